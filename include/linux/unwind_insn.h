@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an instruction set tells the code unwinder: a decoder that turns one
+ * instruction into architecture-neutral effects, and a few facts of the ABI.
+ *
+ * Decoders are freestanding, and are also built on the host for testing.
+ */
+#ifndef _LINUX_UNWIND_INSN_H
+#define _LINUX_UNWIND_INSN_H
+
+#include <linux/types.h>
+#include <linux/unwind_rule.h>
+#include <linux/unwind_text.h>
+
+/* Where control goes once an instruction's operations are done. */
+enum unwind_flow {
+	UNWIND_FLOW_NEXT,	/* the next instruction */
+	UNWIND_FLOW_BRANCH,	/* @target or the next instruction */
+	UNWIND_FLOW_JUMP,	/* @target */
+	UNWIND_FLOW_CALL,	/* @target (0 if indirect), then back here */
+	UNWIND_FLOW_RETURN,	/* the caller, whose address is in @reg */
+	UNWIND_FLOW_COND_RETURN, /* the caller or the next instruction */
+	UNWIND_FLOW_TAIL_CALL,	/* another function, which returns to @reg */
+	UNWIND_FLOW_INDIRECT,	/* a computed address: a switch or a tail call */
+	UNWIND_FLOW_STOP,	/* nowhere: a trap, or an unknown instruction */
+};
+
+enum unwind_op_kind {
+	UNWIND_OP_CONST,	/* reg = imm */
+	UNWIND_OP_ADD_IMM,	/* reg = base + imm; a copy if imm is 0 */
+	UNWIND_OP_OR_IMM,	/* reg = base | imm */
+	UNWIND_OP_ADD,		/* reg = base + register number imm */
+	UNWIND_OP_SUB,		/* reg = base - register number imm */
+	UNWIND_OP_LOAD,		/* reg = the word at base + imm */
+	UNWIND_OP_STORE,	/* the word at base + imm = reg */
+	UNWIND_OP_CLOBBER,	/* reg = anything, in order with the others */
+};
+
+struct unwind_op {
+	u8 kind;
+	u8 reg;
+	u8 base;
+	s32 imm;
+};
+
+/* Enough for a multiple load, once the untracked registers are left out. */
+#define UNWIND_MAX_OPS		8
+
+/* The operations take place only if the branch is taken. */
+#define UNWIND_INSN_OPS_IF_TAKEN	0x01
+
+/**
+ * struct unwind_insn - the effects of one instruction
+ * @target: destination of a direct branch, jump or call, with its mode bit
+ * @clobbers: registers that hold unknown values once @ops are done
+ * @len: bytes to the next instruction
+ * @flow: an enum unwind_flow
+ * @reg: the register with the return address of a return or a tail call,
+ *	read before @ops for a return and after them for a tail call; or
+ *	%UNWIND_REG_NONE to pop it from the stack after @ops
+ * @flags: UNWIND_INSN_*
+ * @nr_ops: entries in @ops
+ * @ops: what it does to registers and memory, in order
+ *
+ * A branch and its delay slot are one instruction. Every register written must
+ * be in @ops or @clobbers, but for those that a callee may change. Only whole
+ * registers are loaded and stored; any other load is a clobber, and any other
+ * store is left out.
+ */
+struct unwind_insn {
+	unsigned long target;
+	u32 clobbers;
+	u8 len;
+	u8 flow;
+	u8 reg;
+	u8 flags;
+	u8 nr_ops;
+	struct unwind_op ops[UNWIND_MAX_OPS];
+};
+
+/**
+ * struct unwind_isa - an instruction set with its calling convention
+ * @decode: describe the instruction at @pc. All of @insn but @ops is zero on
+ *	entry. Returns false if the text cannot be read.
+ * @follows_call: whether the instruction that ends at @ra is a call. If it is
+ *	a direct one, its destination goes to @callee, else 0.
+ * @find_prologue: optional. Scan back from @pc, no further than @limit, for a
+ *	place that looks as if a function has yet to build its frame there: sp
+ *	and the return address are as they were on entry. Returns 0 for none.
+ *	It is only a lead: the engine must then get from there to @pc.
+ * @call_rule: optional. The rule at every call, where the ABI fixes one, as
+ *	with a back chain.
+ * @addr_mask: the bits of a register that make an address
+ * @tracked: registers worth following through loads, stores and constants;
+ *	operations on others count as clobbers
+ * @call_clobbers: registers that a callee may change
+ * @word_size: bytes in a saved register
+ * @stack_align: sp is a multiple of this at every call
+ * @sp: number of the stack pointer
+ * @ra: number of the register that a call leaves the return address in, or
+ *	%UNWIND_REG_NONE if a call pushes it
+ * @fp: callee-saved registers that a frame may be found through, padded with
+ *	%UNWIND_REG_NONE
+ *
+ * Register numbers are the decoder's own, and below %UNWIND_NR_REGS.
+ */
+struct unwind_isa {
+	bool (*decode)(const struct unwind_isa *isa, struct unwind_text *text,
+		       unsigned long pc, struct unwind_insn *insn);
+	bool (*follows_call)(const struct unwind_isa *isa,
+			     struct unwind_text *text, unsigned long ra,
+			     unsigned long *callee);
+	unsigned long (*find_prologue)(const struct unwind_isa *isa,
+				       struct unwind_text *text,
+				       unsigned long pc, unsigned long limit);
+	const struct unwind_rule *call_rule;
+	unsigned long addr_mask;
+	u32 tracked;
+	u32 call_clobbers;
+	u8 word_size;
+	u8 stack_align;
+	u8 sp;
+	u8 ra;
+	u8 fp[UNWIND_NR_FP];
+};
+
+static inline void unwind_insn_add(struct unwind_insn *insn,
+				   enum unwind_op_kind kind, unsigned int reg,
+				   unsigned int base, s32 imm)
+{
+	struct unwind_op *op = &insn->ops[insn->nr_ops++];
+
+	op->kind = kind;
+	op->reg = reg;
+	op->base = base;
+	op->imm = imm;
+}
+
+static inline void unwind_insn_clobber(struct unwind_insn *insn,
+				       unsigned int reg)
+{
+	insn->clobbers |= 1U << reg;
+}
+
+#endif /* _LINUX_UNWIND_INSN_H */

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A window on the machine code that the unwinder reads.
+ */
+#ifndef _LINUX_UNWIND_TEXT_H
+#define _LINUX_UNWIND_TEXT_H
+
+#include <linux/types.h>
+#include <linux/unwind_reader.h>
+
+#define UNWIND_TEXT_WINDOW	128
+
+/**
+ * struct unwind_text - machine code, read a block at a time
+ * @reader: where it comes from
+ * @start: address of @window
+ * @len: valid bytes in @window
+ * @missed: a read has failed, so the outcome may differ next time
+ * @work: what the reads have cost, in the units of a walk's budget
+ * @window: the bytes
+ */
+struct unwind_text {
+	const struct unwind_reader *reader;
+	unsigned long start;
+	unsigned int len;
+	bool missed;
+	unsigned int work;
+	union {
+		u8 bytes[UNWIND_TEXT_WINDOW];
+		u16 halves[UNWIND_TEXT_WINDOW / 2];
+		u32 words[UNWIND_TEXT_WINDOW / 4];
+		unsigned long align;
+	} window;
+};
+
+static inline void unwind_text_init(struct unwind_text *text,
+				    const struct unwind_reader *reader)
+{
+	text->reader = reader;
+	text->start = 0;
+	text->len = 0;
+	text->missed = false;
+	text->work = 0;
+}
+
+unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
+				unsigned int size);
+
+/**
+ * unwind_text_bytes - get at up to 32 bytes of code
+ * @text: the code
+ * @addr: address of the first byte
+ * @size: bytes wanted
+ * @bytes: set to point at them, until the next read
+ *
+ * Return: how many there are, less than @size before an unreadable page.
+ */
+static inline unsigned int unwind_text_bytes(struct unwind_text *text,
+					     unsigned long addr,
+					     unsigned int size,
+					     const u8 **bytes)
+{
+	unsigned long offset = addr - text->start;
+
+	if (offset >= text->len || offset + size > text->len) {
+		size = unwind_text_refill(text, addr, size);
+		offset = addr - text->start;
+	}
+	*bytes = &text->window.bytes[offset];
+	return size;
+}
+
+static inline bool unwind_text_has(struct unwind_text *text,
+				   unsigned long addr, unsigned int size)
+{
+	return addr - text->start < text->len ||
+	       unwind_text_refill(text, addr, size) == size;
+}
+
+/* Read an aligned halfword, in the byte order of the code. */
+static inline bool unwind_text_u16(struct unwind_text *text,
+				   unsigned long addr, u16 *val)
+{
+	if (addr % 2 || !unwind_text_has(text, addr, 2))
+		return false;
+	*val = unwind_reader_u16(text->reader,
+				 text->window.halves[(addr - text->start) / 2]);
+	return true;
+}
+
+/* Read an aligned word, in the byte order of the code. */
+static inline bool unwind_text_u32(struct unwind_text *text,
+				   unsigned long addr, u32 *val)
+{
+	if (addr % 4 || !unwind_text_has(text, addr, 4))
+		return false;
+	*val = unwind_reader_u32(text->reader,
+				 text->window.words[(addr - text->start) / 4]);
+	return true;
+}
+
+#endif /* _LINUX_UNWIND_TEXT_H */

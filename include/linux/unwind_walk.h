@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The code unwinder's walk: from a set of registers to a chain of addresses.
+ */
+#ifndef _LINUX_UNWIND_WALK_H
+#define _LINUX_UNWIND_WALK_H
+
+#include <linux/types.h>
+#include <linux/unwind_insn.h>
+#include <linux/unwind_reader.h>
+
+/* Why a walk ended. */
+enum unwind_end {
+	UNWIND_END_NONE,	/* it has not */
+	UNWIND_END_COMPLETE,	/* at the outermost frame */
+	UNWIND_END_FULL,	/* no room for another entry */
+	UNWIND_END_NO_TEXT,	/* the code cannot be read */
+	UNWIND_END_NO_STACK,	/* a stack slot cannot be read */
+	UNWIND_END_NO_RULE,	/* the code does not show where the caller is */
+	UNWIND_END_BUDGET,	/* out of work, or of stack switches */
+	UNWIND_END_CHECK,	/* what a rule gave cannot be the caller */
+	UNWIND_NR_ENDS
+};
+
+/* What kind of code a frame is in. */
+enum unwind_site {
+	UNWIND_SITE_CODE,	/* ordinary code, to be followed */
+	UNWIND_SITE_OUTERMOST,	/* the start of a program or thread */
+	UNWIND_SITE_HIDDEN,	/* a tracer's stand-in for a return address */
+	UNWIND_SITE_ARCH,	/* and up to 127: signal and exception frames */
+};
+
+/**
+ * struct unwind_frame - the registers of one frame
+ * @pc: where it runs, or will go on; with the mode bit, if there is one
+ * @known: which of @regs are valid; sp always is
+ * @interrupted: @pc is any instruction, rather than a return address
+ * @regs: by the decoder's numbers, already cut to &unwind_isa.addr_mask
+ */
+struct unwind_frame {
+	unsigned long pc;
+	u32 known;
+	bool interrupted;
+	unsigned long regs[UNWIND_NR_REGS];
+};
+
+struct unwind_walk;
+struct unwind_cache;
+
+/**
+ * struct unwind_walk_ops - an architecture's part in a walk; each is optional
+ * @classify: the enum unwind_site of @pc. Asked on a cache miss, before any
+ *	other check, so the answer must depend on @pc and the code alone.
+ * @cross: replace &unwind_walk.frame, whose site is %UNWIND_SITE_ARCH or above,
+ *	with the one that it interrupted or was called from. Returns
+ *	%UNWIND_END_NONE to go on. A new frame with no greater sp spends one
+ *	of the walk's stack switches.
+ * @reveal: the true return address, where the frame's pc is a site that is
+ *	%UNWIND_SITE_HIDDEN, or 0. @slot is where that pc was read from, or 0
+ *	for a register.
+ * @fallback: fill in a rule for a frame whose code gives none. Its result is
+ *	checked like any other.
+ */
+struct unwind_walk_ops {
+	unsigned int (*classify)(struct unwind_walk *walk,
+				 struct unwind_text *text, unsigned long pc,
+				 bool interrupted);
+	enum unwind_end (*cross)(struct unwind_walk *walk, unsigned int site);
+	unsigned long (*reveal)(struct unwind_walk *walk, unsigned long slot);
+	bool (*fallback)(struct unwind_walk *walk, struct unwind_rule *rule);
+};
+
+/**
+ * struct unwind_walk - one walk up a stack
+ * @isa: the instruction set
+ * @ops: the architecture's hooks
+ * @reader: the memory
+ * @cursor: for @ops to keep their place in a tracer's list; starts as NULL
+ * @graph_index: likewise, for the function graph tracer; starts as 0
+ * @frame: the current frame
+ *
+ * The architecture sets @isa, @ops and @frame.
+ */
+struct unwind_walk {
+	const struct unwind_isa *isa;
+	const struct unwind_walk_ops *ops;
+	struct unwind_reader reader;
+	void *cursor;
+	int graph_index;
+	struct unwind_frame frame;
+};
+
+static inline void unwind_frame_set(struct unwind_frame *frame,
+				    unsigned int reg, unsigned long value)
+{
+	frame->regs[reg] = value;
+	frame->known |= 1U << reg;
+}
+
+#endif /* _LINUX_UNWIND_WALK_H */
