@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Debian packages, without a change to the machine's own apt sources."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Iterable, Iterator
+
+from . import cache, process
+from .errors import LabError
+
+KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg'
+RELEASE = 'bookworm'
+BACKPORTS = f'{RELEASE}-backports'
+OS_RELEASE = Path('/etc/os-release')
+
+
+def host_is_supported() -> bool:
+    return (OS_RELEASE.exists()
+            and f'VERSION_CODENAME={RELEASE}' in OS_RELEASE.read_text())
+
+
+def installed_version(package: str) -> str:
+    if not shutil.which('dpkg-query'):
+        return ''
+    lines = process.attempt(
+        ['dpkg-query', '-W', '-f=${db:Status-Status} ${Version}\n', package])
+    found = re.search(r'^installed (\S+)', lines.stdout, re.M)
+    return found[1] if found else ''
+
+
+def _is_present(package: str, at_least: str) -> bool:
+    version = installed_version(package)
+    return bool(version) and (not at_least or not process.attempt(
+        ['dpkg', '--compare-versions', version, 'ge', at_least]).returncode)
+
+
+def install(packages: Iterable[str], *, backport: str = '') -> None:
+    """Install those that are missing.
+
+    With backport=VERSION, any that is older comes from Debian's backports.
+    """
+    if os.environ.get('NO_INSTALL') == '1':
+        return
+    missing = [name for name in dict.fromkeys(packages)
+               if not _is_present(name, backport)]
+    if not missing:
+        return
+    listed = ' '.join(missing)
+    if not host_is_supported():
+        raise LabError('this is not Debian 12; install the equivalents of '
+                       f'these packages, then add NO_INSTALL=1: {listed}')
+    if os.geteuid() and not shutil.which('sudo'):
+        raise LabError(f'sudo is missing; ask root to install: {listed}')
+    sudo = ['sudo'] if os.geteuid() else []
+    process.say(f'Installing {listed}')
+    with _state(_host_sources()) as options:
+        # In the foreground, so that sudo can ask for a password.
+        log = cache.private() / 'logs' / 'apt-install.log'
+        with log.open('w') as file:
+            status = subprocess.call(
+                [*sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get',
+                 *options, '-o', 'DPkg::Lock::Timeout=600', 'install', '-y',
+                 '--no-install-recommends', '--no-remove',
+                 *(['-t', BACKPORTS] if backport else []), '--', *missing],
+                stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+    if status:
+        raise LabError(f'cannot install {listed}; see {log}')
+
+
+def download(package: str, suite: str, into: Path, *,
+             source: bool = False) -> None:
+    """Fetch a package, or its source, with its signature checked."""
+    kind = 'deb-src' if source else 'deb'
+    verb = ['source', '--download-only'] if source else ['download']
+    with _state([_line(kind, mirror(), suite)]) as options:
+        process.step(f'Downloading {package} from {suite}',
+                     ['apt-get', *options, *verb, package],
+                     cache.private() / 'logs' / 'apt-download.log', cwd=into)
+
+
+def mirror(label: str = 'Debian') -> str:
+    """The archive that this machine uses."""
+    if not shutil.which('apt-get'):
+        raise LabError('apt-get is missing, so nothing can be downloaded; '
+                       'give a kernel source tree as LINUX=dir')
+    known = process.attempt(['apt-get', 'indextargets', '--format',
+                             '$(REPO_URI)', f'Label: {label}']).stdout.split()
+    return known[0] if known else f'http://deb.debian.org/{label.lower()}/'
+
+
+def _line(kind: str, uri: str, suite: str) -> str:
+    return f'{kind} [signed-by={KEYRING}] {uri} {suite} main\n'
+
+
+def _host_sources() -> list[str]:
+    suites = (RELEASE, f'{RELEASE}-updates', BACKPORTS)
+    return [*(_line('deb', mirror(), suite) for suite in suites),
+            _line('deb', mirror('Debian-Security'), f'{RELEASE}-security')]
+
+
+@contextlib.contextmanager
+def _state(sources: list[str]) -> Iterator[list[str]]:
+    """apt options for up-to-date package lists of our own."""
+    state = cache.root() / 'apt' / cache.digest(sources)
+    with cache.lock(state):
+        (state / 'lists' / 'partial').mkdir(parents=True, exist_ok=True)
+        (state / 'sources.list').write_text(''.join(sources))
+        options = [f'-o{setting}' for setting in (
+            f'Dir::Etc::sourcelist={state}/sources.list',
+            'Dir::Etc::sourceparts=-', f'Dir::State::lists={state}/lists',
+            'Dir::Cache::pkgcache=', 'Dir::Cache::srcpkgcache=',
+            'Acquire::Languages=none', 'Acquire::Retries=3',
+            'Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false')]
+        process.step('Downloading package lists',
+                     ['apt-get', *options, 'update', '--error-on=any'],
+                     cache.private() / 'logs' / 'apt-update.log')
+        yield options

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+"""List the commands and the common variables."""
+
+import importlib
+import pkgutil
+
+from .. import commands, target
+from ..settings import Settings
+
+VARIABLES = '''
+Variables (Documentation/manual/using.rst has them all):
+  TARGET=name       the machine; mipsel by default
+  STOCK=1           the same kernel without the series
+  LINUX=path        your own source tree or release tarball
+  LINUX_VERSION=x.y which of Debian's kernels to fetch
+  VARIANT=names     extra options from tools/lab/configs/variants/
+  CMD='...'         the shell command to profile
+  PACKAGES='...'    Debian packages to put in the guest
+  FILES='...'       your own files to put in the guest
+  OUT=dir           where results go; out/ by default
+'''
+
+
+def main(settings: Settings) -> None:
+    print('Commands:')
+    for module in pkgutil.iter_modules(commands.__path__):
+        text = importlib.import_module(f'lab.commands.{module.name}').__doc__
+        summary = (text or '').partition('\n')[0]
+        print(f'  make {module.name.replace("_", "-"):12} {summary}')
+    print(f'{VARIABLES}\nTargets: {" ".join(target.names())}')

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build the kernel, or only the Kbuild goals in GOALS."""
+
+from .. import kernel
+from ..settings import Settings
+
+
+def main(settings: Settings) -> None:
+    goals = settings.get('GOALS').split()
+    built = kernel.build(settings, goals)
+    print(built.directory if goals else built.image)

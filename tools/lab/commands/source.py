@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Update the source that kernels are built from, and print its directory."""
+
+from .. import linux, source
+from ..settings import Settings
+
+
+def main(settings: Settings) -> None:
+    base = linux.choose(settings)
+    print(source.stock(base) if settings.stock else source.patched(base))

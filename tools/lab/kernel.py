@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Configuring and building a test kernel."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Sequence
+
+from . import cache, kconfig, linux, process, source, toolchain
+from .settings import Settings
+from .target import Target
+
+REPRODUCIBLE = {
+    'KBUILD_BUILD_TIMESTAMP': 'Thu Jan  1 00:00:00 UTC 1970',
+    'KBUILD_BUILD_USER': 'lab',
+    'KBUILD_BUILD_HOST': 'lab',
+    'KBUILD_BUILD_VERSION': '1',
+}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    target: Target
+    linux: linux.Linux
+    stock: bool
+    options: kconfig.Options
+    # Directly inside the source, where Kbuild uses relative paths: ccache
+    # then sees the same command in every tree.
+    directory: Path
+    clang: str = ''
+
+    @property
+    def source(self) -> Path:
+        return self.directory.parent
+
+    @property
+    def image(self) -> Path:
+        return self.directory / self.target.image
+
+    @property
+    def vmlinux(self) -> Path:
+        return self.directory / 'vmlinux'
+
+    @property
+    def config(self) -> kconfig.Options:
+        return kconfig.read(self.directory / '.config')
+
+    def __str__(self) -> str:
+        return (f'{"stock" if self.stock else "patched"} Linux '
+                f'{self.linux.release} for {self.target.name}')
+
+    def make(self, title: str, arguments: Sequence[str]) -> str:
+        """Run Kbuild in this kernel's directory, and return its output."""
+        cross = self.target.cross
+        return process.step(
+            title,
+            ['make', process.jobs(), '-C', self.source,
+             f'O={self.directory}', f'ARCH={self.target.arch}',
+             f'CROSS_COMPILE={cross}', 'HOSTCC=ccache gcc',
+             f'CC=ccache {self.clang or cross + "gcc"}',
+             # The cheapest setting that leaves CFI and lines in vmlinux.
+             'KCFLAGS=-g1', '--no-print-directory', *arguments],
+            self.directory / 'make.log',
+            env=toolchain.prepare(self.target) | REPRODUCIBLE)
+
+    def configure(self) -> None:
+        """Start from allnoconfig, if the request or a Kconfig file changed."""
+        request = kconfig.request(self.options)
+        record = self.source / '.series-files'
+        ours = record.read_text().splitlines() if record.exists() else []
+        key = cache.digest(request, [(self.source / path).read_bytes()
+                                     for path in ours if 'Kconfig' in path])
+        stamp = self.directory / '.configured'
+        if stamp.exists() and stamp.read_text() == key:
+            return
+        stamp.unlink(missing_ok=True)
+        cache.update(self.directory / 'request.config', request.encode())
+        self.make(f'Configuring {self}', [
+            f'KCONFIG_ALLCONFIG={self.directory}/request.config',
+            'allnoconfig'])
+        kconfig.verify(self.options, self.config)
+        stamp.write_text(key)
+
+
+def locate(settings: Settings) -> Kernel:
+    """The kernel that the settings describe, built or not."""
+    target, variants = settings.target, settings.words('VARIANT')
+    options = kconfig.required(target, variants)
+    stock, clang = settings.stock, settings.get('CLANG')
+    base = linux.choose(settings)
+    name = '-'.join(['build', target.name, *variants])
+    if clang:
+        name += f'-{cache.digest(clang)}'
+    if stock:
+        # Shared by checkouts, whose fragments may differ.
+        tree = cache.root() / 'stock' / base.path.name
+        name += f'-{cache.digest(kconfig.request(options))}'
+    else:
+        tree = cache.private() / base.path.name
+    return Kernel(target, base, stock, options, tree / name, clang)
+
+
+def build(settings: Settings, goals: Sequence[str] = ()) -> Kernel:
+    """Bring a kernel, or only some Kbuild goals, up to date."""
+    kernel = locate(settings)
+    with contextlib.ExitStack() as locks:
+        if kernel.stock:
+            source.stock(kernel.linux)
+        else:
+            locks.enter_context(source.patched_and_locked(kernel.linux))
+        locks.enter_context(cache.lock(kernel.directory))
+        kernel.configure()
+        if not goals and not kernel.image.exists():
+            # Two first builds at once would both miss in ccache.
+            locks.enter_context(cache.lock(
+                cache.root() / 'first-builds' / kernel.target.name))
+        log = kernel.make(f'Building {kernel}',
+                          goals or [Path(kernel.target.image).name])
+    for line in log.splitlines():
+        if 'warning:' in line.lower():
+            process.say(line)
+    return kernel

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The variables given to make."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Mapping
+
+from . import target
+from .cache import CHECKOUT
+from .errors import LabError
+
+
+@dataclass(frozen=True)
+class Settings:
+    variables: Mapping[str, str]
+
+    def get(self, name: str, default: str = '') -> str:
+        return self.variables.get(name) or default
+
+    def words(self, name: str) -> list[str]:
+        return self.get(name).replace(',', ' ').split()
+
+    def flag(self, name: str) -> bool:
+        value = self.get(name, '0')
+        if value not in ('0', '1'):
+            raise LabError(f'{name} must be 0 or 1, not "{value}"')
+        return value == '1'
+
+    def number(self, name: str, default: int) -> int:
+        value = self.get(name, str(default))
+        if not value.isdecimal() or not int(value):
+            raise LabError(f'{name} must be a positive number, not "{value}"')
+        return int(value)
+
+    def path(self, name: str) -> Path | None:
+        value = self.get(name)
+        return Path(value).expanduser().resolve() if value else None
+
+    def but(self, **changes: str) -> 'Settings':
+        """These settings with some variables changed: but(STOCK='1')."""
+        return Settings({**self.variables, **changes})
+
+    @property
+    def target(self) -> target.Target:
+        return target.load(self.get('TARGET', 'mipsel'))
+
+    @property
+    def stock(self) -> bool:
+        return self.flag('STOCK')
+
+    @property
+    def out(self) -> Path:
+        return self.path('OUT') or CHECKOUT / 'out'

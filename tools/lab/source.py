@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The trees that Kbuild reads: hard links to Linux, with our files on top.
+
+A file is replaced only when its content changes, so Kbuild redoes no work.
+"""
+
+import contextlib
+from pathlib import Path
+from typing import Iterator, Sequence
+
+from . import apt, cache, overlay, patch, process
+from .linux import Linux
+
+
+def linked(linux: Linux, path: Path) -> Path:
+    return cache.entry(path, lambda into: process.output(
+        ['cp', '-al', f'{linux.path}/.', into]))
+
+
+def stock(linux: Linux) -> Path:
+    return linked(linux, cache.root() / 'stock' / linux.path.name)
+
+
+def patched(linux: Linux) -> Path:
+    """Linux with this checkout's series, up to date.  Never edit it."""
+    with patched_and_locked(linux) as tree:
+        return tree
+
+
+@contextlib.contextmanager
+def patched_and_locked(linux: Linux) -> Iterator[Path]:
+    """The same, and no other run changes it until the block ends."""
+    tree = linked(linux, cache.private() / linux.path.name)
+    with cache.lock(tree):
+        sync(linux, tree, patch.load(linux.version), overlay.files())
+        yield tree
+
+
+def sync(linux: Linux, tree: Path, patches: Sequence[patch.Patch],
+         extra_files: Sequence[str] = ()) -> None:
+    """Make a linked tree hold these patches, and files not yet in one."""
+    apt.install(['git'])
+    record = tree / '.series-files'
+    before = record.read_text().splitlines() if record.exists() else []
+    in_patches = overlay.touched(patches)
+    now = sorted({*in_patches, *extra_files})
+    either = sorted({*before, *now})
+    with cache.scratch() as stage:
+        overlay.copy_files(either, linux.path, stage)
+        for each in patches:
+            overlay.apply(each, stage)
+        for path in set(extra_files) - set(in_patches):
+            overlay.install(path, stage)
+        # Recorded first, so that an interrupted run is put right by the next.
+        cache.update(record, '\n'.join(either).encode())
+        for path in either:
+            if (stage / path).exists():
+                cache.update(tree / path, (stage / path).read_bytes(),
+                             cache.is_executable(stage / path))
+            else:
+                (tree / path).unlink(missing_ok=True)
+    cache.update(record, '\n'.join(now).encode())

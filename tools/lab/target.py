@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The machines we build for: one file each in targets/."""
+
+import tomllib
+from dataclasses import dataclass, field
+
+from .cache import LAB
+from .errors import LabError
+
+DIRECTORY = LAB / 'targets'
+
+
+@dataclass(frozen=True)
+class Abi:
+    """One way to build the static programs that a target can run."""
+    name: str
+    cflags: list[str] = field(default_factory=list)
+    cross: str = ''             # compiler prefix, if not the target's
+    packages: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    arch: str                   # Kbuild's ARCH
+    cross: str                  # Kbuild's CROSS_COMPILE
+    image: str                  # what QEMU boots, in the build directory
+    qemu: list[str]             # the emulator and its machine
+    console: str
+    abis: list[Abi]             # the first is the native one
+    packages: list[str] = field(default_factory=list)   # for the compiler
+    toolchain: str = ''         # module whose ensure() returns a bin directory
+    fragments: list[str] = field(default_factory=list)  # files in configs/
+    config: list[str] = field(default_factory=list)
+    qemu_package: str = ''
+    cmdline: str = ''
+    # The way out for files: QEMU's device on chardev "out", and its node.
+    channel: list[str] = field(default_factory=lambda: [
+        '-device', 'virtio-serial-pci',
+        '-device', 'virtserialport,chardev=out'])
+    channel_node: str = '/dev/vport0p1'
+    debian: str = ''            # Debian 12's name for it, if it has a port
+    # Selftest names, as shell patterns, and why each fails.
+    expected_failures: dict[str, str] = field(default_factory=dict)
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in DIRECTORY.glob('*.toml'))
+
+
+def load(name: str) -> Target:
+    if name not in names():
+        raise LabError(f'unknown target "{name}"; choose from: '
+                       + ' '.join(names()))
+    path = DIRECTORY / f'{name}.toml'
+    try:
+        fields = tomllib.loads(path.read_text())
+        abis = [Abi(name=key, **value)
+                for key, value in fields.pop('abi').items()]
+        return Target(name=name, abis=abis, **fields)
+    except (tomllib.TOMLDecodeError, TypeError, KeyError) as error:
+        raise LabError(f'{path}: {error}') from error

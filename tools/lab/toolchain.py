@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Compilers, and the ccache that every build shares."""
+
+import importlib
+import os
+
+from . import apt, cache
+from .target import Target
+
+KBUILD_PACKAGES = ('make', 'gcc', 'libc6-dev', 'flex', 'bison', 'bc', 'ccache',
+                   'libelf-dev', 'lz4', 'perl', 'rsync')
+
+
+def prepare(target: Target) -> dict[str, str]:
+    """Install a target's compiler; return the environment to run it in."""
+    apt.install([*KBUILD_PACKAGES, *target.packages])
+    env = ccache_environment()
+    if target.toolchain:
+        provider = importlib.import_module(f'lab.{target.toolchain}')
+        env['PATH'] = f'{provider.ensure()}:{os.environ["PATH"]}'
+    return env
+
+
+def ccache_environment() -> dict[str, str]:
+    """Settings under which equal code in different trees is built once."""
+    return {
+        'CCACHE_DIR': str(cache.root() / 'ccache'),
+        'CCACHE_BASEDIR': str(cache.root()),
+        'CCACHE_NOHASHDIR': '1',
+        'CCACHE_MAXSIZE': '10G',
+        # Making a hard link changes a header's ctime.
+        'CCACHE_SLOPPINESS': 'include_file_ctime,include_file_mtime,locale',
+    }
