@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0
+# For another ABI of the same compiler, set USERCFLAGS: -m32, -mabi=n32, ...
+# For a C library without shared objects, set LINKS=static.
+
+CFLAGS += -Wall -g -I. -MMD -MP $(KHDR_INCLUDES)
+LDLIBS += -pthread
+
+# The callchain cases are built in each of these ways, as callchain_<variant>.
+LINKS ?= static pie
+VARIANTS := $(foreach link,$(LINKS),O0_$(link) O2_$(link) Os_$(link))
+
+# lib.mk sets CC too late for this.
+PROBE_CC := $(if $(filter default,$(origin CC)),$(CROSS_COMPILE)gcc,$(CC))
+MACROS := $(shell $(PROBE_CC) $(USERCFLAGS) -dM -E -x c /dev/null)
+defined = $(filter $(1),$(MACROS))
+
+ifneq ($(call defined,__i386__ __x86_64__),)
+VARIANTS += $(LINKS:%=O2_fp_%)
+endif
+ifneq ($(call defined,_ABIO32),)
+ifeq ($(findstring __mips_isa_rev 6,$(MACROS)),)
+VARIANTS += $(LINKS:%=Os_mips16_%) $(LINKS:%=O2_micromips_%)
+endif
+VARIANTS += $(if $(filter pie,$(LINKS)),O2_plt)
+endif
+ifeq ($(call defined,__mips__ __powerpc__ __i386__ __x86_64__ __csky__),)
+VARIANTS :=
+endif
+
+# Each word of a variant's name adds its flags.
+cflags_O0 := -O0
+cflags_O2 := -O2
+cflags_Os := -Os
+cflags_fp := -fno-omit-frame-pointer
+cflags_mips16 := -mips16 -minterlink-compressed
+cflags_micromips := -mmicromips -minterlink-compressed
+cflags_static := -fno-pie -DSTATIC_LINK
+cflags_pie := -fPIE
+cflags_plt := -fno-pie -mplt
+ldflags_static := -static
+ldflags_pie := -pie
+ldflags_plt := -no-pie
+flags = $(foreach word,$(subst _, ,$(2)),$($(1)_$(word)))
+
+TEST_GEN_PROGS := $(VARIANTS:%=callchain_%)
+TEST_GEN_FILES := $(if $(filter-out %_static,$(VARIANTS)),libcallchain.so)
+EXTRA_CLEAN = $(OUTPUT)/obj
+OVERRIDE_TARGETS := 1
+
+include ../../lib.mk
+
+objects = $(patsubst %,$(OUTPUT)/obj/$(1)/%.o,$(2))
+LIB := $(call objects,common,lib/maps lib/record lib/runner lib/sampler)
+JUDGE := $(call objects,common,callchain/main callchain/truth)
+CASES := $(addprefix callchain/,frames libc signals)
+NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
+DYNAMIC := -L$(OUTPUT) -lcallchain -Wl,-rpath,'$$ORIGIN',-z,lazy -rdynamic -ldl
+
+define compile
+	$(call msg,CC,$(notdir $(patsubst %/,%,$(dir $(@D)))),$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(1) -c $< -o $@
+endef
+
+define link
+	$(call msg,LD,,$@)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(1) $(LDLIBS) -o $@
+endef
+
+$(OUTPUT)/obj/common/%.o: %.c
+	$(call compile,-O2 -fPIE -fno-stack-protector)
+
+$(OUTPUT)/obj/shared/%.o: %.c
+	$(call compile,-O2 -fPIC $(NO_TABLES))
+
+$(OUTPUT)/libcallchain.so: $(call objects,shared,callchain/library)
+	$(call link,-shared -Xlinker -Bsymbolic)
+
+define callchain_variant
+$(OUTPUT)/obj/$(1)/%.o: %.c
+	$$(call compile,$(call flags,cflags,$(1)) $(NO_TABLES))
+
+ifeq ($(filter %_static,$(1)),)
+$(OUTPUT)/callchain_$(1): libraries = $$(DYNAMIC)
+$(OUTPUT)/callchain_$(1): $(TEST_GEN_FILES)
+else
+$(OUTPUT)/callchain_$(1): $(call objects,$(1),callchain/library)
+endif
+$(OUTPUT)/callchain_$(1): $(call objects,$(1),$(CASES)) $(JUDGE) $(LIB)
+	$$(call link,$(call flags,ldflags,$(1)) $$(libraries))
+endef
+
+$(foreach variant,$(VARIANTS),$(eval $(call callchain_variant,$(variant))))
+
+-include $(wildcard $(OUTPUT)/obj/*/*.d $(OUTPUT)/obj/*/*/*.d)

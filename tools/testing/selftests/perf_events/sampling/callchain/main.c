@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * User callchains must be the true call stack, frame for frame, wherever the
+ * sample lands. This file runs the cases and judges their samples.
+ */
+#include <stdlib.h>
+
+#include "lib/maps.h"
+#include "window.h"
+
+/* A cold walk may run out of budget, so this many chains may be cut short. */
+#define COLD_SAMPLES		4
+#define MAX_EXPLAINED		2
+#define MAX_PCS			1024
+
+struct source_info {
+	const char *name;
+	enum source source;
+	unsigned int samples;
+	const char *tracepoint;
+};
+
+static const struct source_info sources[] = {
+	{ "user", IN_USER, 500 },
+	{ "syscall", IN_SYSCALL, 40 },
+	{ "tracepoint", AT_TRACEPOINT, 16, "signal/signal_generate" },
+	{ "sys_enter", AT_SYS_ENTER, 16, "raw_syscalls/sys_enter" },
+	{ "switch", AT_SWITCH, 16, "sched/sched_switch" },
+	{ "event", AT_OWN_EVENT, 16 },
+};
+
+struct run {
+	void (*path)(void);
+	const struct source_info *source;
+	const char *cpu_feature;
+};
+
+struct tally {
+	unsigned int samples, on_target, explained;
+	unsigned int verdicts[NR_VERDICTS];
+	unsigned int nr_pcs;
+	__u64 pcs[MAX_PCS];	/* hashed */
+};
+
+struct window window;
+static struct sampler sampler;
+static unsigned int wanted_samples;
+
+void add_case(const char *name, void (*path)(void), unsigned int wanted,
+	      const char *cpu_feature)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		struct run *run;
+
+		if (!(wanted & sources[i].source))
+			continue;
+		run = malloc(sizeof(*run));
+		must(run);
+		*run = (struct run){ path, &sources[i], cpu_feature };
+		add_test(NULL, run, "%s.%s", name, sources[i].name);
+	}
+}
+
+static void window_reset(void)
+{
+	struct sample sample;
+
+	while (sampler_next(&sampler, &sample))
+		;
+	window.head = sampler_head(&sampler);
+	window.seen = *window.head - 1;
+	window.samples_left = wanted_samples;
+	window.begun = false;
+	window.open = true;
+	sampler_start(&sampler);
+}
+
+void window_use(struct perf_event_attr attr)
+{
+	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
+	attr.exclude_callchain_kernel = 1;
+	attr.sample_max_stack = window.path.max_entries;
+	maps_populate();
+	sampler_open(&sampler, &attr, 0, -1);
+	window_reset();
+}
+
+void window_follow_me(void)
+{
+	window_use(sampler.attr);
+}
+
+static void count_pc(struct tally *tally, __u64 pc)
+{
+	unsigned int slot = pc / 2 % MAX_PCS;
+
+	while (tally->pcs[slot] && tally->pcs[slot] != pc)
+		slot = (slot + 1) % MAX_PCS;
+	if (!tally->pcs[slot] && tally->nr_pcs < MAX_PCS / 2) {
+		tally->pcs[slot] = pc;
+		tally->nr_pcs++;
+	}
+}
+
+static void judge_sample(struct tally *tally, const struct sample *sample)
+{
+	enum verdict verdict = judge_chain(&window.path, &sample->user, false);
+	__u64 pc = sample->user.nr ? sample->user.ip[0] : 0;
+
+	if (sample->cpumode == PERF_RECORD_MISC_USER && pc && pc != sample->ip)
+		fail("the chain starts at %#llx, the sample's ip is %#llx",
+		     (unsigned long long)pc, (unsigned long long)sample->ip);
+	if (tally->samples++ < COLD_SAMPLES && verdict == CHAIN_CUT)
+		return;
+
+	tally->verdicts[verdict]++;
+	tally->on_target += !window.target || window.target(pc);
+	count_pc(tally, pc);
+	if (verdict != CHAIN_EXACT && tally->explained++ < MAX_EXPLAINED) {
+		note("sample %u is %s:", tally->samples,
+		     verdict == CHAIN_CUT ? "cut short" : "wrong");
+		judge_chain(&window.path, &sample->user, true);
+	}
+}
+
+void window_check(void)
+{
+	struct tally tally = {};
+	struct sample sample;
+	bool inexact;
+
+	sampler_stop(&sampler);
+	if (window.open)
+		fail("the case did not finish its loop");
+	maps_read();
+	while (sampler_next(&sampler, &sample))
+		if (sampler.tail - window.start - 1 < window.end - window.start)
+			judge_sample(&tally, &sample);
+
+	inexact = tally.verdicts[CHAIN_CUT] || tally.verdicts[CHAIN_WRONG];
+	if (inexact || option_verbose)
+		note("%u exact, %u cut short, %u wrong, at %u different pcs",
+		     tally.verdicts[CHAIN_EXACT], tally.verdicts[CHAIN_CUT],
+		     tally.verdicts[CHAIN_WRONG], tally.nr_pcs);
+	if (inexact)
+		_exit(KSFT_FAIL);
+	if (tally.samples < 2 * COLD_SAMPLES)
+		fail("too few samples: %u", tally.samples);
+	if (!tally.on_target)
+		fail("none of %u samples is in the code that this case is for",
+		     tally.samples);
+	window_reset();
+}
+
+static void require_cpu_feature(const char *feature)
+{
+	FILE *file = fopen("/proc/cpuinfo", "r");
+	char line[1024];
+
+	must(file);
+	while (fgets(line, sizeof(line), file)) {
+		if (strstr(line, feature)) {
+			fclose(file);
+			return;
+		}
+	}
+	skip("the CPU lacks %s", feature);
+}
+
+static void prepare(const struct run *run)
+{
+	const struct source_info *source = run->source;
+	struct perf_event_attr attr = clock_event();
+
+	if (run->cpu_feature)
+		require_cpu_feature(run->cpu_feature);
+	stay_on_this_cpu();
+	window.source = source->source;
+	window.pid = getpid();
+	window.path.max_entries = read_number("/proc/sys/kernel/perf_event_max_stack");
+	wanted_samples = option_samples ?: source->samples;
+	if (source->source == AT_OWN_EVENT)
+		return;
+
+	if (source->tracepoint)
+		attr = tracepoint_event(source->tracepoint);
+	attr.exclude_kernel = source->source == IN_USER;
+	attr.exclude_user = source->source == IN_SYSCALL;
+	window_use(attr);
+}
+
+SAMPLED(main) int main(int argc, char **argv)
+{
+	const struct run *run = fork_tests(argc, argv)->arg;
+
+	RECORD(main);
+	main_info.root = ROOT_PROCESS;
+	prepare(run);
+	run->path();
+	window_check();
+	pass();
+}

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The executable mappings of this process.
+ */
+#include "maps.h"
+#include "runner.h"
+
+static struct text_map maps[32];
+static unsigned int nr_maps;
+
+void maps_read(void)
+{
+	FILE *file = fopen("/proc/self/maps", "r");
+	char line[4096], mode[5];
+
+	must(file);
+	nr_maps = 0;
+	while (nr_maps < ARRAY_SIZE(maps) && fgets(line, sizeof(line), file)) {
+		struct text_map *map = &maps[nr_maps];
+		const char *name = strrchr(line, '/');
+
+		if (!strstr(line, "xp ") ||
+		    sscanf(line, "%lx-%lx %4s %lx", &map->start, &map->end, mode,
+			   &map->offset) != 4 || mode[0] != 'r')
+			continue;
+		name = name ? name + 1 : strchr(line, '[') ?: "[anonymous]";
+		snprintf(map->name, sizeof(map->name), "%.*s",
+			 (int)strcspn(name, "\n"), name);
+		/* Some ABIs make the data executable, too. */
+		if (strcmp(map->name, "[stack]") && strcmp(map->name, "[heap]"))
+			nr_maps++;
+	}
+	fclose(file);
+}
+
+const struct text_map *maps_find(__u64 address)
+{
+	for (unsigned int i = 0; i < nr_maps; i++)
+		if (address >= maps[i].start && address < maps[i].end)
+			return &maps[i];
+	return NULL;
+}
+
+void maps_populate(void)
+{
+	maps_read();
+	for (const struct text_map *map = maps; map < maps + nr_maps; map++) {
+		if (!strcmp(map->name, "[vsyscall]"))
+			continue;
+		for (unsigned long at = map->start; at < map->end; at += getpagesize())
+			READ_ONCE(*(char *)at);
+	}
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The executable mappings of this process.
+ */
+#ifndef SAMPLING_MAPS_H
+#define SAMPLING_MAPS_H
+
+#include <linux/types.h>
+
+struct text_map {
+	unsigned long start, end, offset;
+	char name[32];		/* without the directory */
+};
+
+/* Take a new look at /proc/self/maps. */
+void maps_read(void);
+const struct text_map *maps_find(__u64 address);
+
+/* Fault all code in: the kernel does not read a page that is absent. */
+void maps_populate(void);
+
+#endif

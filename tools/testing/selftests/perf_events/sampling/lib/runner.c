@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Run each test in a process of its own, and report it in TAP.
+ */
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "runner.h"
+#include "sampler.h"
+
+#define MAX_TESTS	256
+#define REASON_SIZE	160
+#define TAINT_WARN	(1 << 9)
+#define EXEC_VARIABLE	"SAMPLING_EXEC_TEST"
+
+unsigned long option_samples;
+bool option_verbose;
+
+static struct test tests[MAX_TESTS];
+static unsigned int nr_tests;
+static const struct test *current_test;
+static unsigned long timeout = 30;
+static char **arguments;
+static char *skip_reason;	/* shared with the children */
+
+void add_test(void (*run)(const void *arg), const void *arg,
+	      const char *fmt, ...)
+{
+	va_list args;
+	char *name;
+
+	va_start(args, fmt);
+	must(nr_tests < MAX_TESTS && vasprintf(&name, fmt, args) > 0);
+	va_end(args);
+	tests[nr_tests++] = (struct test){ name, run, arg };
+}
+
+static void vnote(const char *fmt, va_list args)
+{
+	printf("# ");
+	vprintf(fmt, args);
+	printf("\n");
+	fflush(stdout);
+}
+
+void note(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vnote(fmt, args);
+	va_end(args);
+}
+
+void pass(void)
+{
+	_exit(KSFT_PASS);
+}
+
+void fail(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vnote(fmt, args);
+	va_end(args);
+	_exit(KSFT_FAIL);
+}
+
+void skip(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	if (skip_reason)
+		vsnprintf(skip_reason, REASON_SIZE, fmt, args);
+	else
+		vnote(fmt, args);
+	va_end(args);
+	_exit(KSFT_SKIP);
+}
+
+static int wait_for_result(pid_t pid)
+{
+	int status;
+
+	while (waitpid(pid, &status, 0) != pid)
+		must(errno == EINTR);
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	if (WTERMSIG(status) == SIGALRM)
+		note("too few samples: not done after %lu seconds", timeout);
+	else
+		note("killed: %s", strsignal(WTERMSIG(status)));
+	return KSFT_FAIL;
+}
+
+void join_process(pid_t pid)
+{
+	int result = wait_for_result(pid);
+
+	if (result != KSFT_PASS)
+		_exit(result);
+}
+
+long read_number(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	long number;
+
+	if (!file)
+		skip("%s: %s", path, strerror(errno));
+	must(fscanf(file, "%ld", &number) == 1);
+	fclose(file);
+	return number;
+}
+
+bool write_text(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_TRUNC);
+	bool written;
+
+	if (fd < 0)
+		skip("%s: %s", path, strerror(errno));
+	written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
+	close(fd);
+	return written;
+}
+
+void stay_on_this_cpu(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	must(!sched_setaffinity(0, sizeof(cpus), &cpus));
+}
+
+void exec_test(void)
+{
+	must(!setenv(EXEC_VARIABLE, current_test->name, 1));
+	execv("/proc/self/exe", arguments);
+	fail("execv: %s", strerror(errno));
+}
+
+static void __noreturn usage(FILE *to, int status)
+{
+	fprintf(to,
+		"usage: %s [-clv] [-n samples] [-p period] [-t seconds] [pattern...]\n"
+		"  -c  sample from the PMU's cycle counter, not from cpu-clock\n"
+		"  -l  list the tests\n"
+		"  -n  samples to take in each test\n"
+		"  -p  nanoseconds or cycles between samples (%lu)\n"
+		"  -t  time limit of each test (%lu)\n"
+		"  -v  print the figures of tests that pass, too\n"
+		"A pattern is a shell wildcard that selects tests by name.\n",
+		arguments[0], sampler_period, timeout);
+	exit(status);
+}
+
+static unsigned long number_option(int option)
+{
+	char *end;
+	long number = strtol(optarg, &end, 0);
+
+	if (*end || number <= 0)
+		fail("-%c wants a positive number, not \"%s\"", option, optarg);
+	return number;
+}
+
+static void select_tests(char **patterns)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < nr_tests; i++) {
+		bool wanted = !*patterns;
+
+		for (char **pattern = patterns; *pattern; pattern++)
+			wanted |= !fnmatch(*pattern, tests[i].name, 0);
+		if (wanted)
+			tests[kept++] = tests[i];
+	}
+	if (!kept)
+		fail("no test matches; -l lists them");
+	nr_tests = kept;
+}
+
+static void parse_options(int argc, char **argv)
+{
+	bool list = false;
+	int option;
+
+	arguments = argv;
+	while ((option = getopt(argc, argv, "chln:p:t:v")) != -1) {
+		switch (option) {
+		case 'c':
+			sampler_use_pmu = true;
+			break;
+		case 'l':
+			list = true;
+			break;
+		case 'n':
+			option_samples = number_option(option);
+			break;
+		case 'p':
+			sampler_period = number_option(option);
+			break;
+		case 't':
+			timeout = number_option(option);
+			break;
+		case 'v':
+			option_verbose = true;
+			break;
+		case 'h':
+			usage(stdout, KSFT_PASS);
+		default:
+			usage(stderr, KSFT_FAIL);
+		}
+	}
+	select_tests(argv + optind);
+	if (!list)
+		return;
+	for (unsigned int i = 0; i < nr_tests; i++)
+		puts(tests[i].name);
+	exit(KSFT_PASS);
+}
+
+static bool kernel_has_warned(void)
+{
+	return read_number("/proc/sys/kernel/tainted") & TAINT_WARN;
+}
+
+static void report(const struct test *test, int result)
+{
+	if (result == KSFT_SKIP)
+		ksft_test_result_code(result, test->name, "%s", skip_reason);
+	else
+		ksft_test_result(result == KSFT_PASS, "%s\n", test->name);
+}
+
+const struct test *fork_tests(int argc, char **argv)
+{
+	char *resumed[] = { getenv(EXEC_VARIABLE), NULL };
+
+	parse_options(argc, argv);
+	current_test = tests;
+	if (resumed[0]) {
+		select_tests(resumed);
+		return current_test;
+	}
+
+	ksft_print_header();
+	ksft_set_plan(nr_tests);
+	skip_reason = mmap(NULL, REASON_SIZE, PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	must(skip_reason != MAP_FAILED);
+
+	for (; current_test < tests + nr_tests; current_test++) {
+		bool warned = kernel_has_warned();
+		int result;
+		pid_t pid;
+
+		*skip_reason = '\0';
+		fflush(stdout);
+		pid = fork();
+		must(pid >= 0);
+		if (!pid) {
+			alarm(timeout);
+			return current_test;
+		}
+		result = wait_for_result(pid);
+		if (!warned && kernel_has_warned()) {
+			note("the kernel printed a warning");
+			result = KSFT_FAIL;
+		}
+		report(current_test, result);
+	}
+	ksft_finished();
+}
+
+int run_tests(int argc, char **argv)
+{
+	const struct test *test = fork_tests(argc, argv);
+
+	test->run(test->arg);
+	pass();
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Run each test in a process of its own, and report it in TAP.
+ */
+#ifndef SAMPLING_RUNNER_H
+#define SAMPLING_RUNNER_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/types.h>
+
+#include "compiler.h"
+
+struct test {
+	const char *name;
+	void (*run)(const void *arg);
+	const void *arg;
+};
+
+/* -n: how many samples a test should take, or 0 for its own default. */
+extern unsigned long option_samples;
+/* -v: also print the figures of tests that pass. */
+extern bool option_verbose;
+
+void add_test(void (*run)(const void *arg), const void *arg,
+	      const char *fmt, ...) __printf(3, 4);
+
+/*
+ * Parse the options, then run the tests. Returns only in a child, with the test
+ * that it is to run, so that no frame of the runner is on that test's stack.
+ */
+const struct test *fork_tests(int argc, char **argv);
+int run_tests(int argc, char **argv);
+
+/* Start this test again in a new program image. */
+void __noreturn exec_test(void);
+
+/* These end the test. */
+void __noreturn pass(void);
+void __noreturn fail(const char *fmt, ...) __printf(1, 2);
+void __noreturn skip(const char *fmt, ...) __printf(1, 2);
+
+void note(const char *fmt, ...) __printf(1, 2);
+
+/* For what the test needs from the system, rather than what it tests. */
+#define must(condition) do {							\
+	if (!(condition))							\
+		fail("%s:%d: %s: %s", __FILE__, __LINE__, #condition,		\
+		     strerror(errno));						\
+} while (0)
+
+/* Wait for a helper process; if it failed or skipped, so does the test. */
+void join_process(pid_t pid);
+
+/* These skip the test if the file cannot be opened. */
+long read_number(const char *path);
+bool write_text(const char *path, const char *text);
+
+void stay_on_this_cpu(void);
+
+#endif

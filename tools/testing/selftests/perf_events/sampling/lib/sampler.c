@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One sampling event and its ring buffer.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runner.h"
+#include "sampler.h"
+
+#define MAX_RECORD_SIZE	65536
+
+unsigned long sampler_period = 100003;
+bool sampler_use_pmu;
+
+static struct perf_event_attr new_event(__u32 type, __u64 config, __u64 period)
+{
+	return (struct perf_event_attr) {
+		.size = sizeof(struct perf_event_attr),
+		.type = type,
+		.config = config,
+		.sample_period = period,
+	};
+}
+
+struct perf_event_attr clock_event(void)
+{
+	if (sampler_use_pmu)
+		return new_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+				 sampler_period);
+	return new_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
+			 sampler_period);
+}
+
+struct perf_event_attr software_event(__u64 config)
+{
+	return new_event(PERF_TYPE_SOFTWARE, config, 1);
+}
+
+const char *tracefs_path(const char *name)
+{
+	static char path[PATH_MAX];
+	const char *root = "/sys/kernel/tracing";
+
+	if (access("/sys/kernel/tracing/events", F_OK))
+		root = "/sys/kernel/debug/tracing";
+	snprintf(path, sizeof(path), "%s/%s", root, name);
+	return path;
+}
+
+/* @name is "system/event". */
+struct perf_event_attr tracepoint_event(const char *name)
+{
+	char file[128];
+
+	snprintf(file, sizeof(file), "events/%s/id", name);
+	return new_event(PERF_TYPE_TRACEPOINT, read_number(tracefs_path(file)), 1);
+}
+
+/* @pmu is "kprobe", with a symbol for @target, or "uprobe", with a path. */
+struct perf_event_attr probe_event(const char *pmu, bool on_return,
+				   const char *target, __u64 offset)
+{
+	struct perf_event_attr attr;
+	char file[128];
+
+	snprintf(file, sizeof(file), "/sys/bus/event_source/devices/%s/type", pmu);
+	attr = new_event(read_number(file), on_return, 1);
+	attr.config1 = (unsigned long)target;
+	attr.config2 = offset;
+	return attr;
+}
+
+int event_open(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	return syscall(__NR_perf_event_open, attr, pid, cpu, -1,
+		       PERF_FLAG_FD_CLOEXEC);
+}
+
+int event_open_or_skip(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	int fd = event_open(attr, pid, cpu);
+
+	if (fd >= 0)
+		return fd;
+	if (errno == EACCES || errno == EPERM || errno == ENOENT ||
+	    errno == ENOSYS || errno == EOPNOTSUPP)
+		skip("perf_event_open: %s", strerror(errno));
+	fail("perf_event_open: %s", strerror(errno));
+}
+
+void sampler_open(struct sampler *s, const struct perf_event_attr *attr,
+		  pid_t pid, int cpu)
+{
+	s->attr = *attr;
+	s->attr.disabled = 1;
+	s->fd = event_open_or_skip(&s->attr, pid, cpu);
+	s->control = mmap(NULL, getpagesize() + SAMPLER_RING_SIZE,
+			  PROT_READ | PROT_WRITE, MAP_SHARED, s->fd, 0);
+	must(s->control != MAP_FAILED);
+	s->ring = (const char *)s->control + getpagesize();
+	s->tail = 0;
+	s->record = malloc(MAX_RECORD_SIZE);
+	must(s->record);
+}
+
+void sampler_start(struct sampler *s)
+{
+	must(!ioctl(s->fd, PERF_EVENT_IOC_ENABLE, 0));
+}
+
+void sampler_stop(struct sampler *s)
+{
+	must(!ioctl(s->fd, PERF_EVENT_IOC_DISABLE, 0));
+}
+
+void sampler_close(struct sampler *s)
+{
+	munmap(s->control, getpagesize() + SAMPLER_RING_SIZE);
+	close(s->fd);
+	free(s->record);
+}
+
+static void copy_from_ring(struct sampler *s, size_t size)
+{
+	size_t offset = s->tail % SAMPLER_RING_SIZE;
+	size_t first = SAMPLER_RING_SIZE - offset;
+
+	if (first > size)
+		first = size;
+	memcpy(s->record, s->ring + offset, first);
+	memcpy((char *)s->record + first, s->ring, size - first);
+}
+
+bool sampler_next(struct sampler *s, struct sample *sample)
+{
+	const struct perf_event_header *header = (const void *)s->record;
+	const char *error;
+	__u32 pending;
+
+	do {
+		pending = __atomic_load_n(sampler_head(s), __ATOMIC_ACQUIRE) - s->tail;
+		if (!pending)
+			return false;
+		copy_from_ring(s, sizeof(*header));
+		copy_from_ring(s, header->size);
+		error = header->size > pending ? "it runs past data_head" :
+			record_parse(&s->attr, header, sample);
+		if (error)
+			fail("malformed record of type %u and %u bytes: %s",
+			     header->type, header->size, error);
+		s->tail += header->size;
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+		s->control->data_tail += header->size;
+	} while (header->type != PERF_RECORD_SAMPLE);
+	return true;
+}
