@@ -70,18 +70,18 @@ struct unwind_op {
 struct unwind_insn {
 	unsigned long target;
 	u32 clobbers;
-	u8 len;
 	u8 flow;
 	u8 reg;
 	u8 flags;
 	u8 nr_ops;
+	u8 len;
 	struct unwind_op ops[UNWIND_MAX_OPS];
 };
 
 /**
  * struct unwind_isa - an instruction set with its calling convention
- * @decode: describe the instruction at @pc. All of @insn but @ops is zero on
- *	entry. Returns false if the text cannot be read.
+ * @decode: describe the instruction at @pc. All of @insn but @len and @ops is
+ *	zero on entry. Returns false if the text cannot be read.
  * @follows_call: whether the instruction that ends at @ra is a call. If it is
  *	a direct one, its destination goes to @callee, else 0.
  * @find_prologue: optional. Scan back from @pc, no further than @limit, for a

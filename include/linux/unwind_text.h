@@ -17,6 +17,8 @@
  * @len: valid bytes in @window
  * @missed: a read has failed, so the outcome may differ next time
  * @work: what the reads have cost, in the units of a walk's budget
+ * @low: the lowest address read
+ * @high: just above the highest
  * @window: the bytes
  */
 struct unwind_text {
@@ -25,6 +27,8 @@ struct unwind_text {
 	unsigned int len;
 	bool missed;
 	unsigned int work;
+	unsigned long low;
+	unsigned long high;
 	union {
 		u8 bytes[UNWIND_TEXT_WINDOW];
 		u16 halves[UNWIND_TEXT_WINDOW / 2];
@@ -41,10 +45,13 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->len = 0;
 	text->missed = false;
 	text->work = 0;
+	text->low = ~0UL;
+	text->high = 0;
 }
 
 unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 				unsigned int size);
+bool unwind_text_unprobe(struct unwind_text *text, unsigned long addr);
 
 /**
  * unwind_text_bytes - get at up to 32 bytes of code

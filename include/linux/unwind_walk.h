@@ -35,7 +35,7 @@ enum unwind_site {
  * @pc: where it runs, or will go on; with the mode bit, if there is one
  * @known: which of @regs are valid; sp always is
  * @interrupted: @pc is any instruction, rather than a return address
- * @regs: by the decoder's numbers, already cut to &unwind_isa.addr_mask
+ * @regs: by the decoder's numbers
  */
 struct unwind_frame {
 	unsigned long pc;
@@ -77,6 +77,8 @@ struct unwind_walk_ops {
  * @reader: the memory
  * @cursor: for @ops to keep their place in a tracer's list; starts as NULL
  * @graph_index: likewise, for the function graph tracer; starts as 0
+ * @end: why the walk ended
+ * @misses: frames that had no rule in the cache
  * @frame: the current frame
  *
  * The architecture sets @isa, @ops and @frame.
@@ -87,6 +89,8 @@ struct unwind_walk {
 	struct unwind_reader reader;
 	void *cursor;
 	int graph_index;
+	enum unwind_end end;
+	unsigned int misses;
 	struct unwind_frame frame;
 };
 
@@ -96,5 +100,9 @@ static inline void unwind_frame_set(struct unwind_frame *frame,
 	frame->regs[reg] = value;
 	frame->known |= 1U << reg;
 }
+
+unsigned int unwind_walk_run(struct unwind_walk *walk,
+			     struct unwind_cache *cache, u64 *ips,
+			     unsigned int max);
 
 #endif /* _LINUX_UNWIND_WALK_H */

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The MIPS instruction sets, for the code unwinder. Registers go by their
+ * hardware numbers.
+ */
+#ifndef _ASM_MIPS_UNWIND_ISA_H
+#define _ASM_MIPS_UNWIND_ISA_H
+
+#include <linux/unwind_insn.h>
+
+enum {
+	MIPS_UNWIND_AT = 1,
+	MIPS_UNWIND_V0 = 2,
+	MIPS_UNWIND_T7 = 15,
+	MIPS_UNWIND_S1 = 17,
+	MIPS_UNWIND_T9 = 25,
+	MIPS_UNWIND_GP = 28,
+	MIPS_UNWIND_SP = 29,
+	MIPS_UNWIND_FP = 30,
+	MIPS_UNWIND_RA = 31,
+};
+
+enum mips_unwind_abi {
+	MIPS_UNWIND_O32,
+	MIPS_UNWIND_N32,
+	MIPS_UNWIND_N64,
+	MIPS_UNWIND_NR_ABIS
+};
+
+/* What the CPU makes of the encodings that have several meanings. */
+#define MIPS_UNWIND_R6		0x01
+#define MIPS_UNWIND_OCTEON	0x02
+#define MIPS_UNWIND_MIPS16	0x04
+#define MIPS_UNWIND_MICROMIPS	0x08
+
+struct mips_unwind_isa {
+	struct unwind_isa isa;
+	unsigned int features;
+};
+
+void mips_unwind_isa_init(struct mips_unwind_isa *mips,
+			  enum mips_unwind_abi abi, unsigned int features);
+
+#endif /* _ASM_MIPS_UNWIND_ISA_H */

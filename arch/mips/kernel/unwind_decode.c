@@ -1,0 +1,594 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's decoder for MIPS32 and MIPS64, up to release 6.
+ */
+#include <linux/bits.h>
+#include <linux/container_of.h>
+
+#include <asm/unwind_isa.h>
+#include <uapi/asm/break.h>
+#include <uapi/asm/inst.h>
+
+#include "unwind_decode.h"
+
+#define AT	MIPS_UNWIND_AT
+#define T7	MIPS_UNWIND_T7
+#define T9	MIPS_UNWIND_T9
+#define SP	MIPS_UNWIND_SP
+#define FP	MIPS_UNWIND_FP
+#define RA	MIPS_UNWIND_RA
+
+#define FRAME_REGS	(BIT(MIPS_UNWIND_S1) | BIT(SP) | BIT(FP) | BIT(RA))
+/* Where GCC and clang build the size of a large frame. */
+#define SIZE_REGS	(BIT(AT) | BIT(3) | BIT(8) | BIT(12))
+/* at, v0, v1, a0 to a7 or t3, the temporaries, k0 and k1 */
+#define SCRATCH_REGS	0x0f00fffeU
+
+#define OPCODE(word)	((word) >> 26)
+#define RS(word)	((word) >> 21 & 31)
+#define RT(word)	((word) >> 16 & 31)
+#define RD(word)	((word) >> 11 & 31)
+#define FUNC(word)	((word) & 63)
+#define SIMM(word)	((s16)(word))
+
+#define INSN_MCOUNT_PUSH	0x27bdfff8	/* addiu sp, sp, -8 */
+#define INSN_CPLOAD		0x0399e021	/* addu gp, gp, t9 */
+
+/* What comes after the word that was decoded. */
+enum slot {
+	NO_SLOT,
+	DELAY_SLOT,
+	LIKELY_SLOT,
+};
+
+static bool has(const struct unwind_isa *isa, unsigned int feature)
+{
+	return container_of(isa, struct mips_unwind_isa, isa)->features & feature;
+}
+
+static bool is_move(u32 word, unsigned int to, unsigned int from)
+{
+	return (word & ~63) == (from << 21 | to << 11) &&
+	       (FUNC(word) == or_op || FUNC(word) == addu_op ||
+		FUNC(word) == daddu_op);
+}
+
+static bool comes_after_move(struct unwind_text *text, unsigned long pc,
+			     unsigned int to, unsigned int from)
+{
+	u32 word;
+
+	return unwind_text_u32(text, pc - 4, &word) && is_move(word, to, from);
+}
+
+static enum slot clobber(struct unwind_insn *insn, unsigned int reg)
+{
+	unwind_insn_clobber(insn, reg);
+	return NO_SLOT;
+}
+
+static enum slot stop(struct unwind_insn *insn)
+{
+	insn->flow = UNWIND_FLOW_STOP;
+	return NO_SLOT;
+}
+
+/* Arithmetic is described only where it may have to do with the frame. */
+static enum slot compute(struct unwind_insn *insn, enum unwind_op_kind kind,
+			 unsigned int reg, unsigned int base, s32 imm)
+{
+	if (!reg)
+		return NO_SLOT;
+	if (!(BIT(reg) & (FRAME_REGS | SIZE_REGS)) && base != RA && base != SP)
+		return clobber(insn, reg);
+
+	if (!base && (kind == UNWIND_OP_ADD_IMM || kind == UNWIND_OP_OR_IMM))
+		kind = UNWIND_OP_CONST;
+	unwind_insn_add(insn, kind, reg, base, imm);
+	return NO_SLOT;
+}
+
+static enum slot add(struct unwind_insn *insn, u32 word)
+{
+	if (!RT(word) || !RS(word))
+		return compute(insn, UNWIND_OP_ADD_IMM, RD(word),
+			       RS(word) | RT(word), 0);
+	if (FUNC(word) == or_op)
+		return clobber(insn, RD(word));
+	return compute(insn, UNWIND_OP_ADD, RD(word), RS(word), RT(word));
+}
+
+static enum slot load(const struct unwind_isa *isa, struct unwind_insn *insn,
+		      u32 word, unsigned int size)
+{
+	if (size != isa->word_size || !(BIT(RT(word)) & FRAME_REGS) ||
+	    !(BIT(RS(word)) & (FRAME_REGS | SIZE_REGS)))
+		return clobber(insn, RT(word));
+	unwind_insn_add(insn, UNWIND_OP_LOAD, RT(word), RS(word), SIMM(word));
+	return NO_SLOT;
+}
+
+static enum slot store(const struct unwind_isa *isa, struct unwind_insn *insn,
+		       u32 word, unsigned int size)
+{
+	/* The lazy binding code saves the return address from t7. */
+	if (size == isa->word_size &&
+	    BIT(RT(word)) & (FRAME_REGS | BIT(T7) | BIT(AT)) &&
+	    BIT(RS(word)) & (FRAME_REGS | SIZE_REGS))
+		unwind_insn_add(insn, UNWIND_OP_STORE, RT(word), RS(word),
+				SIMM(word));
+	return NO_SLOT;
+}
+
+static enum slot go(struct unwind_insn *insn, enum unwind_flow flow,
+		    unsigned long pc, s32 words, enum slot slot)
+{
+	insn->flow = flow;
+	insn->target = pc + 4 + words * 4L;
+	return slot;
+}
+
+static enum slot branch(struct unwind_insn *insn, unsigned long pc, u32 word,
+			enum slot slot)
+{
+	return go(insn, UNWIND_FLOW_BRANCH, pc, SIMM(word), slot);
+}
+
+static enum slot jump_register(struct unwind_insn *insn, unsigned int reg,
+			       enum slot slot)
+{
+	insn->reg = RA;
+	if (reg == RA)
+		insn->flow = UNWIND_FLOW_RETURN;
+	else if (reg == T9)
+		insn->flow = UNWIND_FLOW_TAIL_CALL;
+	else
+		insn->flow = UNWIND_FLOW_INDIRECT;
+	return slot;
+}
+
+static enum slot decode_special(struct unwind_insn *insn, u32 word)
+{
+	switch (FUNC(word)) {
+	case jr_op:
+		return jump_register(insn, RS(word), DELAY_SLOT);
+	case jalr_op:
+		if (!RD(word))
+			return jump_register(insn, RS(word), DELAY_SLOT);
+		insn->flow = RD(word) == RA ? UNWIND_FLOW_CALL : UNWIND_FLOW_STOP;
+		return DELAY_SLOT;
+	case addu_op:
+	case daddu_op:
+	case add_op:
+	case dadd_op:
+	case or_op:
+		return add(insn, word);
+	case subu_op:
+	case dsubu_op:
+	case sub_op:
+	case dsub_op:
+		return compute(insn, UNWIND_OP_SUB, RD(word), RS(word), RT(word));
+	case syscall_op:
+		insn->clobbers |= SCRATCH_REGS;
+		return NO_SLOT;
+	case break_op:
+	case spim_op:
+		return stop(insn);
+	case tge_op ... teq_op:
+	case tne_op:
+		/* Compilers trap with a condition that is always true. */
+		return FUNC(word) == teq_op && RS(word) == RT(word) ?
+		       stop(insn) : NO_SLOT;
+	case sync_op:
+		return NO_SLOT;
+	default:
+		return clobber(insn, RD(word));
+	}
+}
+
+static enum slot decode_regimm(struct unwind_insn *insn, unsigned long pc,
+			       u32 word)
+{
+	switch (RT(word)) {
+	case bgez_op:
+		if (!RS(word))
+			return go(insn, UNWIND_FLOW_JUMP, pc, SIMM(word),
+				  DELAY_SLOT);
+		fallthrough;
+	case bltz_op:
+	case bposge32_op:
+		return branch(insn, pc, word, DELAY_SLOT);
+	case bltzl_op:
+	case bgezl_op:
+		return branch(insn, pc, word, LIKELY_SLOT);
+	case bltzal_op ... bgezall_op:
+		/* Position-independent code finds itself with these. */
+		if (SIMM(word) == 1 || (RT(word) == bltzal_op && !RS(word))) {
+			unwind_insn_add(insn, UNWIND_OP_CLOBBER, RA, 0, 0);
+			return DELAY_SLOT;
+		}
+		return go(insn, UNWIND_FLOW_CALL, pc, SIMM(word), DELAY_SLOT);
+	case tgei_op ... teqi_op:
+	case tnei_op:
+	case synci_op:
+		return NO_SLOT;
+	case 0x06:	/* dahi */
+	case 0x1e:	/* dati */
+		return clobber(insn, RS(word));
+	default:
+		return stop(insn);
+	}
+}
+
+static enum slot decode_coprocessor(const struct unwind_isa *isa,
+				    struct unwind_insn *insn, unsigned long pc,
+				    u32 word)
+{
+	if (OPCODE(word) == cop0_op && RS(word) >= cop_op)
+		return FUNC(word) == eret_op || FUNC(word) == 0x1f ? /* deret */
+		       stop(insn) : NO_SLOT;
+
+	switch (RS(word)) {
+	case mfc_op ... mfhc_op:
+		return clobber(insn, RT(word));
+	case bc_op:
+		return branch(insn, pc, word,
+			      RT(word) & bcfl_op ? LIKELY_SLOT : DELAY_SLOT);
+	case bc1eqz_op ... 0x0f:
+	case 0x18 ... 0x1f:
+		/* The branches of R6, MIPS-3D and MSA. */
+		if (OPCODE(word) == cop1_op)
+			return branch(insn, pc, word, DELAY_SLOT);
+		if (OPCODE(word) == cop2_op)
+			return stop(insn);
+		/* di, ei, and moves to and from other register sets */
+		unwind_insn_clobber(insn, RD(word));
+		return clobber(insn, RT(word));
+	default:
+		return NO_SLOT;
+	}
+}
+
+static enum slot decode_special3(struct unwind_insn *insn, u32 word)
+{
+	switch (FUNC(word)) {
+	case ext_op ... dins_op:
+	case lwle_op ... lwre_op:
+	case sce_op:
+	case sc6_op ... lwe_op:
+	case ll6_op ... lld6_op:
+	case rdhwr_op:
+		return clobber(insn, RT(word));
+	case cachee_op ... she_op:
+	case swe_op:
+	case swle_op ... prefe_op:
+	case cache6_op:
+	case pref6_op:
+		return NO_SLOT;
+	case lx_op:
+	case bshfl_op:
+	case dbshfl_op:
+		return clobber(insn, RD(word));
+	default:
+		/* The DSP extension writes one or the other. */
+		unwind_insn_clobber(insn, RT(word));
+		return clobber(insn, RD(word));
+	}
+}
+
+static enum slot decode_special2(const struct unwind_isa *isa,
+				 struct unwind_insn *insn, u32 word)
+{
+	if (FUNC(word) == sdbpp_op)
+		return stop(insn);
+	/* Octeon's seqi, snei, cins and exts */
+	if (has(isa, MIPS_UNWIND_OCTEON) && FUNC(word) >= 0x2e)
+		return clobber(insn, RT(word));
+	return clobber(insn, RD(word));
+}
+
+/* The compact branches, in opcodes that earlier releases use otherwise. */
+static enum slot decode_r6(struct unwind_insn *insn, unsigned long pc, u32 word)
+{
+	unsigned int rs = RS(word), rt = RT(word);
+
+	switch (OPCODE(word)) {
+	case blez_op:
+	case bgtz_op:
+		if (!rs || rs == rt)
+			return go(insn, UNWIND_FLOW_CALL, pc, SIMM(word), NO_SLOT);
+		return branch(insn, pc, word, NO_SLOT);
+	case pop10_op:
+	case pop30_op:
+		if (!rs && rt)
+			return go(insn, UNWIND_FLOW_CALL, pc, SIMM(word), NO_SLOT);
+		return branch(insn, pc, word, NO_SLOT);
+	case blezl_op:
+	case bgtzl_op:
+		return rt ? branch(insn, pc, word, NO_SLOT) : stop(insn);
+	case bc6_op:
+		return go(insn, UNWIND_FLOW_JUMP, pc, (s32)(word << 6) >> 6,
+			  NO_SLOT);
+	case balc6_op:
+		if (word << 6 == 0)
+			return clobber(insn, RA);
+		return go(insn, UNWIND_FLOW_CALL, pc, (s32)(word << 6) >> 6,
+			  NO_SLOT);
+	case pop66_op:
+	case pop76_op:
+		if (rs)
+			return go(insn, UNWIND_FLOW_BRANCH, pc,
+				  (s32)(word << 11) >> 11, NO_SLOT);
+		if (OPCODE(word) == pop66_op)
+			return jump_register(insn, rt, NO_SLOT);
+		insn->flow = UNWIND_FLOW_CALL;
+		return NO_SLOT;
+	case jalx_op:	/* daui */
+		return clobber(insn, rt);
+	default:	/* the pc-relative loads */
+		return clobber(insn, rs);
+	}
+}
+
+static enum slot jump(struct unwind_insn *insn, unsigned long pc, u32 word)
+{
+	insn->flow = OPCODE(word) == j_op ? UNWIND_FLOW_JUMP : UNWIND_FLOW_CALL;
+	insn->target = ((pc + 4) & ~0x0fffffffUL) | (word << 6) >> 4 |
+		       (OPCODE(word) == jalx_op);
+	return DELAY_SLOT;
+}
+
+/* The opcodes whose meaning depends on the CPU. */
+static enum slot decode_variant(const struct unwind_isa *isa,
+				struct unwind_insn *insn, unsigned long pc,
+				u32 word)
+{
+	if (has(isa, MIPS_UNWIND_R6))
+		return decode_r6(insn, pc, word);
+
+	switch (OPCODE(word)) {
+	case addi_op:
+	case daddi_op:
+		return compute(insn, UNWIND_OP_ADD_IMM, RT(word), RS(word),
+			       SIMM(word));
+	case blezl_op:
+	case bgtzl_op:
+		return RT(word) ? stop(insn) : branch(insn, pc, word, LIKELY_SLOT);
+	case jalx_op:
+		return jump(insn, pc, word);
+	case lwc2_op:
+	case ldc2_op:
+	case swc2_op:
+	case sdc2_op:
+		/* bbit0, bbit032, bbit1 and bbit132 */
+		if (has(isa, MIPS_UNWIND_OCTEON))
+			return branch(insn, pc, word, DELAY_SLOT);
+		fallthrough;
+	default:
+		return stop(insn);
+	}
+}
+
+static enum slot decode_word(const struct unwind_isa *isa,
+			     struct unwind_insn *insn, unsigned long pc,
+			     u32 word)
+{
+	switch (OPCODE(word)) {
+	case spec_op:
+		return decode_special(insn, word);
+	case bcond_op:
+		return decode_regimm(insn, pc, word);
+	case j_op:
+	case jal_op:
+		return jump(insn, pc, word);
+	case beq_op:
+		if (RS(word) == RT(word))
+			return go(insn, UNWIND_FLOW_JUMP, pc, SIMM(word),
+				  DELAY_SLOT);
+		fallthrough;
+	case bne_op:
+		return branch(insn, pc, word, DELAY_SLOT);
+	case blez_op:
+	case bgtz_op:
+		if (RT(word))
+			return decode_variant(isa, insn, pc, word);
+		return branch(insn, pc, word, DELAY_SLOT);
+	case beql_op:
+	case bnel_op:
+		return branch(insn, pc, word, LIKELY_SLOT);
+	case addiu_op:
+	case daddiu_op:
+		return compute(insn, UNWIND_OP_ADD_IMM, RT(word), RS(word),
+			       SIMM(word));
+	case ori_op:
+		return compute(insn, UNWIND_OP_OR_IMM, RT(word), RS(word),
+			       (u16)word);
+	case lui_op:
+		/* With a base register, this is R6's aui. */
+		return compute(insn, UNWIND_OP_ADD_IMM, RT(word), RS(word),
+			       (s32)(word << 16));
+	case lw_op:
+		return load(isa, insn, word, 4);
+	case ld_op:
+		return load(isa, insn, word, 8);
+	case sw_op:
+		return store(isa, insn, word, 4);
+	case sd_op:
+		return store(isa, insn, word, 8);
+	case slti_op ... andi_op:
+	case xori_op:
+	case ldl_op ... ldr_op:
+	case lb_op ... lwl_op:
+	case lbu_op ... lwu_op:
+	case ll_op:
+	case lld_op:
+	case sc_op:
+	case scd_op:
+		return clobber(insn, RT(word));
+	case sb_op ... swl_op:
+	case sdl_op ... cache_op:
+	case pref_op:
+	case lwc1_op:
+	case ldc1_op:
+	case swc1_op:
+	case sdc1_op:
+	case cop1x_op:
+		return NO_SLOT;
+	case cop0_op ... cop2_op:
+		return decode_coprocessor(isa, insn, pc, word);
+	case spec2_op:
+		return decode_special2(isa, insn, word);
+	case spec3_op:
+		return decode_special3(insn, word);
+	case msa_op:
+		/* Of these, copy_s, copy_u and cfcmsa write a register. */
+		if (FUNC(word) == msa_elm_op && (word >> 22 & 15) >= 1 &&
+		    (word >> 22 & 15) <= 3)
+			return clobber(insn, word >> 6 & 31);
+		return NO_SLOT;
+	default:
+		return decode_variant(isa, insn, pc, word);
+	}
+}
+
+/* Two callees do not keep to the calling convention. */
+static void recognise_call(struct unwind_text *text, unsigned long pc,
+			   struct unwind_insn *insn)
+{
+	if (comes_after_move(text, pc, AT, RA)) {
+		/* _mcount() returns with ra as it was before. */
+		insn->flow = UNWIND_FLOW_NEXT;
+		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, RA, AT, 0);
+	} else if (!insn->target && (comes_after_move(text, pc, T7, RA) ||
+				     comes_after_move(text, pc - 4, T7, RA))) {
+		/* Lazy binding goes on to the function, which returns to t7. */
+		insn->flow = UNWIND_FLOW_TAIL_CALL;
+		insn->reg = T7;
+	}
+}
+
+bool unwind_mips32_decode(const struct unwind_isa *isa,
+			  struct unwind_text *text, unsigned long pc,
+			  struct unwind_insn *insn)
+{
+	enum slot slot;
+	u32 word;
+	u8 flow;
+
+	if (!unwind_text_u32(text, pc, &word))
+		return false;
+
+	insn->len = 4;
+	slot = decode_word(isa, insn, pc, word);
+	if (likely(slot == NO_SLOT && insn->flow != UNWIND_FLOW_CALL))
+		return true;
+
+	flow = insn->flow;
+	if (slot != NO_SLOT) {
+		if (!unwind_text_u32(text, pc + 4, &word))
+			return false;
+		insn->len = 8;
+		if (slot == LIKELY_SLOT)
+			insn->flags = UNWIND_INSN_OPS_IF_TAKEN;
+
+		/* o32's _mcount() pops the two words that are pushed for it. */
+		if (flow != UNWIND_FLOW_CALL || word != INSN_MCOUNT_PUSH) {
+			insn->flow = UNWIND_FLOW_NEXT;
+			slot = decode_word(isa, insn, pc + 4, word);
+			insn->flow = slot || insn->flow ? UNWIND_FLOW_STOP : flow;
+		}
+	}
+
+	if (insn->flow == UNWIND_FLOW_CALL)
+		recognise_call(text, pc, insn);
+	return true;
+}
+
+static bool is_call(const struct unwind_isa *isa, struct unwind_text *text,
+		    unsigned long pc, enum slot slot, unsigned long *callee)
+{
+	struct unwind_insn insn;
+	u32 word;
+
+	insn.flow = UNWIND_FLOW_NEXT;
+	insn.target = 0;
+	insn.clobbers = 0;
+	insn.nr_ops = 0;
+	if (!unwind_text_u32(text, pc, &word) ||
+	    decode_word(isa, &insn, pc, word) != slot)
+		return false;
+	*callee = insn.target;
+	return insn.flow == UNWIND_FLOW_CALL;
+}
+
+bool unwind_mips32_follows_call(const struct unwind_isa *isa,
+				struct unwind_text *text, unsigned long ra,
+				unsigned long *callee)
+{
+	return is_call(isa, text, ra - 8, DELAY_SLOT, callee) ||
+	       (has(isa, MIPS_UNWIND_R6) &&
+		is_call(isa, text, ra - 4, NO_SLOT, callee));
+}
+
+static bool lowers_sp(u32 word)
+{
+	return (OPCODE(word) == addiu_op || OPCODE(word) == daddiu_op) &&
+	       RS(word) == SP && RT(word) == SP && SIMM(word) < 0;
+}
+
+static bool saves_ra(u32 word)
+{
+	return (OPCODE(word) == sw_op || OPCODE(word) == sd_op) &&
+	       RS(word) == SP && RT(word) == RA;
+}
+
+static bool is_return(u32 word)
+{
+	return (word & ~1) == (RA << 21 | jr_op) ||
+	       word == (pop66_op << 26 | RA << 16);
+}
+
+/* A probe may stand in for the very instruction that is looked for. */
+static bool is_probe(u32 word)
+{
+	unsigned int code = word >> 16 & 0x3ff;
+
+	return OPCODE(word) == spec_op && FUNC(word) == break_op &&
+	       (code == BRK_UPROBE || code == BRK_KPROBE_BP);
+}
+
+/*
+ *	addiu	sp, sp, -32752		<- the prologue
+ *	sw	ra, 32748(sp)
+ *	addiu	sp, sp, -4096		a second step, or alloca()
+ */
+unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
+					  struct unwind_text *text,
+					  unsigned long pc, unsigned long limit)
+{
+	unsigned long lowered = 0;
+	bool saved = false;
+	u32 word;
+
+	/* A leaf calls _mcount() with no frame at all. */
+	if (comes_after_move(text, pc - 8, AT, RA))
+		return 0;
+
+	for (pc -= 4; pc > limit && unwind_text_u32(text, pc, &word); pc -= 4) {
+		if (RS(word) == SP) {
+			saved |= saves_ra(word);
+			if (!lowers_sp(word))
+				continue;
+			if (saved)
+				return pc;
+			lowered = pc;
+		} else if (word == INSN_CPLOAD && isa->word_size == 4) {
+			return pc;
+		} else if (is_probe(word)) {
+			return 0;
+		} else if (lowered && !saved && is_return(word)) {
+			break;
+		}
+	}
+	return lowered;
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The MIPS ABIs, and the choice of decoder by the mode bit of an address.
+ */
+#include <linux/container_of.h>
+
+#include <asm/unwind_isa.h>
+
+#include "unwind_decode.h"
+
+/* All but zero, s0 to s7, gp, sp and fp. */
+#define CALL_CLOBBERS	0x8f00fffeU
+
+static unsigned int mode_at(const struct unwind_isa *isa, unsigned long pc)
+{
+	if (!(pc & 1))
+		return 0;
+	return container_of(isa, struct mips_unwind_isa, isa)->features &
+	       (MIPS_UNWIND_MIPS16 | MIPS_UNWIND_MICROMIPS);
+}
+
+static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
+		   unsigned long pc, struct unwind_insn *insn)
+{
+	switch (mode_at(isa, pc)) {
+	default:
+		return unwind_mips32_decode(isa, text, pc, insn);
+	}
+}
+
+static bool follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+			 unsigned long ra, unsigned long *callee)
+{
+	switch (mode_at(isa, ra)) {
+	default:
+		return unwind_mips32_follows_call(isa, text, ra, callee);
+	}
+}
+
+static unsigned long find_prologue(const struct unwind_isa *isa,
+				   struct unwind_text *text, unsigned long pc,
+				   unsigned long limit)
+{
+	switch (mode_at(isa, pc)) {
+	default:
+		return unwind_mips32_find_prologue(isa, text, pc, limit);
+	}
+}
+
+void mips_unwind_isa_init(struct mips_unwind_isa *mips,
+			  enum mips_unwind_abi abi, unsigned int features)
+{
+	mips->features = features;
+	mips->isa = (struct unwind_isa) {
+		.decode = decode,
+		.follows_call = follows_call,
+		.find_prologue = find_prologue,
+		.addr_mask = abi == MIPS_UNWIND_N64 ? ~0UL : 0xffffffffUL,
+		.tracked = ~1U,
+		.call_clobbers = CALL_CLOBBERS,
+		.word_size = abi == MIPS_UNWIND_O32 ? 4 : 8,
+		.stack_align = abi == MIPS_UNWIND_O32 ? 8 : 16,
+		.sp = MIPS_UNWIND_SP,
+		.ra = MIPS_UNWIND_RA,
+		/* MIPS16 code has its frame pointer in s1. */
+		.fp = { MIPS_UNWIND_FP, MIPS_UNWIND_S1 },
+	};
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The rule cache. Nothing is ever invalidated: an address space gets a new tag
+ * whenever its code may have changed, and the old entries just age out.
+ */
+#include <linux/build_bug.h>
+#include <linux/hash.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+
+#include "cache.h"
+
+/* Hashing more code than this would cost more than following it again. */
+#define MAX_CHECKED_BYTES	SZ_2K
+
+static_assert(sizeof(struct unwind_cache) <= SZ_64K - SZ_1K);
+
+static bool same_space(const struct unwind_cache_space *space,
+		       const struct unwind_space *id)
+{
+	return space->tag && space->id.owner == id->owner &&
+	       space->id.generation == id->generation;
+}
+
+static u16 new_tag(struct unwind_cache *cache)
+{
+	cache->last_tag += CACHE_INTERRUPTED + 1;
+	if (cache->last_tag)
+		return cache->last_tag;
+
+	memset(cache->sets, 0, sizeof(cache->sets));
+	memset(cache->checked, 0, sizeof(cache->checked));
+	memset(cache->spaces, 0, sizeof(cache->spaces));
+	cache->last_tag = CACHE_INTERRUPTED + 1;
+	return cache->last_tag;
+}
+
+static unsigned int find_space(struct unwind_cache *cache,
+			       const struct unwind_space *id)
+{
+	unsigned int i;
+	u16 tag;
+
+	for (i = 0; i < CACHE_NR_SPACES; i++)
+		if (cache->spaces[i].id.owner == id->owner)
+			break;
+
+	if (i == CACHE_NR_SPACES)
+		i = cache->next_space++ % CACHE_NR_SPACES;
+	else if (same_space(&cache->spaces[i], id))
+		return i;
+
+	tag = new_tag(cache);
+	cache->spaces[i].id = *id;
+	cache->spaces[i].tag = tag;
+	return i;
+}
+
+/* Begin a walk. Return: the tag of the code that @reader reads. */
+unsigned int unwind_cache_enter(struct unwind_cache *cache,
+				const struct unwind_reader *reader)
+{
+	u8 *recent = &cache->recent_space[reader->user];
+
+	if (!same_space(&cache->spaces[*recent], &reader->space))
+		*recent = find_space(cache, &reader->space);
+	cache->tag = cache->spaces[*recent].tag;
+	return cache->tag;
+}
+
+/*
+ * A return address seen @on_stack will be there in many samples to come. Other
+ * entries are seldom used again, so they get only the second way.
+ */
+void unwind_cache_add(struct unwind_cache *cache,
+		      const struct unwind_entry *entry, bool on_stack)
+{
+	struct unwind_entry *set = unwind_cache_set(cache, entry->pc,
+						    entry->tag);
+	struct unwind_entry *old = unwind_cache_find(cache, entry->pc,
+						     entry->tag);
+
+	if (old) {
+		*old = *entry;
+	} else if (on_stack || !set[0].tag) {
+		if (set[0].tag)
+			set[1] = set[0];
+		set[0] = *entry;
+	} else {
+		set[1] = *entry;
+	}
+}
+
+static bool hash_text(struct unwind_text *text, unsigned long start,
+		      unsigned int len, u32 *hash)
+{
+	unsigned int i;
+	u32 sum = 0;
+	u32 word;
+
+	for (i = 0; i < len; i += sizeof(word)) {
+		if (!unwind_text_u32(text, start + i, &word))
+			return false;
+		sum = (sum ^ sum >> 15 ^ word) * GOLDEN_RATIO_32;
+	}
+	text->work += len / 32;
+	*hash = sum;
+	return true;
+}
+
+static struct unwind_checked_entry *checked_slot(struct unwind_cache *cache,
+						 unsigned long pc,
+						 unsigned int tag)
+{
+	return &cache->checked[hash_32(pc ^ tag, CACHE_CHECKED_BITS)];
+}
+
+const struct unwind_entry *unwind_cache_find_checked(struct unwind_cache *cache,
+						     unsigned long pc,
+						     unsigned int tag)
+{
+	struct unwind_checked_entry *slot = checked_slot(cache, pc, tag);
+	u32 hash;
+
+	if (slot->entry.pc == pc && slot->entry.tag == tag &&
+	    hash_text(&cache->search.text, slot->start, slot->len, &hash) &&
+	    hash == slot->hash)
+		return &slot->entry;
+	return NULL;
+}
+
+/* Keep an entry along with the code that the search has just read. */
+void unwind_cache_add_checked(struct unwind_cache *cache,
+			      const struct unwind_entry *entry)
+{
+	struct unwind_checked_entry *slot = checked_slot(cache, entry->pc,
+							 entry->tag);
+	struct unwind_text *text = &cache->search.text;
+	unsigned long start = text->low;
+	unsigned long len = text->high - start;
+
+	if (text->high < start || len > MAX_CHECKED_BYTES) {
+		if (entry->end == UNWIND_END_NONE)
+			return;
+		/* A stale failure only cuts a chain, so a glance will do. */
+		start = entry->pc & ~31UL;
+		len = 32;
+	}
+
+	slot->entry = *entry;
+	slot->start = start;
+	slot->len = len;
+	if (!hash_text(text, start, len, &slot->hash))
+		slot->entry.tag = 0;
+}

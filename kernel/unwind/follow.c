@@ -1,0 +1,443 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The follower: a depth-first search of the paths through machine code.
+ *
+ * Compiled code has one frame layout at each address, however it got there, so
+ * any path will do and no branch condition is evaluated. The one thing that
+ * leads a path astray is a call that never returns, after which comes unrelated
+ * code. Most of the checks here are to reject such a path.
+ */
+#include <linux/hash.h>
+#include <linux/minmax.h>
+#include <linux/string.h>
+
+#include "derive.h"
+#include "follow.h"
+
+/* How much longer to look for a return, once there is a switch to go past. */
+#define WORK_AFTER_INDIRECT	96
+
+enum step {
+	STEP_ON,
+	STEP_DEAD,
+	STEP_FOUND,
+};
+
+static u32 current_sp(const struct unwind_search *search)
+{
+	return track_get(&search->track, search->isa->sp);
+}
+
+static u32 current_ra(const struct unwind_search *search)
+{
+	unsigned int reg = search->isa->ra;
+
+	return reg == UNWIND_REG_NONE ? VALUE_UNKNOWN :
+					track_get(&search->track, reg);
+}
+
+/*
+ * Has this pass been at this jump before? A path gone astray comes with another
+ * sp or a lost return address, and must not bar the way for a true one.
+ */
+static bool revisited(struct unwind_search *search, unsigned long pc)
+{
+	u32 state = current_sp(search) << 1 |
+		    (current_ra(search) == VALUE_UNKNOWN);
+	u32 key = pc + state * 0x9e3779;
+	u32 *seen = &search->visited[hash_32(key, FOLLOW_VISITED_BITS)];
+
+	key = key << 8 | search->epoch;
+	if (*seen == key)
+		return true;
+	*seen = key;
+	return false;
+}
+
+static void fork_at(struct unwind_search *search, unsigned long pc)
+{
+	struct follow_fork *fork = &search->forks[search->nr_forks];
+
+	if (search->nr_forks == FOLLOW_MAX_FORKS)
+		return;
+	search->nr_forks++;
+	fork->pc = pc;
+	fork->path = search->path;
+	track_mark(&search->track, &fork->mark);
+}
+
+static unsigned long backtrack(struct unwind_search *search)
+{
+	struct follow_fork *fork = &search->forks[--search->nr_forks];
+
+	search->path = fork->path;
+	unwind_track_rewind(&search->track, &fork->mark);
+	return fork->pc;
+}
+
+/* A new frame that saves a lost return address is the next function's. */
+static bool note_ra_store(struct unwind_search *search)
+{
+	search->path.saved_ra = true;
+	return current_ra(search) != VALUE_UNKNOWN ||
+	       !value_below(current_sp(search), search->path.call_sp);
+}
+
+static __always_inline bool execute(struct unwind_search *search)
+{
+	const struct unwind_insn *insn = &search->insn;
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_track *track = &search->track;
+	const struct unwind_op *op = insn->ops;
+	unsigned int n;
+
+	for (n = insn->nr_ops; n; n--, op++) {
+		if (op->reg == isa->ra && op->kind == UNWIND_OP_STORE &&
+		    !note_ra_store(search))
+			return false;
+		if (!unwind_track_op(track, op))
+			return false;
+	}
+
+	track->now.known &= ~insn->clobbers;
+	return !(insn->clobbers & 1U << isa->sp) ||
+	       unwind_track_set(track, isa->sp, VALUE_UNKNOWN);
+}
+
+/* Whoever made a call on the way had a frame, and an aligned one. */
+static bool encloses_calls(const struct unwind_search *search, u32 cfa)
+{
+	const struct unwind_isa *isa = search->isa;
+	u32 call_sp = search->path.call_sp;
+	s32 size = value_offset(cfa) - value_offset(call_sp);
+
+	if (isa->ra != UNWIND_REG_NONE || call_sp == VALUE_UNKNOWN ||
+	    value_sym(cfa) != value_sym(call_sp))
+		return true;
+	return size >= isa->word_size && !(size & (isa->stack_align - 1));
+}
+
+static enum step conclude(struct unwind_search *search,
+			  const struct unwind_caller *caller,
+			  struct unwind_rule *rule)
+{
+	if (!encloses_calls(search, caller->sp) ||
+	    !unwind_rule_for_start(&search->track, caller, rule))
+		return STEP_DEAD;
+	if (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0)
+		return STEP_DEAD;
+	return STEP_FOUND;
+}
+
+static enum step leave(struct unwind_search *search,
+		       const struct follow_plan *plan, unsigned int reg, u32 ra,
+		       struct unwind_rule *rule)
+{
+	struct unwind_caller caller;
+
+	if (plan->goal)
+		return STEP_DEAD;
+	unwind_caller_at_return(&search->track, ra, reg == UNWIND_REG_NONE,
+				&caller);
+	return conclude(search, &caller, rule);
+}
+
+static const struct unwind_rule *rule_after_call(struct unwind_search *search,
+						 unsigned long ra)
+{
+	if (search->isa->call_rule)
+		return search->isa->call_rule;
+	if (ra == search->lemma_pc)
+		return &search->lemma;
+	return search->known_rule ? search->known_rule(search->context, ra) :
+				    NULL;
+}
+
+static void note_call_sp(struct unwind_search *search)
+{
+	u32 sp = current_sp(search);
+
+	if (search->path.call_sp == VALUE_UNKNOWN ||
+	    value_below(search->path.call_sp, sp))
+		search->path.call_sp = sp;
+}
+
+static void note_body(struct unwind_search *search)
+{
+	if (!search->has_body && search->path.saved_ra)
+		search->has_body = unwind_rule_for_end(&search->track,
+						       &search->body);
+}
+
+static enum step call(struct unwind_search *search,
+		      const struct follow_plan *plan, unsigned long ra,
+		      struct unwind_rule *rule)
+{
+	struct unwind_track *track = &search->track;
+	struct follow_path *path = &search->path;
+	const struct unwind_rule *known;
+	struct unwind_caller caller;
+
+	track->now.known &= ~search->isa->call_clobbers;
+	note_call_sp(search);
+
+	if (plan->goal) {
+		if (plan->flags & FOLLOW_NO_CALLS)
+			return STEP_DEAD;
+		note_body(search);
+		return STEP_ON;
+	}
+
+	known = rule_after_call(search, ra);
+	if (known) {
+		unwind_caller_by_rule(track, known, &caller);
+		return conclude(search, &caller, rule);
+	}
+
+	if (!search->first_call)
+		search->first_call = ra;
+	if (path->nr_peers < FOLLOW_MAX_PEERS && !path->saved_ra &&
+	    search->isa->ra != UNWIND_REG_NONE &&
+	    current_sp(search) == search->isa->sp)
+		search->peers[path->nr_peers++] = ra;
+	return STEP_ON;
+}
+
+/* Has the path taken the frame down, as it would before a tail call? */
+static bool frame_popped(const struct unwind_search *search)
+{
+	const struct unwind_isa *isa = search->isa;
+	u32 sp = current_sp(search);
+
+	if (isa->ra != UNWIND_REG_NONE &&
+	    value_sym(current_ra(search)) < SYM_FIRST_LOAD)
+		return false;
+	return value_below(isa->sp, sp) ||
+	       (value_sym(sp) != isa->sp && value_sym(sp) < UNWIND_NR_REGS);
+}
+
+/* The same, for a path from a function's entry. */
+static bool left_function(const struct unwind_search *search)
+{
+	return search->path.saved_ra && current_sp(search) == search->isa->sp;
+}
+
+static enum step indirect_jump(struct unwind_search *search,
+			       const struct follow_plan *plan, unsigned long pc,
+			       struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+
+	if (plan->goal) {
+		if (!left_function(search))
+			note_body(search);
+		return STEP_DEAD;
+	}
+	if (frame_popped(search))
+		return leave(search, plan, isa->ra, current_ra(search), rule);
+
+	if (!search->first_indirect)
+		search->first_indirect = pc;
+	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
+		return STEP_DEAD;
+
+	/*
+	 * What comes next is a case of this switch, or another function. Treat
+	 * the jump as a call, so that only the first can give a rule.
+	 */
+	search->track.now.known &= ~isa->call_clobbers;
+	note_call_sp(search);
+	return STEP_ON;
+}
+
+/* A replay heads for its goal; otherwise the likelier way is straight on. */
+static bool prefers_target(const struct follow_plan *plan, unsigned long next,
+			   unsigned long target)
+{
+	if (!plan->goal)
+		return false;
+	if (next <= plan->goal)
+		return target > next && target <= plan->goal;
+	return target <= plan->goal;
+}
+
+static enum step branch(struct unwind_search *search,
+			const struct follow_plan *plan, unsigned long *pc)
+{
+	const struct unwind_insn *insn = &search->insn;
+
+	if (insn->flags & UNWIND_INSN_OPS_IF_TAKEN) {
+		fork_at(search, *pc);
+		*pc = insn->target;
+		return execute(search) ? STEP_ON : STEP_DEAD;
+	}
+
+	if (!execute(search))
+		return STEP_DEAD;
+	if (prefers_target(plan, *pc, insn->target)) {
+		fork_at(search, *pc);
+		*pc = insn->target;
+	} else {
+		fork_at(search, insn->target);
+	}
+	return STEP_ON;
+}
+
+static u32 return_address(const struct unwind_search *search)
+{
+	unsigned int reg = search->insn.reg;
+
+	return reg == UNWIND_REG_NONE ? VALUE_UNKNOWN :
+					track_get(&search->track, reg);
+}
+
+/* Take the instruction that ends at @pc, and set @pc to where that leads. */
+static enum step transfer(struct unwind_search *search,
+			  const struct follow_plan *plan, unsigned long *pc,
+			  struct unwind_rule *rule)
+{
+	const struct unwind_insn *insn = &search->insn;
+	u32 ra;
+
+	if (insn->flow == UNWIND_FLOW_STOP || revisited(search, *pc))
+		return STEP_DEAD;
+
+	switch (insn->flow) {
+	case UNWIND_FLOW_BRANCH:
+		return branch(search, plan, pc);
+	case UNWIND_FLOW_COND_RETURN:
+		fork_at(search, *pc);
+		fallthrough;
+	case UNWIND_FLOW_RETURN:
+		ra = return_address(search);
+		return execute(search) ? leave(search, plan, insn->reg, ra, rule) :
+					 STEP_DEAD;
+	}
+
+	if (!execute(search))
+		return STEP_DEAD;
+
+	switch (insn->flow) {
+	case UNWIND_FLOW_JUMP:
+		*pc = insn->target;
+		return plan->goal && left_function(search) ? STEP_DEAD : STEP_ON;
+	case UNWIND_FLOW_CALL:
+		return call(search, plan, *pc, rule);
+	case UNWIND_FLOW_TAIL_CALL:
+		ra = return_address(search);
+		if (ra != VALUE_UNKNOWN || insn->reg == UNWIND_REG_NONE)
+			return leave(search, plan, insn->reg, ra, rule);
+		fallthrough;
+	default:
+		return indirect_jump(search, plan, *pc, rule);
+	}
+}
+
+static void begin(struct unwind_search *search, const struct follow_plan *plan)
+{
+	bool at_call = !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED);
+
+	unwind_track_init(&search->track, search->isa, !at_call);
+	search->path = (struct follow_path) {
+		.call_sp = at_call ? search->isa->sp : VALUE_UNKNOWN,
+	};
+	search->nr_forks = 0;
+	search->has_body = false;
+	if (!++search->epoch) {
+		memset(search->visited, 0, sizeof(search->visited));
+		search->epoch = 1;
+	}
+}
+
+static __always_inline bool decode(struct unwind_search *search,
+				   unsigned long pc)
+{
+	struct unwind_insn *insn = &search->insn;
+
+	insn->target = 0;
+	insn->clobbers = 0;
+	insn->flow = UNWIND_FLOW_NEXT;
+	insn->reg = 0;
+	insn->flags = 0;
+	insn->nr_ops = 0;
+	return search->isa->decode(search->isa, &search->text, pc, insn);
+}
+
+/* Follow straight-line code; return the first instruction that is not. */
+static __always_inline enum step run(struct unwind_search *search,
+				     unsigned long *at, unsigned long goal,
+				     unsigned int limit)
+{
+	struct unwind_insn *insn = &search->insn;
+	unsigned long pc = *at;
+
+	while (pc != goal) {
+		if (search->text.work++ >= limit)
+			return STEP_DEAD;
+
+		if (!decode(search, pc))
+			return STEP_DEAD;
+		if (unlikely(insn->flow == UNWIND_FLOW_STOP) &&
+		    unwind_text_unprobe(&search->text, pc) && !decode(search, pc))
+			return STEP_DEAD;
+		if (unlikely(search->trace))
+			search->trace(search->context, pc, insn);
+
+		pc += insn->len;
+		if (insn->flow != UNWIND_FLOW_NEXT) {
+			*at = pc;
+			return STEP_ON;
+		}
+		if (!execute(search))
+			return STEP_DEAD;
+	}
+	return goal ? STEP_FOUND : STEP_DEAD;
+}
+
+/**
+ * unwind_follow - make one pass over the code
+ * @search: the search that it is part of
+ * @plan: where to go
+ * @rule: the result
+ *
+ * Return: %UNWIND_END_NONE with a rule, %UNWIND_END_BUDGET if the search's
+ * budget ran out before the plan's, or %UNWIND_END_NO_RULE.
+ */
+enum unwind_end unwind_follow(struct unwind_search *search,
+			      const struct follow_plan *plan,
+			      struct unwind_rule *rule)
+{
+	unsigned int limit = search->text.work + plan->max_work;
+	unsigned long pc = plan->start;
+	bool had_indirect = search->first_indirect;
+	enum step step;
+
+	begin(search, plan);
+	for (;;) {
+		step = run(search, &pc, plan->goal, min(limit, search->budget));
+		if (step == STEP_ON)
+			step = transfer(search, plan, &pc, rule);
+		else if (step == STEP_FOUND &&
+			 !unwind_rule_for_end(&search->track, rule))
+			step = STEP_DEAD;
+
+		if (step == STEP_FOUND)
+			return UNWIND_END_NONE;
+		if (step == STEP_ON)
+			continue;
+
+		if (search->text.work > limit)
+			return UNWIND_END_NO_RULE;
+		if (search->text.work > search->budget)
+			return UNWIND_END_BUDGET;
+		if (!search->nr_forks)
+			return UNWIND_END_NO_RULE;
+
+		if (search->first_indirect && !had_indirect) {
+			had_indirect = true;
+			limit = min(limit,
+				    search->text.work + WORK_AFTER_INDIRECT);
+		}
+		pc = backtrack(search);
+	}
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finding the rule for an address by following the code.
+ */
+#ifndef _KERNEL_UNWIND_FOLLOW_H
+#define _KERNEL_UNWIND_FOLLOW_H
+
+#include <linux/unwind_walk.h>
+
+#include "track.h"
+
+#define FOLLOW_MAX_FORKS	96
+#define FOLLOW_VISITED_BITS	9
+#define FOLLOW_MAX_PEERS	4
+
+/* The ways to a rule, in the order in which they are tried. */
+enum unwind_method {
+	UNWIND_BY_RETURN,	/* forward to a return */
+	UNWIND_BY_ENTRY,	/* from the entry of the function last called */
+	UNWIND_BY_SWITCH,	/* forward, and on past indirect jumps */
+	UNWIND_BY_PROLOGUE,	/* from the nearest prologue before */
+	UNWIND_NR_METHODS
+};
+
+/* What a path has passed, other than changes to registers. */
+struct follow_path {
+	/* The highest sp at a call, or VALUE_UNKNOWN before the first. */
+	u32 call_sp;
+	u8 nr_peers;
+	/* It has passed a store of the return address register. */
+	bool saved_ra;
+};
+
+struct follow_fork {
+	unsigned long pc;
+	struct track_mark mark;
+	struct follow_path path;
+};
+
+/**
+ * struct unwind_search - the input, output and working memory of a search
+ * @isa: the instruction set
+ * @text: the code; its work counts instructions followed too
+ * @budget: the search stops when the work of @text gets here
+ * @live_ra: for an interrupted frame, its return address register or 0
+ * @method: the first method to try; set to the last one tried
+ * @known_rule: optional; the rule for a return address, if there is one already
+ * @trace: optional; called for each instruction that is followed
+ * @context: for those two
+ * @nr_peers: entries in @peers
+ * @peers: return addresses for which the rule found holds as well
+ *
+ * It must be zeroed before its first use.
+ */
+struct unwind_search {
+	const struct unwind_isa *isa;
+	struct unwind_text text;
+	unsigned int budget;
+	unsigned long live_ra;
+	enum unwind_method method;
+	const struct unwind_rule *(*known_rule)(void *context, unsigned long ra);
+	void (*trace)(void *context, unsigned long pc,
+		      const struct unwind_insn *insn);
+	void *context;
+	unsigned int nr_peers;
+	unsigned long peers[FOLLOW_MAX_PEERS];
+
+	/* private: */
+	/* The first call and indirect jump that a forward pass came to. */
+	unsigned long first_call;
+	unsigned long first_indirect;
+	/* A return address with a rule that only this search knows. */
+	unsigned long lemma_pc;
+	struct unwind_rule lemma;
+	/* Set by a replay: the rule at the first call that it passed. */
+	bool has_body;
+	struct unwind_rule body;
+
+	struct follow_path path;
+	struct unwind_insn insn;
+	unsigned int nr_forks;
+	u8 epoch;
+	struct unwind_track track;
+	struct follow_fork forks[FOLLOW_MAX_FORKS];
+	u32 visited[1 << FOLLOW_VISITED_BITS];
+};
+
+/* Forward: go on at the instruction after an indirect jump. */
+#define FOLLOW_PAST_INDIRECT	0x01
+/* The frame is interrupted, rather than at a return address. */
+#define FOLLOW_INTERRUPTED	0x02
+/* Replay: give up a path that comes to a call. */
+#define FOLLOW_NO_CALLS		0x04
+
+/**
+ * struct follow_plan - one pass over the code
+ * @start: where it begins
+ * @goal: 0 to look for a return and get the rule for @start; or the address to
+ *	get to, and get the rule for, from a @start that has no frame yet
+ * @max_work: when to give up
+ * @flags: FOLLOW_*
+ */
+struct follow_plan {
+	unsigned long start;
+	unsigned long goal;
+	unsigned int max_work;
+	unsigned int flags;
+};
+
+enum unwind_end unwind_follow(struct unwind_search *search,
+			      const struct follow_plan *plan,
+			      struct unwind_rule *rule);
+enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
+				 bool interrupted, struct unwind_rule *rule);
+
+#endif /* _KERNEL_UNWIND_FOLLOW_H */

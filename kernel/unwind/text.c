@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's window on machine code.
+ */
+#include <linux/minmax.h>
+#include <linux/sizes.h>
+#include <linux/unwind_text.h>
+
+/* No architecture has smaller pages, so a read within one is all or nothing. */
+#define MIN_PAGE_SIZE	SZ_4K
+#define WINDOW_ALIGN	32
+
+/* A refill takes about as long as following this many instructions. */
+#define REFILL_WORK	2
+
+/**
+ * unwind_text_refill - move the window
+ * @text: the code
+ * @addr: an address that the window must hold
+ * @size: bytes wanted there, at most 32
+ *
+ * Return: how many of those could be read.
+ */
+unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
+				unsigned int size)
+{
+	unsigned long page = addr & ~(MIN_PAGE_SIZE - 1UL);
+	unsigned long start = addr & ~(WINDOW_ALIGN - 1UL);
+	unsigned int len;
+
+	/* Just short of the window is where a backward scan goes next. */
+	if (text->start - addr - 1 < sizeof(u32))
+		start -= min_t(unsigned long, start - page,
+			       UNWIND_TEXT_WINDOW - 2 * WINDOW_ALIGN);
+
+	len = min_t(unsigned long, MIN_PAGE_SIZE - (start - page),
+		    UNWIND_TEXT_WINDOW);
+	text->work += REFILL_WORK;
+	text->start = start;
+	text->len = 0;
+	if (!unwind_read_text(text->reader, start, text->window.bytes, len)) {
+		text->missed = true;
+		return 0;
+	}
+
+	if (addr - start + size > len) {
+		if (unwind_read_text(text->reader, start + len,
+				     text->window.bytes + len, WINDOW_ALIGN))
+			len += WINDOW_ALIGN;
+		else
+			text->missed = true;
+	}
+
+	text->len = len;
+	text->low = min(text->low, start);
+	text->high = max(text->high, start + len);
+	return min_t(unsigned int, size, len - (addr - start));
+}
+
+/**
+ * unwind_text_unprobe - put back the code that a probe's breakpoint replaced
+ * @text: the code
+ * @addr: an instruction that was just read, and turned out to be a trap
+ *
+ * Return: true if it was a probe; the window is mended until it next moves.
+ */
+bool unwind_text_unprobe(struct unwind_text *text, unsigned long addr)
+{
+	unsigned long offset = addr - text->start;
+
+	return offset < text->len &&
+	       unwind_read_probed(text->reader, addr, text->window.bytes + offset,
+				  text->len - offset);
+}

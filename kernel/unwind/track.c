@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Symbolic execution of a decoder's operations.
+ */
+#include "track.h"
+
+#define MAX_OFFSET	((1 << (31 - SYM_BITS)) - 1)
+
+u32 unwind_value_add(u32 value, s32 imm)
+{
+	u32 offset = (u32)value_offset(value) + imm;
+
+	if (value == VALUE_UNKNOWN || offset + MAX_OFFSET > 2 * MAX_OFFSET)
+		return VALUE_UNKNOWN;
+	return offset << SYM_BITS | value_sym(value);
+}
+
+static u32 reg_bit(unsigned int reg)
+{
+	return reg < UNWIND_NR_REGS ? 1U << reg : 0;
+}
+
+void unwind_track_init(struct unwind_track *track, const struct unwind_isa *isa,
+		       bool interrupted)
+{
+	u32 preserved = reg_bit(isa->sp);
+	int i;
+
+	for (i = 0; i < UNWIND_NR_FP; i++)
+		preserved |= reg_bit(isa->fp[i]);
+
+	track->isa = isa;
+	track->frame_regs = preserved | reg_bit(isa->ra);
+	track->now = (struct track_mark) {
+		.known = interrupted ? isa->tracked | track->frame_regs :
+				       preserved,
+	};
+	track->written = 0;
+	/* Before the first mark there is nothing to come back to. */
+	track->undoable = ~0U;
+}
+
+void unwind_track_rewind(struct unwind_track *track,
+			 const struct track_mark *mark)
+{
+	unsigned int i = track->now.nr_undo;
+
+	while (i-- > mark->nr_undo)
+		track->regs[track->undo[i].reg] = track->undo[i].value;
+	track->now = *mark;
+	track->undoable = 0;
+}
+
+static u32 new_symbol(struct unwind_track *track, u32 addr)
+{
+	if (track->now.nr_loads == TRACK_MAX_LOADS)
+		return VALUE_UNKNOWN;
+	track->loads[track->now.nr_loads] = addr;
+	return SYM_FIRST_LOAD + track->now.nr_loads++;
+}
+
+/* Return: false if the path is too long to keep track of. */
+bool unwind_track_set(struct unwind_track *track, unsigned int reg, u32 value)
+{
+	u32 bit = 1U << reg;
+
+	if (reg == track->isa->fp[0])
+		track->now.fp_from_sp = false;
+
+	if (value == VALUE_UNKNOWN) {
+		if (reg != track->isa->sp) {
+			track->now.known &= ~bit;
+			return true;
+		}
+		/* What is pushed on a realigned stack must be found again. */
+		value = new_symbol(track, VALUE_UNKNOWN);
+	}
+
+	if (!(track->undoable & bit)) {
+		if (track->now.nr_undo == TRACK_MAX_UNDO)
+			return false;
+		track->undo[track->now.nr_undo++] = (struct track_undo) {
+			.reg = reg,
+			.value = track->written & bit ? track->regs[reg] : reg,
+		};
+		track->undoable |= bit;
+	}
+	track->regs[reg] = value;
+	track->written |= bit;
+	track->now.known |= bit;
+	return true;
+}
+
+/**
+ * unwind_track_load - read a stack slot
+ * @track: the state
+ * @addr: the slot
+ * @reg: the register that it is read for
+ *
+ * Return: what the path stored there, or else a symbol for what was there.
+ */
+u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
+{
+	const struct track_store *store = &track->stores[track->now.nr_stores];
+	bool saved_elsewhere = false;
+
+	if (addr == VALUE_UNKNOWN || value_sym(addr) == SYM_ZERO)
+		return VALUE_UNKNOWN;
+
+	while (store-- != track->stores) {
+		if (store->addr == addr)
+			return store->value;
+		if (store->value == reg &&
+		    value_sym(store->addr) != value_sym(addr))
+			saved_elsewhere = true;
+	}
+
+	/*
+	 * A prologue may set up fp, and only then save a register through sp,
+	 * which the epilogue restores through fp. From between the two, the
+	 * addresses cannot be compared.
+	 */
+	if (saved_elsewhere && reg == track->isa->ra)
+		return reg;
+	return new_symbol(track, addr);
+}
+
+static bool store(struct unwind_track *track, u32 addr, unsigned int reg)
+{
+	u32 value = track_get(track, reg);
+	unsigned int i = track->now.nr_stores;
+
+	/* Only what may come back as part of a frame is worth a log entry. */
+	if (addr == VALUE_UNKNOWN ||
+	    !(track->frame_regs & (reg_bit(reg) | reg_bit(value_sym(value)))))
+		return true;
+
+	while (i--) {
+		if (track->stores[i].addr != addr)
+			continue;
+		if (track->stores[i].value == value)
+			return true;
+		break;
+	}
+
+	if (track->now.nr_stores == TRACK_MAX_STORES)
+		return false;
+	track->stores[track->now.nr_stores++] = (struct track_store) {
+		.addr = addr,
+		.value = value,
+	};
+	return true;
+}
+
+static u32 add_registers(u32 a, u32 b, bool subtract)
+{
+	if (value_sym(b) == SYM_ZERO)
+		return unwind_value_add(a, subtract ? -value_offset(b) :
+						      value_offset(b));
+	if (value_sym(a) == SYM_ZERO && !subtract)
+		return unwind_value_add(b, value_offset(a));
+	return VALUE_UNKNOWN;
+}
+
+/* Return: false if the path is too long to keep track of. */
+bool unwind_track_op(struct unwind_track *track, const struct unwind_op *op)
+{
+	const struct unwind_isa *isa = track->isa;
+	u32 value = VALUE_UNKNOWN;
+	u32 base;
+
+	if (!((isa->tracked | track->frame_regs) & 1U << op->reg))
+		return true;
+
+	base = track_get(track, op->base);
+	switch (op->kind) {
+	case UNWIND_OP_CONST:
+		value = unwind_value_add(SYM_ZERO, op->imm);
+		break;
+	case UNWIND_OP_ADD_IMM:
+		value = unwind_value_add(base, op->imm);
+		if (op->reg == isa->fp[0] && op->base == isa->sp && !op->imm) {
+			if (!unwind_track_set(track, op->reg, value))
+				return false;
+			track->now.fp_from_sp = true;
+			return true;
+		}
+		break;
+	case UNWIND_OP_OR_IMM:
+		if (value_sym(base) == SYM_ZERO)
+			value = unwind_value_add(SYM_ZERO,
+						 value_offset(base) | op->imm);
+		break;
+	case UNWIND_OP_ADD:
+	case UNWIND_OP_SUB:
+		value = add_registers(base, track_get(track, op->imm),
+				      op->kind == UNWIND_OP_SUB);
+		break;
+	case UNWIND_OP_LOAD:
+		value = unwind_track_load(track, unwind_value_add(base, op->imm),
+					  op->reg);
+		break;
+	case UNWIND_OP_STORE:
+		return store(track, unwind_value_add(base, op->imm), op->reg);
+	}
+	return unwind_track_set(track, op->reg, value);
+}

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The walk: apply one rule after another, and check what each gives.
+ *
+ * It ends by construction, since every frame spends some of a fixed budget.
+ */
+#include "cache.h"
+
+/* In instructions followed; a frame whose rule is in the cache costs one. */
+#define WALK_BUDGET		1900
+#define MAX_STACK_SWITCHES	16
+
+struct walk_state {
+	struct unwind_walk *walk;
+	unsigned int budget;
+	unsigned int switches;
+	/* Where the pc was read from; 0 for a register. */
+	unsigned long pc_slot;
+	/*
+	 * Most frames save a frame pointer and few need it, so it is read only
+	 * on demand, from here if this is not 0.
+	 */
+	unsigned long fp_slot[UNWIND_NR_FP];
+};
+
+static __always_inline bool read_slot(struct unwind_walk *walk,
+				      unsigned long addr, unsigned long *value)
+{
+	const struct unwind_isa *isa = walk->isa;
+
+	if (!unwind_read_word(&walk->reader, addr, isa->word_size, value))
+		return false;
+	*value &= isa->addr_mask;
+	return true;
+}
+
+static void load_frame_pointers(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+	unsigned long value;
+	int i;
+
+	for (i = 0; i < UNWIND_NR_FP; i++) {
+		unsigned int reg = walk->isa->fp[i];
+
+		if (!state->fp_slot[i])
+			continue;
+		walk->frame.known &= ~(1U << reg);
+		if (read_slot(walk, state->fp_slot[i], &value))
+			unwind_frame_set(&walk->frame, reg, value);
+		state->fp_slot[i] = 0;
+	}
+}
+
+static enum unwind_end fetch(struct unwind_walk *walk, struct unwind_loc loc,
+			     unsigned long cfa, unsigned long *slot,
+			     unsigned long *value)
+{
+	unsigned int reg = loc.from & ~UNWIND_FROM_SLOT;
+	unsigned long base = cfa;
+
+	*slot = 0;
+	if (loc.from != UNWIND_FROM_CFA_SLOT) {
+		if (reg >= UNWIND_NR_REGS || !(walk->frame.known & 1U << reg))
+			return UNWIND_END_NO_RULE;
+		base = walk->frame.regs[reg];
+		if (loc.from == reg) {
+			*value = base & walk->isa->addr_mask;
+			return UNWIND_END_NONE;
+		}
+	}
+
+	*slot = base + loc.slot * UNWIND_SLOT_UNIT;
+	return read_slot(walk, *slot, value) ? UNWIND_END_NONE :
+					       UNWIND_END_NO_STACK;
+}
+
+static enum unwind_end switch_stack(struct walk_state *state)
+{
+	return state->switches++ < MAX_STACK_SWITCHES ? UNWIND_END_NONE :
+							UNWIND_END_BUDGET;
+}
+
+static enum unwind_end check_cfa(struct walk_state *state,
+				 const struct unwind_rule *rule,
+				 unsigned long cfa)
+{
+	struct unwind_walk *walk = state->walk;
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
+
+	if (cfa % UNWIND_SLOT_UNIT)
+		return UNWIND_END_CHECK;
+	if (cfa > sp)
+		return UNWIND_END_NONE;
+	if (cfa == sp && (walk->frame.interrupted || rule->ra.from < UNWIND_NR_REGS))
+		return UNWIND_END_NONE;
+	if (unwind_on_other_stack(&walk->reader, sp, cfa))
+		return switch_stack(state);
+	return UNWIND_END_CHECK;
+}
+
+static noinline enum unwind_end apply_any(struct walk_state *state,
+					  const struct unwind_rule *rule)
+{
+	struct unwind_walk *walk = state->walk;
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_frame *frame = &walk->frame;
+	unsigned long cfa, ra, slot, fp[UNWIND_NR_FP] = {};
+	u32 known = 1U << isa->sp;
+	enum unwind_end end;
+	int i;
+
+	load_frame_pointers(state);
+	end = fetch(walk, rule->cfa, 0, &slot, &cfa);
+	if (end)
+		return end;
+	/* A back chain ends with a null link. */
+	if (!cfa && slot)
+		return UNWIND_END_COMPLETE;
+
+	cfa = (cfa + rule->cfa_offset) & isa->addr_mask;
+	end = check_cfa(state, rule, cfa) ?:
+	      fetch(walk, rule->ra, cfa, &state->pc_slot, &ra);
+	if (end)
+		return end;
+
+	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++)
+		if (!fetch(walk, rule->fp[i], cfa, &slot, &fp[i]))
+			known |= 1U << isa->fp[i];
+	while (i--)
+		frame->regs[isa->fp[i]] = fp[i];
+
+	frame->pc = ra;
+	frame->regs[isa->sp] = cfa;
+	frame->known = known;
+	frame->interrupted = false;
+	return UNWIND_END_NONE;
+}
+
+static __always_inline bool fp_is_plain(const struct unwind_isa *isa,
+					const struct unwind_rule *rule, int i)
+{
+	return rule->fp[i].from == isa->fp[i] ||
+	       rule->fp[i].from == UNWIND_FROM_CFA_SLOT;
+}
+
+/* Nearly all frames are of a fixed size, with their saves near the top. */
+static __always_inline enum unwind_end apply(struct walk_state *state,
+					     const struct unwind_rule *rule)
+{
+	struct unwind_walk *walk = state->walk;
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_frame *frame = &walk->frame;
+	unsigned long cfa;
+	int i;
+
+	if (unlikely(frame->interrupted || rule->cfa.from != isa->sp ||
+		     rule->cfa_offset <= 0 ||
+		     rule->ra.from != UNWIND_FROM_CFA_SLOT ||
+		     !fp_is_plain(isa, rule, 0) || !fp_is_plain(isa, rule, 1)))
+		return apply_any(state, rule);
+
+	cfa = frame->regs[isa->sp] + rule->cfa_offset;
+	state->pc_slot = cfa + rule->ra.slot * UNWIND_SLOT_UNIT;
+	if (!read_slot(walk, state->pc_slot, &frame->pc))
+		return UNWIND_END_NO_STACK;
+
+	frame->regs[isa->sp] = cfa;
+	for (i = 0; i < UNWIND_NR_FP; i++)
+		if (rule->fp[i].from == UNWIND_FROM_CFA_SLOT)
+			state->fp_slot[i] = cfa +
+					    rule->fp[i].slot * UNWIND_SLOT_UNIT;
+	return UNWIND_END_NONE;
+}
+
+static enum unwind_end cross(struct walk_state *state, unsigned int site)
+{
+	struct unwind_walk *walk = state->walk;
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
+	enum unwind_end end = walk->ops->cross(walk, site);
+
+	state->pc_slot = 0;
+	if (end || walk->frame.regs[walk->isa->sp] > sp)
+		return end;
+	return switch_stack(state);
+}
+
+/* Leave a frame that has no rule of its own. */
+static noinline enum unwind_end step_special(struct walk_state *state,
+					     const struct unwind_entry *entry)
+{
+	struct unwind_walk *walk = state->walk;
+	struct unwind_rule rule;
+
+	load_frame_pointers(state);
+	if (entry->site & CACHE_RESUME)
+		return UNWIND_END_BUDGET;
+	if (entry->site == UNWIND_SITE_OUTERMOST)
+		return UNWIND_END_COMPLETE;
+	if (entry->site >= UNWIND_SITE_ARCH)
+		return cross(state, entry->site);
+	if (walk->ops->fallback && walk->ops->fallback(walk, &rule))
+		return apply_any(state, &rule);
+	return entry->end;
+}
+
+/*
+ * The entry for a frame that is not a plain hit, or NULL with walk->end set if
+ * its pc must stay out of the chain.
+ */
+static noinline const struct unwind_entry *
+find_special(struct walk_state *state, struct unwind_cache *cache,
+	     const struct unwind_entry *entry)
+{
+	struct unwind_walk *walk = state->walk;
+	struct unwind_frame *frame = &walk->frame;
+
+	for (;;) {
+		if (!frame->pc && !frame->interrupted) {
+			walk->end = UNWIND_END_COMPLETE;
+			return NULL;
+		}
+
+		if (!entry || entry->site & CACHE_RESUME) {
+			load_frame_pointers(state);
+			entry = unwind_learn(walk, cache, &state->budget);
+		}
+		if (entry->site != UNWIND_SITE_HIDDEN)
+			break;
+
+		frame->pc = walk->ops->reveal(walk, state->pc_slot);
+		frame->interrupted = false;
+		if (!frame->pc || !state->budget) {
+			walk->end = frame->pc ? UNWIND_END_BUDGET :
+						UNWIND_END_CHECK;
+			return NULL;
+		}
+		state->budget--;
+		entry = unwind_cache_find(cache, frame->pc, cache->tag);
+	}
+
+	/* An interrupted pc is a fact, even if there is no code there. */
+	if (entry->end == UNWIND_END_CHECK && !frame->interrupted) {
+		walk->end = UNWIND_END_CHECK;
+		return NULL;
+	}
+	return entry;
+}
+
+/**
+ * unwind_walk_run - walk a stack
+ * @walk: the walk, with its reader and its first frame set up
+ * @cache: a cache that no other walk is using
+ * @ips: where the addresses go, innermost first
+ * @max: room in @ips
+ *
+ * Context: Any, including NMI.
+ * Return: the number of addresses. &unwind_walk.end tells why there are no more.
+ */
+unsigned int unwind_walk_run(struct unwind_walk *walk,
+			     struct unwind_cache *cache, u64 *ips,
+			     unsigned int max)
+{
+	struct walk_state state = { .walk = walk, .budget = WALK_BUDGET };
+	unsigned int tag = unwind_cache_enter(cache, &walk->reader);
+	struct unwind_frame *frame = &walk->frame;
+	enum unwind_end end = UNWIND_END_NONE;
+	const struct unwind_entry *entry;
+	unsigned int nr = 0;
+
+	walk->cursor = NULL;
+	walk->graph_index = 0;
+	walk->misses = 0;
+
+	while (!end) {
+		if (nr == max || !state.budget) {
+			end = nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
+			break;
+		}
+		state.budget--;
+
+		entry = unwind_cache_find(cache, frame->pc,
+					  tag | frame->interrupted);
+		if (unlikely(!entry || entry->site || entry->end)) {
+			entry = find_special(&state, cache, entry);
+			if (!entry)
+				return nr;
+			if (entry->site || entry->end) {
+				ips[nr++] = frame->pc;
+				end = step_special(&state, entry);
+				continue;
+			}
+		}
+
+		ips[nr++] = frame->pc;
+		end = apply(&state, &entry->rule);
+	}
+
+	walk->end = end;
+	return nr;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The host's stand-in for the kernel's reader: memory is a list of regions.
+ */
+#ifndef _LINUX_UNWIND_READER_H
+#define _LINUX_UNWIND_READER_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+#include <linux/unwind_space.h>
+
+struct unwind_region {
+	unsigned long start;
+	unsigned long size;
+	const void *data;
+	enum unwind_text_kind kind;
+};
+
+struct unwind_reader {
+	const struct unwind_region *regions;
+	unsigned int nr_regions;
+	bool big_endian;
+	bool user;
+	struct unwind_space space;
+};
+
+static inline u16 unwind_reader_u16(const struct unwind_reader *reader, u16 raw)
+{
+	return reader->big_endian ? __builtin_bswap16(raw) : raw;
+}
+
+static inline u32 unwind_reader_u32(const struct unwind_reader *reader, u32 raw)
+{
+	return reader->big_endian ? __builtin_bswap32(raw) : raw;
+}
+
+static inline bool unwind_on_other_stack(struct unwind_reader *reader,
+					 unsigned long sp, unsigned long addr)
+{
+	return false;
+}
+
+static inline bool unwind_read_probed(const struct unwind_reader *reader,
+				      unsigned long addr, void *buf,
+				      unsigned int room)
+{
+	return false;
+}
+
+bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
+		       void *buf, unsigned int len);
+bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
+		      void *buf, unsigned int len);
+bool unwind_read_word(struct unwind_reader *reader, unsigned long addr,
+		      unsigned int size, unsigned long *value);
+enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
+				       unsigned long addr);
+
+#endif /* _LINUX_UNWIND_READER_H */

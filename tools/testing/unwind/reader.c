@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The host's reader.
+ */
+#include <string.h>
+#include <linux/unwind_reader.h>
+
+#define HOST_PAGE_MASK	(~4095UL)
+
+static const struct unwind_region *find(const struct unwind_reader *reader,
+					unsigned long addr)
+{
+	unsigned int i;
+
+	for (i = 0; i < reader->nr_regions; i++)
+		if (addr - reader->regions[i].start < reader->regions[i].size)
+			return &reader->regions[i];
+	return NULL;
+}
+
+bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
+		       void *buf, unsigned int len)
+{
+	const struct unwind_region *region = find(reader, addr);
+
+	if (!region || len > region->size - (addr - region->start))
+		return false;
+	memcpy(buf, region->data + (addr - region->start), len);
+	return true;
+}
+
+/* As in a real mapping, the rest of a region's first and last pages is zeros. */
+bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
+		      void *buf, unsigned int len)
+{
+	bool mapped = false;
+	unsigned int i;
+
+	memset(buf, 0, len);
+	for (i = 0; i < reader->nr_regions; i++) {
+		const struct unwind_region *region = &reader->regions[i];
+		unsigned long end = region->start + region->size;
+		unsigned long from = addr > region->start ? addr : region->start;
+		unsigned long to = addr + len < end ? addr + len : end;
+
+		if (!region->size || addr < (region->start & HOST_PAGE_MASK) ||
+		    (addr & HOST_PAGE_MASK) >= end)
+			continue;
+		mapped = true;
+		if (from < to)
+			memcpy(buf + (from - addr),
+			       region->data + (from - region->start), to - from);
+	}
+	return mapped;
+}
+
+bool unwind_read_word(struct unwind_reader *reader, unsigned long addr,
+		      unsigned int size, unsigned long *value)
+{
+	u8 bytes[sizeof(*value)];
+	unsigned int i;
+
+	if (addr % size || !unwind_read_block(reader, addr, bytes, size))
+		return false;
+
+	*value = 0;
+	for (i = 0; i < size; i++)
+		*value = *value << 8 | bytes[reader->big_endian ? i : size - 1 - i];
+	return true;
+}
+
+enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
+				       unsigned long addr)
+{
+	const struct unwind_region *region = find(reader, addr);
+
+	return region ? region->kind : UNWIND_TEXT_NONE;
+}
