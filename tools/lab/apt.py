@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 from typing import Iterable, Iterator
 
@@ -16,6 +17,7 @@ KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg'
 RELEASE = 'bookworm'
 BACKPORTS = f'{RELEASE}-backports'
 OS_RELEASE = Path('/etc/os-release')
+LISTS_SECONDS = 3600
 
 
 def host_is_supported() -> bool:
@@ -60,6 +62,7 @@ def install(packages: Iterable[str], *, backport: str = '') -> None:
     with _state(_host_sources()) as options:
         # In the foreground, so that sudo can ask for a password.
         log = cache.private() / 'logs' / 'apt-install.log'
+        log.parent.mkdir(parents=True, exist_ok=True)
         with log.open('w') as file:
             status = subprocess.call(
                 [*sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get',
@@ -80,6 +83,36 @@ def download(package: str, suite: str, into: Path, *,
         process.step(f'Downloading {package} from {suite}',
                      ['apt-get', *options, *verb, package],
                      cache.private() / 'logs' / 'apt-download.log', cwd=into)
+
+
+def fetch_with_dependencies(architecture: str, packages: list[str],
+                            ) -> list[Path]:
+    """The .deb files that an empty machine would need for these packages."""
+    pool = cache.root() / 'debs'
+    pool.mkdir(parents=True, exist_ok=True)
+    with _state([_line('deb', mirror(), RELEASE)], architecture) as options:
+        apt = ['apt-get', *options]
+        plan = process.attempt([*apt, 'install', '--simulate',
+                                '--no-install-recommends', '--', *packages])
+        if plan.returncode:
+            cause = plan.stderr.strip().partition('\n')[0].removeprefix('E: ')
+            raise LabError(f'Debian 12 for {architecture}: {cause}')
+        names = re.findall(r'^Inst (\S+)', plan.stdout, re.M)
+        with cache.scratch() as scratch:
+            # Lines of: 'URI' file size checksum
+            files = [line.split()[1] for line in process.output(
+                [*apt, 'download', '--print-uris', *names],
+                cwd=scratch).splitlines()]
+            missing = [name.partition('_')[0] for name in files
+                       if not (pool / name).exists()]
+            if missing:
+                process.step(
+                    f'Downloading {len(missing)} packages for {architecture}',
+                    [*apt, 'download', *missing],
+                    cache.private() / 'logs' / 'apt-download.log', cwd=scratch)
+            for path in scratch.iterdir():
+                path.replace(pool / path.name)
+    return [pool / name for name in files]
 
 
 def mirror(label: str = 'Debian') -> str:
@@ -103,19 +136,28 @@ def _host_sources() -> list[str]:
 
 
 @contextlib.contextmanager
-def _state(sources: list[str]) -> Iterator[list[str]]:
+def _state(sources: list[str], architecture: str = '') -> Iterator[list[str]]:
     """apt options for up-to-date package lists of our own."""
-    state = cache.root() / 'apt' / cache.digest(sources)
+    state = cache.root() / 'apt' / cache.digest(sources, architecture)
     with cache.lock(state):
         (state / 'lists' / 'partial').mkdir(parents=True, exist_ok=True)
         (state / 'sources.list').write_text(''.join(sources))
         options = [f'-o{setting}' for setting in (
             f'Dir::Etc::sourcelist={state}/sources.list',
             'Dir::Etc::sourceparts=-', f'Dir::State::lists={state}/lists',
-            'Dir::Cache::pkgcache=', 'Dir::Cache::srcpkgcache=',
+            f'Dir::Cache::pkgcache={state}/pkgcache.bin',
+            f'Dir::Cache::srcpkgcache={state}/srcpkgcache.bin',
             'Acquire::Languages=none', 'Acquire::Retries=3',
             'Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false')]
-        process.step('Downloading package lists',
-                     ['apt-get', *options, 'update', '--error-on=any'],
-                     cache.private() / 'logs' / 'apt-update.log')
+        if architecture:
+            options += [f'-oAPT::Architecture={architecture}',
+                        f'-oAPT::Architectures={architecture}',
+                        '-oDir::State::status=/dev/null']
+        stamp = state / 'updated'
+        if not stamp.exists() or \
+                time.time() - stamp.stat().st_mtime > LISTS_SECONDS:
+            process.step('Downloading package lists',
+                         ['apt-get', *options, 'update', '--error-on=any'],
+                         cache.private() / 'logs' / 'apt-update.log')
+            stamp.touch()
         yield options

@@ -12,11 +12,12 @@ DIRECTORY = LAB / 'targets'
 
 @dataclass(frozen=True)
 class Abi:
-    """One way to build the static programs that a target can run."""
+    """One ABI for which a target's selftests are built."""
     name: str
     cflags: list[str] = field(default_factory=list)
     cross: str = ''             # compiler prefix, if not the target's
     packages: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)  # for their Makefile
 
 
 @dataclass(frozen=True)

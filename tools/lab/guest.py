@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Booting a kernel, running commands in it, and bringing files out.
+
+    booted = Guest(kernel.build(settings), root=debian.root(target, ['bc']),
+                   files={'/root/input': Path('input')})
+    results = booted.run([shell('bc <input >/out/sum')], out=Path('results'))
+"""
+
+import os
+import shutil
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Sequence
+
+from . import cache, initramfs, process, qemu, toolchain
+from .console import Console, Result, first_complaint
+from .errors import LabError, tail
+from .kernel import Kernel
+from .settings import Settings
+from .target import Target
+
+TRAILER = b'lab-end'
+
+
+@dataclass(frozen=True)
+class Job:
+    argv: Sequence[str]
+    cwd: str = '/root'
+
+
+def shell(script: str) -> Job:
+    """A job for a Debian root; the tiny root has no shell."""
+    return Job(['/bin/sh', '-ec', script])
+
+
+@dataclass(frozen=True)
+class Guest:
+    kernel: Kernel
+    root: Path | None = None    # from debian.root(); else only our files
+    files: initramfs.Files = field(default_factory=dict)
+    timeout: int = 600          # host seconds, for the boot and for each job
+    icount: bool = False        # count instructions as time: 16 ns each
+    cpus: int = 1
+    cmdline: str = ''
+    qemu_args: Sequence[str] = ()
+    interactive: bool = False
+
+    @classmethod
+    def configured(cls, settings: Settings, kernel: Kernel,
+                   root: Path | None = None,
+                   files: initramfs.Files | None = None) -> 'Guest':
+        """A guest that obeys TIMEOUT, ICOUNT, CPUS and APPEND."""
+        return cls(kernel, root, files or {},
+                   timeout=settings.number('TIMEOUT', cls.timeout),
+                   icount=settings.flag('ICOUNT'),
+                   cpus=settings.number('CPUS', cls.cpus),
+                   cmdline=settings.get('APPEND'))
+
+    @property
+    def log(self) -> Path:
+        """Where the latest boot's console is kept."""
+        kind = 'stock' if self.kernel.stock else 'patched'
+        return (cache.private() / 'logs'
+                / f'console-{self.kernel.target.name}-{kind}.log')
+
+    def run(self, jobs: Sequence[Job], out: Path | None = None,
+            ) -> list[Result]:
+        """Boot; a hang, a kernel warning or a failed job is an error."""
+        console = self.boot(jobs, out)
+        complaint = first_complaint(console.lines)
+        if console.failure or complaint:
+            raise LabError(
+                f'{console.failure or "the kernel warned: " + complaint}; '
+                f'the console is in {self.log}'
+                + tail('\n'.join(console.lines), 40))
+        for job, result in zip(jobs, console.results):
+            if result.status:
+                raise LabError(f'{job.argv[0]} failed in the guest with '
+                               f'status {result.status}{tail(result.output)}')
+        return console.results
+
+    def boot(self, jobs: Sequence[Job], out: Path | None = None) -> Console:
+        """Boot and leave the judging to the caller.  /out goes to out."""
+        machine = qemu.machine(self.kernel.target)
+        files = {**self.files, '/init': _init(self.kernel.target)}
+        for number, job in enumerate(jobs):
+            files[f'/jobs/{number}'] = b''.join(
+                os.fsencode(word) + b'\0' for word in (job.cwd, *job.argv))
+        with cache.scratch() as scratch:
+            initramfs.write(scratch / 'initrd', self.root, files)
+            with cache.lock(self.kernel.directory):
+                shutil.copy(self.kernel.image, scratch / 'kernel')
+            process.say(f'Booting {self.kernel}')
+            with qemu.start(machine + self._arguments(scratch), self.log,
+                            self.interactive) as emulator:
+                console = self._watch(emulator)
+                if console.has_files and out:
+                    unpack(self._receive(scratch / 'channel'), out)
+        return console
+
+    def _arguments(self, scratch: Path) -> list[str]:
+        target = self.kernel.target
+        # ramfs, because tmpfs stops at half of a small machine's memory.
+        cmdline = (f'console={target.console} loglevel=5 panic=-1 '
+                   f'rootfstype=ramfs {target.cmdline} {self.cmdline} '
+                   f'{"INTERACTIVE=1 " if self.interactive else ""}'
+                   f'-- {target.channel_node}')
+        return ['-kernel', f'{scratch}/kernel', '-initrd', f'{scratch}/initrd',
+                '-append', cmdline, '-smp', str(self.cpus),
+                '-chardev', 'stdio,id=console,signal=off',
+                '-serial', 'chardev:console',
+                '-chardev', f'file,id=out,path={scratch}/channel',
+                *target.channel, *(qemu.ICOUNT if self.icount else []),
+                *self.qemu_args]
+
+    def _watch(self, emulator: qemu.Emulator) -> Console:
+        console = Console()
+        deadline = time.monotonic() + self.timeout
+        while not console.done and not console.failure:
+            try:
+                line = emulator.read_line(deadline)
+            except TimeoutError:
+                console.failure = (f'the guest hung, or needs more than '
+                                   f'TIMEOUT={self.timeout} seconds')
+                break
+            if line is None:
+                console.failure = 'QEMU ended before the guest was done'
+            elif console.feed(line):
+                deadline = time.monotonic() + self.timeout
+        return console
+
+    def _receive(self, channel: Path) -> bytes:
+        """The port may still be draining when the console says "done"."""
+        deadline = time.monotonic() + self.timeout
+        while not (data := channel.read_bytes()).endswith(TRAILER):
+            if time.monotonic() > deadline:
+                raise LabError('the files from the guest did not arrive')
+            time.sleep(0.1)
+        return data
+
+
+def unpack(stream: bytes, out: Path) -> None:
+    """Write out the files that init.c sent."""
+    at = 0
+    while at < len(stream) - len(TRAILER):
+        start = stream.index(b'\0', at) + 1
+        size, _, name = os.fsdecode(stream[at:start - 1]).partition(' /out/')
+        if not size.isdecimal() or name.startswith('/') \
+                or '..' in Path(name).parts:
+            raise LabError('the files from the guest arrived damaged')
+        at = start + int(size)
+        cache.update(out / name, stream[start:at])
+
+
+def _init(target: Target) -> Path:
+    code = cache.LAB / 'init.c'
+
+    def build(into: Path) -> None:
+        process.output([f'{target.cross}gcc', '-O2', '-Wall', '-static', '-s',
+                        '-o', into / 'init', code],
+                       env=toolchain.prepare(target))
+
+    name = target.cross + cache.digest(code.read_bytes())
+    return cache.entry(cache.root() / 'init' / name, build) / 'init'

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Running the kselftests in a guest."""
+
+import dataclasses
+import fnmatch
+from typing import Iterator, Mapping
+
+from . import kernel, linux, qemu, selftest_build, tap
+from .console import Console, first_complaint
+from .errors import LabError, tail
+from .guest import Guest, Job
+from .settings import Settings
+from .tally import Case, Outcome
+from .target import Abi
+
+
+def cases(settings: Settings) -> Iterator[Case]:
+    target, base = settings.target, linux.choose(settings)
+    builds = {abi.name: selftest_build.build(base, target, abi,
+                                             settings.words('TESTS'))
+              for abi in _abis(settings)}
+    arguments = settings.get('ARGS').split()
+    jobs = {f'{abi}/{program}': Job([f'./{program}', *arguments],
+                                    build.directory)
+            for abi, build in builds.items() for program in build.programs}
+    if not jobs:
+        raise LabError(f'no selftest matches TESTS="{settings.get("TESTS")}"')
+    built = kernel.build(settings)
+    # Counted time gives the same number of samples on a busy host.
+    settings = settings.but(ICOUNT=settings.get('ICOUNT', '1'))
+    guest = Guest.configured(settings, built, files={
+        name: path for build in builds.values()
+        for name, path in build.files.items()})
+    expected = {} if settings.stock else target.expected_failures
+    try:
+        for case in _run(guest, jobs):
+            case = apply_expectations(case, expected)
+            yield dataclasses.replace(case, name=f'{target.name} {case.name}')
+    except qemu.NoEmulator as error:
+        for name in jobs:
+            yield Case(f'{target.name} {name}', Outcome.SKIP, str(error))
+
+
+def _abis(settings: Settings) -> list[Abi]:
+    known = {abi.name: abi for abi in settings.target.abis}
+    for name in settings.words('ABI'):
+        if name not in known:
+            raise LabError(f'{settings.target.name} has no ABI "{name}"; '
+                           f'choose from: {" ".join(known)}')
+    return [known[name] for name in settings.words('ABI') or known]
+
+
+def _run(guest: Guest, jobs: dict[str, Job]) -> Iterator[Case]:
+    """Boot again after a program that takes the guest down."""
+    left = list(jobs)
+    while left:
+        console = guest.boot([jobs[name] for name in left])
+        if not console.results:
+            raise LabError(console.failure + tail('\n'.join(console.lines)))
+        yield from judge_console(left, console)
+        left = left[len(console.results):]
+
+
+def judge_console(names: list[str], console: Console) -> Iterator[Case]:
+    for name, result in zip(names, console.results):
+        yield from tap.parse(name, result.output, result.status)
+        if result.complaint:
+            start = result.lines.index(result.complaint)
+            yield Case(f'{name}: kernel warning', Outcome.FAIL,
+                       '\n'.join(result.lines[start:start + 40]))
+    if not any(result.complaint for result in console.results):
+        if complaint := first_complaint(console.lines):
+            yield Case('kernel warning', Outcome.FAIL, complaint)
+    if console.failure:
+        yield Case('guest', Outcome.FAIL, console.failure)
+
+
+def apply_expectations(case: Case, expected: Mapping[str, str]) -> Case:
+    """A known failure counts as skipped, and must stay a failure."""
+    for pattern, reason in expected.items():
+        if fnmatch.fnmatchcase(case.name, pattern):
+            if case.outcome is Outcome.FAIL:
+                return Case(case.name, Outcome.SKIP, f'known: {reason}')
+            if case.outcome is Outcome.PASS:
+                return Case(case.name, Outcome.FAIL,
+                            'the target file expects this to fail')
+    return case

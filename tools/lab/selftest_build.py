@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Cross-building the series' kselftests, once for each ABI of a target."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from . import apt, cache, process, source, toolchain
+from .linux import Linux
+from .target import Abi, Target
+
+DIRECTORY = 'tools/testing/selftests/perf_events/sampling'
+LIST_RULE = '''lab-list:
+\t@echo $(notdir $(TEST_GEN_PROGS) $(TEST_CUSTOM_PROGS))
+\t@echo $(notdir $(TEST_GEN_PROGS_EXTENDED) $(TEST_GEN_FILES))'''
+
+
+@dataclass(frozen=True)
+class Build:
+    directory: str              # in the guest
+    programs: list[str]
+    files: dict[str, Path]      # all that the guest needs to run them
+
+
+def headers(linux: Linux, arch: str) -> Path:
+    """The kernel's exported headers, which the series does not change."""
+    def export(into: Path) -> None:
+        with cache.scratch() as scratch:
+            process.step(f'Exporting headers for {arch}', [
+                'make', process.jobs(), '-C', source.stock(linux),
+                f'O={scratch}', f'ARCH={arch}', f'INSTALL_HDR_PATH={into}',
+                'headers_install'], cache.private() / 'logs' / 'headers.log')
+
+    path = cache.root() / 'headers' / f'{linux.path.name}-{arch}'
+    return cache.entry(path, export) / 'include'
+
+
+def build(linux: Linux, target: Target, abi: Abi, only: list[str]) -> Build:
+    """Build our programs, or those that match a shell pattern."""
+    env = toolchain.prepare(target)
+    apt.install(abi.packages)
+    cross = abi.cross or target.cross
+    compiler = [f'{cross}gcc', *abi.cflags]
+    includes = headers(linux, target.arch)
+    out = (cache.private() / 'selftests'
+           / f'{linux.path.name}-{cross}{cache.digest(abi)}')
+    out.mkdir(parents=True, exist_ok=True)
+    with source.patched_and_locked(linux) as tree:
+        make = ['make', '-C', str(tree / DIRECTORY), '--no-print-directory',
+                f'OUTPUT={out}', f'ARCH={target.arch}',
+                f'CROSS_COMPILE={cross}', f'CC=ccache {cross}gcc',
+                f'USERCFLAGS={shlex.join(abi.cflags)}',
+                f'KHDR_INCLUDES=-isystem {includes}',
+                *abi.variables]
+        listed = process.output([*make, '--eval', LIST_RULE, 'lab-list'],
+                                env=env).split('\n')
+        programs = [name for name in listed[0].split()
+                    if any(fnmatchcase(name, pattern)
+                           for pattern in only or ['*'])]
+        made = [out / name for name in programs + listed[1].split()]
+        if programs:
+            process.step(f'Building selftests for {target.name} {abi.name}',
+                         [*make, process.jobs(), *made], out / 'make.log',
+                         env=env)
+    directory = f'/selftests/{abi.name}'
+    files = {f'{directory}/{path.name}': path for path in made if programs}
+    return Build(directory, programs,
+                 files | runtime(compiler, made, directory, env))
+
+
+def runtime(compiler: list[str], binaries: list[Path], directory: str,
+            env: dict[str, str]) -> dict[str, Path]:
+    """The loader, and the libraries for programs that search a directory."""
+    def locate(name: str) -> Path:
+        return Path(process.output([*compiler, f'-print-file-name={name}'],
+                                   env=env).strip())
+
+    text = process.attempt(['readelf', '-ldW', *binaries]).stdout
+    loader = re.search(r'program interpreter: (\S+)\]', text)
+    if not loader:
+        return {}
+    paths = {loader[1], *(f'{directory}/{name}' for name in re.findall(
+        r'Shared library: \[(\S+)\]', text))}
+    return {path: found for path in paths
+            if (found := locate(Path(path).name)).is_absolute()}
