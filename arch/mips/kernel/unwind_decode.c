@@ -21,8 +21,6 @@
 #define FRAME_REGS	(BIT(MIPS_UNWIND_S1) | BIT(SP) | BIT(FP) | BIT(RA))
 /* Where GCC and clang build the size of a large frame. */
 #define SIZE_REGS	(BIT(AT) | BIT(3) | BIT(8) | BIT(12))
-/* at, v0, v1, a0 to a7 or t3, the temporaries, k0 and k1 */
-#define SCRATCH_REGS	0x0f00fffeU
 
 #define OPCODE(word)	((word) >> 26)
 #define RS(word)	((word) >> 21 & 31)
@@ -169,7 +167,7 @@ static enum slot decode_special(struct unwind_insn *insn, u32 word)
 	case dsub_op:
 		return compute(insn, UNWIND_OP_SUB, RD(word), RS(word), RT(word));
 	case syscall_op:
-		insn->clobbers |= SCRATCH_REGS;
+		insn->clobbers |= MIPS_SCRATCH_REGS;
 		return NO_SLOT;
 	case break_op:
 	case spim_op:

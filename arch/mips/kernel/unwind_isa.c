@@ -23,6 +23,10 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 		   unsigned long pc, struct unwind_insn *insn)
 {
 	switch (mode_at(isa, pc)) {
+	case MIPS_UNWIND_MIPS16:
+		return unwind_mips16_decode(isa, text, pc, insn);
+	case MIPS_UNWIND_MICROMIPS:
+		return unwind_micromips_decode(isa, text, pc, insn);
 	default:
 		return unwind_mips32_decode(isa, text, pc, insn);
 	}
@@ -32,6 +36,10 @@ static bool follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 			 unsigned long ra, unsigned long *callee)
 {
 	switch (mode_at(isa, ra)) {
+	case MIPS_UNWIND_MIPS16:
+		return unwind_mips16_follows_call(isa, text, ra, callee);
+	case MIPS_UNWIND_MICROMIPS:
+		return unwind_micromips_follows_call(isa, text, ra, callee);
 	default:
 		return unwind_mips32_follows_call(isa, text, ra, callee);
 	}
@@ -42,6 +50,10 @@ static unsigned long find_prologue(const struct unwind_isa *isa,
 				   unsigned long limit)
 {
 	switch (mode_at(isa, pc)) {
+	case MIPS_UNWIND_MIPS16:
+		return unwind_mips16_find_prologue(isa, text, pc, limit);
+	case MIPS_UNWIND_MICROMIPS:
+		return unwind_micromips_find_prologue(isa, text, pc, limit);
 	default:
 		return unwind_mips32_find_prologue(isa, text, pc, limit);
 	}

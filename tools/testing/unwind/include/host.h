@@ -11,4 +11,8 @@
 #define fallthrough	__attribute__((__fallthrough__))
 #endif
 
+/* What tools/include lacks of the kernel's <linux/bitops.h>. */
+#define sign_extend32(value, index) \
+	((int)((unsigned int)(value) << (31 - (index))) >> (31 - (index)))
+
 #endif /* _UNWIND_HOST_H */

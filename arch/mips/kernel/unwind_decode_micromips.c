@@ -1,0 +1,622 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's decoder for microMIPS32 and microMIPS64, up to release 5.
+ */
+#include <linux/bitops.h>
+#include <linux/bits.h>
+
+#include "unwind_decode_compressed.h"
+
+/* Major opcodes that <asm/inst.h> knows only as reserved. */
+#define MM_DADDIU	mm_reserved2_op
+#define MM_MSA_BRANCH	mm_reserved4_op
+
+#define MM_MFHI16	0x10
+#define MM_MFLO16	0x12
+#define MM_MOVE_T7_RA	0x0dff
+
+/* How many halfwords the steps that build one frame may be apart. */
+#define PROLOGUE_REACH	24
+
+/**
+ * struct mm - one instruction
+ * @addr: where it is, without the mode bit
+ * @op: its bits; a 16-bit instruction is in the lower half
+ * @major: its major opcode
+ * @len: its length in bytes
+ */
+struct mm {
+	unsigned long addr;
+	u32 op;
+	u8 major;
+	u8 len;
+};
+
+/* What follows a jump. A call's return address depends on it. */
+enum mm_slot { SLOT_NONE, SLOT_SHORT = 2, SLOT_LONG = 4, SLOT_ANY };
+
+static bool fetch(struct unwind_text *text, unsigned long addr, struct mm *in)
+{
+	u16 first, second;
+
+	if (!unwind_text_u16(text, addr, &first))
+		return false;
+	in->addr = addr;
+	in->major = first >> 10;
+	in->op = first;
+	in->len = 2;
+	if (!(in->major & 4) && in->major & 3)
+		return true;
+
+	if (!unwind_text_u16(text, addr + 2, &second))
+		return false;
+	in->op = (u32)first << 16 | second;
+	in->len = 4;
+	return true;
+}
+
+static unsigned int rt(u32 op)
+{
+	return op >> 21 & 0x1f;
+}
+
+static unsigned int rs(u32 op)
+{
+	return op >> 16 & 0x1f;
+}
+
+static unsigned int rd(u32 op)
+{
+	return op >> 11 & 0x1f;
+}
+
+static enum mm_slot branch(const struct mm *in, enum unwind_flow flow, unsigned int bits,
+			   struct unwind_insn *insn)
+{
+	insn->flow = flow;
+	insn->target = (in->addr + in->len + sign_extend32(in->op, bits - 1) * 2) | 1;
+	return SLOT_ANY;
+}
+
+static enum unwind_flow branch_unless(bool always)
+{
+	return always ? UNWIND_FLOW_JUMP : UNWIND_FLOW_BRANCH;
+}
+
+static unsigned long jump_target(const struct mm *in)
+{
+	u32 index = in->op & 0x03ffffff;
+
+	if (in->major == mm_jalx32_op)
+		return ((in->addr + 4) & ~0x0fffffffUL) | index << 2;
+	return ((in->addr + 4) & ~0x07ffffffUL) | index << 1 | 1;
+}
+
+static void jump_register(unsigned int reg, struct unwind_insn *insn)
+{
+	insn->reg = MIPS_RA;
+	if (reg == MIPS_RA)
+		insn->flow = UNWIND_FLOW_RETURN;
+	else if (reg == MIPS_T9)
+		insn->flow = UNWIND_FLOW_TAIL_CALL;
+	else
+		insn->flow = UNWIND_FLOW_INDIRECT;
+}
+
+static s32 addiusp_imm(u32 op)
+{
+	s32 words = sign_extend32(op >> 1, 8);
+
+	/* The four smallest values stand for the four next largest. */
+	if (words >= -2 && words < 2)
+		words ^= 0x100;
+	return words * 4;
+}
+
+static enum mm_slot decode_pool16c(const struct unwind_isa *isa, u32 op,
+				   struct unwind_insn *insn)
+{
+	unsigned int reg = op & 0x1f;
+
+	if ((op >> 6 & 0xf) < mm_lwm16_op) {
+		unwind_insn_clobber(insn, mips_short_reg(op >> 3));
+		return SLOT_NONE;
+	}
+	if ((op >> 6 & 0xf) <= mm_swm16_op) {
+		mips_transfer_regs(isa, insn, op & 0x40 ? UNWIND_OP_STORE : UNWIND_OP_LOAD,
+				   mips_static_regs((op >> 4 & 3) + 1) | BIT(MIPS_RA),
+				   MIPS_SP, (op & 0xf) * 4, 4);
+		return SLOT_NONE;
+	}
+
+	switch (op >> 5 & 0x1f) {
+	case mm_jr16_op:
+		jump_register(reg, insn);
+		return SLOT_ANY;
+	case mm_jrc_op:
+		jump_register(reg, insn);
+		break;
+	case mm_jalr16_op:
+		insn->flow = UNWIND_FLOW_CALL;
+		return SLOT_LONG;
+	case mm_jalrs16_op:
+		insn->flow = UNWIND_FLOW_CALL;
+		return SLOT_SHORT;
+	case mm_jraddiusp_op:
+		jump_register(MIPS_RA, insn);
+		mips_add_imm(insn, MIPS_SP, MIPS_SP, reg * 4);
+		break;
+	case MM_MFHI16:
+	case MM_MFLO16:
+		unwind_insn_clobber(insn, reg);
+		break;
+	default:
+		insn->flow = UNWIND_FLOW_STOP;
+	}
+	return SLOT_NONE;
+}
+
+static enum mm_slot decode_16(const struct unwind_isa *isa, const struct mm *in,
+			      struct unwind_insn *insn)
+{
+	static const s8 addiur2_imm[] = { 1, 4, 8, 12, 16, 20, 24, -1 };
+	static const u8 movep_regs[][2] = {
+		{ 5, 6 }, { 5, 7 }, { 6, 7 }, { 4, 21 }, { 4, 22 }, { 4, 5 }, { 4, 6 }, { 4, 7 },
+	};
+	u32 op = in->op;
+	unsigned int dest = mips_short_reg(op >> 7), source = mips_short_reg(op >> 4);
+	unsigned int wide = op >> 5 & 0x1f;
+
+	switch (in->major) {
+	case mm_move16_op:
+		mips_add_imm(insn, wide, op & 0x1f, 0);
+		break;
+	case mm_li16_op:
+		mips_add_imm(insn, dest, MIPS_ZERO, (op & 0x7f) == 0x7f ? -1 : (s32)(op & 0x7f));
+		break;
+	case mm_pool16a_op:
+		mips_add(insn, op & 1 ? UNWIND_OP_SUB : UNWIND_OP_ADD, dest,
+			 mips_short_reg(op >> 1), source);
+		break;
+	case mm_pool16c_op:
+		return decode_pool16c(isa, op, insn);
+	case mm_pool16d_op:
+		if ((op & 1) == mm_addiusp_func)
+			mips_add_imm(insn, MIPS_SP, MIPS_SP, addiusp_imm(op));
+		else
+			mips_add_imm(insn, wide, wide, sign_extend32(op >> 1, 3));
+		break;
+	case mm_pool16e_op:
+		if (op & 1)
+			mips_add_imm(insn, dest, MIPS_SP, (op >> 1 & 0x3f) * 4);
+		else
+			mips_add_imm(insn, dest, source, addiur2_imm[op >> 1 & 7]);
+		break;
+	case mm_pool16f_op:
+		if (op & 1)
+			insn->flow = UNWIND_FLOW_STOP;
+		unwind_insn_clobber(insn, movep_regs[op >> 7 & 7][0]);
+		unwind_insn_clobber(insn, movep_regs[op >> 7 & 7][1]);
+		break;
+	case mm_lwsp16_op:
+		mips_load(isa, insn, wide, MIPS_SP, (op & 0x1f) * 4, 4);
+		break;
+	case mm_swsp16_op:
+		mips_store(isa, insn, wide, MIPS_SP, (op & 0x1f) * 4, 4);
+		break;
+	case mm_lw16_op:
+		mips_load(isa, insn, dest, source, (op & 0xf) * 4, 4);
+		break;
+	case mm_sw16_op:
+		/* A store has $0 in the place of s0. */
+		mips_store(isa, insn, dest == MIPS_S0 ? MIPS_ZERO : dest, source,
+			   (op & 0xf) * 4, 4);
+		break;
+	case mm_pool16b_op:
+	case mm_andi16_op:
+	case mm_lbu16_op:
+	case mm_lhu16_op:
+	case mm_lwgp16_op:
+		unwind_insn_clobber(insn, dest);
+		break;
+	case mm_sb16_op:
+	case mm_sh16_op:
+		break;
+	case mm_b16_op:
+		return branch(in, UNWIND_FLOW_JUMP, 10, insn);
+	case mm_beqz16_op:
+	case mm_bnez16_op:
+		return branch(in, UNWIND_FLOW_BRANCH, 7, insn);
+	default:
+		insn->flow = UNWIND_FLOW_STOP;
+	}
+	return SLOT_NONE;
+}
+
+static enum mm_slot decode_pool32axf(u32 op, struct unwind_insn *insn)
+{
+	unsigned int minor = op >> 6 & 0x3ff;
+
+	switch (minor) {
+	case mm_jalr_op:
+	case mm_jalrhb_op:
+	case mm_jalrs_op:
+	case mm_jalrshb_op:
+		if (rt(op) == MIPS_ZERO) {
+			jump_register(rs(op), insn);
+			return SLOT_ANY;
+		}
+		insn->flow = rt(op) == MIPS_RA ? UNWIND_FLOW_CALL : UNWIND_FLOW_STOP;
+		return minor & 0x100 ? SLOT_SHORT : SLOT_LONG;
+	case mm_syscall_op:
+		insn->clobbers |= MIPS_SCRATCH_REGS;
+		return SLOT_NONE;
+	case mm_sync_op:
+		return SLOT_NONE;
+	}
+
+	switch (minor & 0x3f) {
+	case 0x00: case 0x08: case 0x10: case 0x20: case 0x28: case 0x30:
+		/* The conditional traps. */
+		break;
+	case 0x2c:
+		/* seb, seh, clo, clz, rdhwr and wsbh; then multiplications. */
+		if (minor < 0x200)
+			unwind_insn_clobber(insn, rt(op));
+		break;
+	case mm_mfhi32_op:
+		if (minor < mm_mthi32_op)
+			unwind_insn_clobber(insn, rs(op));
+		break;
+	case mm_tlbp_op:
+	case mm_syscall_op & 0x3f:
+		/* Privileged instructions, and the debugger's. */
+		insn->flow = UNWIND_FLOW_STOP;
+		break;
+	default:
+		/* Coprocessor and DSP instructions write one of these at most. */
+		unwind_insn_clobber(insn, rt(op));
+		unwind_insn_clobber(insn, rs(op));
+	}
+	return SLOT_NONE;
+}
+
+/* The part that POOL32A shares with its 64-bit twin, POOL32S. */
+static void decode_arithmetic(u32 op, struct unwind_insn *insn)
+{
+	if ((op & 0x7ff) == mm_addu32_op)
+		mips_add(insn, UNWIND_OP_ADD, rd(op), rs(op), rt(op));
+	else if ((op & 0x7ff) == mm_subu32_op)
+		mips_add(insn, UNWIND_OP_SUB, rd(op), rs(op), rt(op));
+	else if ((op & 0x3f) == 0x10 || (op & 0x3f) == 0x18)
+		unwind_insn_clobber(insn, rd(op));
+	else
+		unwind_insn_clobber(insn, rt(op));
+}
+
+static enum mm_slot decode_pool32a(u32 op, struct unwind_insn *insn)
+{
+	if ((op & 0x3f) == mm_pool32axf_op)
+		return decode_pool32axf(op, insn);
+
+	if ((op & 0x7ff) == mm_or32_op && (!rs(op) || !rt(op))) {
+		mips_add_imm(insn, rd(op), rs(op) | rt(op), 0);
+	} else if ((op & 7) == 5) {
+		/* DSP */
+		unwind_insn_clobber(insn, rt(op));
+		unwind_insn_clobber(insn, rd(op));
+	} else if (op & 3) {
+		/* break, coprocessor 2, and nothing at all. */
+		insn->flow = UNWIND_FLOW_STOP;
+	} else {
+		decode_arithmetic(op, insn);
+	}
+	return SLOT_NONE;
+}
+
+/* MSA shares this pool with 64-bit arithmetic, whose minor opcodes end in 00. */
+static void decode_pool32s(u32 op, struct unwind_insn *insn)
+{
+	if ((op & 0x3f) == mm_32s_elm_op || (op & 0x3f) == 0x20)
+		unwind_insn_clobber(insn, op >> 6 & 0x1f);
+	if ((op & 0x3f) == 0x20)	/* lsa, dlsa */
+		unwind_insn_clobber(insn, rd(op));
+	if (!(op & 3))
+		decode_arithmetic(op, insn);
+}
+
+static void decode_pool32b(const struct unwind_isa *isa, u32 op, struct unwind_insn *insn)
+{
+	unsigned int func = op >> 12 & 0xf, size = 4;
+	u32 regs;
+
+	switch (func) {
+	case mm_ldp_func:
+	case mm_sdp_func:
+		size = 8;
+		fallthrough;
+	case mm_lwp_func:
+	case mm_swp_func:
+		regs = 3U << rt(op);
+		break;
+	case mm_ldm_func:
+	case mm_sdm_func:
+		size = 8;
+		fallthrough;
+	case mm_lwm32_func:
+	case mm_swm32_func:
+		if ((rt(op) & 0xf) > 9) {
+			insn->flow = UNWIND_FLOW_STOP;
+			return;
+		}
+		regs = mips_static_regs(rt(op) & 0xf) | (rt(op) & 0x10 ? BIT(MIPS_RA) : 0);
+		break;
+	default:
+		return;
+	}
+
+	/* The loads are described one by one, so none may change the base. */
+	if (!(func & 8) && regs & BIT(rs(op)))
+		insn->clobbers |= regs;
+	else
+		mips_transfer_regs(isa, insn, func & 8 ? UNWIND_OP_STORE : UNWIND_OP_LOAD,
+				   regs, rs(op), sign_extend32(op, 11), size);
+}
+
+static enum mm_slot decode_pool32i(const struct mm *in, struct unwind_insn *insn)
+{
+	unsigned int minor = rt(in->op), reg = rs(in->op);
+
+	switch (minor) {
+	case mm_bgez_op:
+	case mm_blez_op:
+		return branch(in, branch_unless(reg == MIPS_ZERO), 16, insn);
+	case mm_bltz_op:
+	case mm_bgtz_op:
+	case mm_bc2f_op:
+	case mm_bc2t_op:
+	case mm_bposge64_op ... mm_bc1t_op:
+		return branch(in, UNWIND_FLOW_BRANCH, 16, insn);
+	case mm_beqzc_op:
+	case mm_bnezc_op:
+		branch(in, branch_unless(minor == mm_beqzc_op && reg == MIPS_ZERO), 16, insn);
+		break;
+	case mm_bltzal_op:
+	case mm_bgezal_op:
+	case mm_bltzals_op:
+	case mm_bgezals_op:
+		branch(in, UNWIND_FLOW_CALL, 16, insn);
+		return minor & 0x10 ? SLOT_SHORT : SLOT_LONG;
+	case mm_lui_op:
+		mips_add_imm(insn, reg, MIPS_ZERO, in->op << 16);
+		break;
+	case mm_tlti_op ... mm_tnei_op:
+	case mm_teqi_op:
+	case mm_synci_op:
+		break;
+	default:
+		insn->flow = UNWIND_FLOW_STOP;
+	}
+	return SLOT_NONE;
+}
+
+/* movf, movt, and the moves from the FPU: cfc1, mfc1, dmfc1 and mfhc1. */
+static bool fpu_writes_gpr(u32 op)
+{
+	unsigned int minor = op >> 6 & 0xff;
+
+	return (op & 0x3f) == mm_32f_73_op &&
+	       ((minor & 0x1f) == mm_movf0_op || minor == mm_cfc1_op ||
+		(minor & ~0x10) == mm_mfc1_op || minor == mm_mfhc1_op);
+}
+
+static enum mm_slot decode_32(const struct unwind_isa *isa, const struct mm *in,
+			      struct unwind_insn *insn)
+{
+	/* The stores and the prefetch in POOL32C that leave rt alone. */
+	const u32 pool32c_keeps_rt = BIT(mm_pref_func) | BIT(8) | BIT(mm_swr_func) |
+				     BIT(12) | BIT(13);
+	u32 op = in->op;
+
+	switch (in->major) {
+	case mm_pool32a_op:
+		return decode_pool32a(op, insn);
+	case mm_pool32i_op:
+		return decode_pool32i(in, insn);
+	case mm_pool32b_op:
+		decode_pool32b(isa, op, insn);
+		break;
+	case mm_pool32s_op:
+		decode_pool32s(op, insn);
+		break;
+	case mm_pool32c_op:
+		if (!(pool32c_keeps_rt & BIT(op >> 12 & 0xf)))
+			unwind_insn_clobber(insn, rt(op));
+		break;
+	case mm_pool32f_op:
+		if (fpu_writes_gpr(op))
+			unwind_insn_clobber(insn, rt(op));
+		break;
+	case mm_addi32_op:
+	case mm_addiu32_op:
+	case MM_DADDIU:
+		mips_add_imm(insn, rt(op), rs(op), (s16)op);
+		break;
+	case mm_ori32_op:
+		if (rs(op) == MIPS_ZERO)
+			mips_add_imm(insn, rt(op), MIPS_ZERO, (u16)op);
+		else if (rt(op) != MIPS_ZERO)
+			unwind_insn_add(insn, UNWIND_OP_OR_IMM, rt(op), rs(op), (u16)op);
+		break;
+	case mm_lw32_op:
+	case mm_ld32_op:
+		mips_load(isa, insn, rt(op), rs(op), (s16)op, in->major == mm_lw32_op ? 4 : 8);
+		break;
+	case mm_sw32_op:
+	case mm_sd32_op:
+		mips_store(isa, insn, rt(op), rs(op), (s16)op, in->major == mm_sw32_op ? 4 : 8);
+		break;
+	case mm_lb32_op:
+	case mm_lbu32_op:
+	case mm_lh32_op:
+	case mm_lhu32_op:
+	case mm_andi32_op:
+	case mm_xori32_op:
+	case mm_slti32_op:
+	case mm_sltiu32_op:
+		unwind_insn_clobber(insn, rt(op));
+		break;
+	case mm_addiupc_op:
+		unwind_insn_clobber(insn, mips_short_reg(op >> 23));
+		break;
+	case mm_sb32_op:
+	case mm_sh32_op:
+	case mm_lwc132_op:
+	case mm_swc132_op:
+	case mm_ldc132_op:
+	case mm_sdc132_op:
+		break;
+	case mm_beq32_op:
+		return branch(in, branch_unless(rs(op) == rt(op)), 16, insn);
+	case mm_bne32_op:
+	case MM_MSA_BRANCH:
+		return branch(in, UNWIND_FLOW_BRANCH, 16, insn);
+	case mm_j32_op:
+		insn->flow = UNWIND_FLOW_JUMP;
+		insn->target = jump_target(in);
+		return SLOT_ANY;
+	case mm_jal32_op:
+	case mm_jals32_op:
+	case mm_jalx32_op:
+		insn->flow = UNWIND_FLOW_CALL;
+		insn->target = jump_target(in);
+		return in->major == mm_jals32_op ? SLOT_SHORT : SLOT_LONG;
+	default:
+		insn->flow = UNWIND_FLOW_STOP;
+	}
+	return SLOT_NONE;
+}
+
+static enum mm_slot decode_one(const struct unwind_isa *isa, const struct mm *in,
+			       struct unwind_insn *insn)
+{
+	return in->len == 2 ? decode_16(isa, in, insn) : decode_32(isa, in, insn);
+}
+
+/* A lazy-binding stub keeps ra in t7, and the resolver returns there. */
+static bool is_lazy_stub(struct unwind_text *text, const struct mm *in)
+{
+	u16 before;
+
+	return in->op == (mm_pool16c_op << 10 | mm_jalr16_op << 5 | MIPS_T9) &&
+	       unwind_text_u16(text, in->addr - 2, &before) && before == MM_MOVE_T7_RA;
+}
+
+bool unwind_micromips_decode(const struct unwind_isa *isa, struct unwind_text *text,
+			     unsigned long pc, struct unwind_insn *insn)
+{
+	enum unwind_flow flow;
+	enum mm_slot wanted;
+	struct mm in, slot;
+
+	if (!fetch(text, pc & ~1UL, &in))
+		return false;
+	insn->len = in.len;
+	wanted = decode_one(isa, &in, insn);
+	if (wanted == SLOT_NONE)
+		return true;
+
+	if (!fetch(text, in.addr + in.len, &slot))
+		return false;
+	insn->len += slot.len;
+	flow = insn->flow;
+	insn->flow = UNWIND_FLOW_NEXT;
+	decode_one(isa, &slot, insn);
+	if (insn->flow != UNWIND_FLOW_NEXT || (wanted != SLOT_ANY && wanted != slot.len)) {
+		flow = UNWIND_FLOW_STOP;
+	} else if (flow == UNWIND_FLOW_CALL && insn->target == pc + insn->len) {
+		/* Code that reads its own address. */
+		unwind_insn_clobber(insn, MIPS_RA);
+		flow = UNWIND_FLOW_NEXT;
+	} else if (is_lazy_stub(text, &in)) {
+		insn->reg = MIPS_T7;
+		flow = UNWIND_FLOW_TAIL_CALL;
+	}
+	insn->flow = flow;
+	return true;
+}
+
+bool unwind_micromips_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+				   unsigned long ra, unsigned long *callee)
+{
+	unsigned int len, calls = 0;
+
+	for (len = 4; len <= 8; len += 2) {
+		struct unwind_insn insn = {};
+		struct mm in;
+
+		if (fetch(text, (ra & ~1UL) - len, &in) &&
+		    in.len + decode_one(isa, &in, &insn) == len && insn.flow == UNWIND_FLOW_CALL)
+			*callee = calls++ ? 0 : insn.target;
+	}
+	return calls;
+}
+
+/* Whether @in is addiusp, addius5, addiu or daddiu, and lowers sp. */
+static bool grows_stack(const struct mm *in)
+{
+	u32 op = in->op;
+
+	if (in->major == mm_pool16d_op && (op & 1) == mm_addiusp_func)
+		return addiusp_imm(op) < 0;
+	if (in->major == mm_pool16d_op)
+		return (op >> 5 & 0x1f) == MIPS_SP && (op & 0x1e) == 0x10;
+	return (in->major == mm_addiu32_op || in->major == MM_DADDIU) &&
+	       rt(op) == MIPS_SP && rs(op) == MIPS_SP && (s16)op < 0;
+}
+
+static bool is_jump(const struct unwind_isa *isa, const struct mm *in)
+{
+	struct unwind_insn insn = {};
+
+	decode_one(isa, in, &insn);
+	return insn.flow != UNWIND_FLOW_NEXT;
+}
+
+/*
+ * Read backwards, the second half of an instruction can look like a whole one.
+ * A halfword that cannot start a 32-bit instruction ends some instruction, and
+ * from there on the boundaries are known.
+ */
+static bool starts_instruction(struct unwind_text *text, unsigned long addr)
+{
+	unsigned int i;
+	struct mm in;
+
+	for (i = 1; i < PROLOGUE_REACH; i++)
+		if (!fetch(text, addr - 2 * i, &in) || in.len == 2)
+			break;
+	return i & 1;
+}
+
+unsigned long unwind_micromips_find_prologue(const struct unwind_isa *isa,
+					     struct unwind_text *text,
+					     unsigned long pc, unsigned long limit)
+{
+	unsigned long addr = pc & ~1UL, found = 0;
+	struct mm in;
+
+	while (addr >= 2 && addr - 2 >= (limit & ~1UL)) {
+		addr -= 2;
+		if (found && found - addr > 2 * PROLOGUE_REACH)
+			break;
+		if (!fetch(text, addr, &in))
+			return 0;
+		if (grows_stack(&in) && starts_instruction(text, addr))
+			found = addr;
+		/* A large frame is built in steps, with no jump between: find the first. */
+		else if (found && is_jump(isa, &in) && starts_instruction(text, addr))
+			break;
+	}
+	return found ? found | 1 : 0;
+}

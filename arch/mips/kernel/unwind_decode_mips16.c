@@ -1,0 +1,584 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's decoder for MIPS16e and MIPS16e2.
+ *
+ * MIPS16 code keeps constants and jump tables among its instructions, and
+ * nearly any halfword is a valid instruction. So this decoder takes some care
+ * that the follower is not led into them.
+ */
+#include <linux/align.h>
+#include <linux/bitops.h>
+#include <linux/bits.h>
+
+#include "unwind_decode_compressed.h"
+
+/* The major opcodes that enum MIPS16e_ops lacks. */
+enum {
+	M16_ADDIUSP	= 000,
+	M16_ADDIUPC	= 001,
+	M16_B		= 002,
+	M16_BEQZ	= 004,
+	M16_BNEZ	= 005,
+	M16_SHIFT	= 006,
+	M16_RRI_A	= 010,
+	M16_ADDIU8	= 011,
+	M16_SLTI	= 012,
+	M16_SLTIU	= 013,
+	M16_LI		= 015,
+	M16_CMPI	= 016,
+	M16_RRR		= 034,
+};
+
+enum { I8_BTEQZ, I8_BTNEZ, I8_SWRASP, I8_ADJSP, I8_SVRS, I8_MOV32R, I8_MOVR32 = 7 };
+enum { I64_DADDIU5 = 5, I64_DADDIUPC, I64_DADDIUSP };
+
+/* Functions of the RR opcode, as masks, by the register that they write. */
+#define RR_WRITES_RX	(GENMASK(18, 11))
+#define RR_WRITES_RY	(BIT(4) | BIT(6) | BIT(7))
+#define RR_WRITES_RY_64	(BIT(8) | BIT(19) | BIT(20) | BIT(22) | BIT(23))
+#define RR_WRITES_T8	(BIT(2) | BIT(3) | BIT(10))
+#define RR_MULDIV	GENMASK(27, 24)
+#define RR_MULDIV_64	GENMASK(31, 28)
+
+#define JR_COMPACT	BIT(7)
+#define JR_LINK		BIT(6)
+#define JR_RA		BIT(5)
+#define JAL_EXCHANGE	BIT(10)
+
+#define SVRS_SAVE	BIT(7)
+#define SVRS_RA		BIT(6)
+#define SVRS_S0		BIT(5)
+#define SVRS_S1		BIT(4)
+
+#define M16_MOVE_TO_SP	0x65b8		/* move sp, rz */
+
+/* How many halfwords the parts of one idiom may be apart. */
+#define IDIOM_REACH	16
+
+/**
+ * struct m16 - one instruction
+ * @addr: where it is, without the mode bit
+ * @op: its first halfword, after any EXTEND prefix
+ * @extra: the EXTEND prefix, the second halfword of a jal, or 0
+ * @len: its length in bytes
+ */
+struct m16 {
+	unsigned long addr;
+	u16 op;
+	u16 extra;
+	u8 len;
+};
+
+static unsigned int major(u16 op)
+{
+	return op >> 11;
+}
+
+static unsigned int rx(u16 op)
+{
+	return mips_short_reg(op >> 8);
+}
+
+static unsigned int ry(u16 op)
+{
+	return mips_short_reg(op >> 5);
+}
+
+static bool is_i8(u16 op, unsigned int func)
+{
+	return op >> 8 == (MIPS16e_i8_op << 3 | func);
+}
+
+static bool is_jr(u16 op)
+{
+	return major(op) == MIPS16e_rr_op && (op & 0x1f) == MIPS16e_jr_func;
+}
+
+static bool is_jalr(u16 op)
+{
+	return is_jr(op) && (op & (JR_LINK | JR_RA)) == JR_LINK;
+}
+
+static bool is_save(u16 op)
+{
+	return is_i8(op, I8_SVRS) && op & SVRS_SAVE;
+}
+
+/* addiu or daddiu of a constant to sp */
+static bool is_adjsp(u16 op)
+{
+	return is_i8(op, I8_ADJSP) ||
+	       op >> 8 == (MIPS16e_i64_op << 3 | MIPS16e_dadjsp_func);
+}
+
+static bool is_long(u16 first)
+{
+	return major(first) == MIPS16e_extend_op || major(first) == MIPS16e_jal_op;
+}
+
+static bool fetch(struct unwind_text *text, unsigned long addr, struct m16 *in)
+{
+	in->addr = addr;
+	in->extra = 0;
+	in->len = 2;
+	if (!unwind_text_u16(text, addr, &in->op))
+		return false;
+	if (!is_long(in->op))
+		return true;
+
+	in->len = 4;
+	if (major(in->op) == MIPS16e_jal_op)
+		return unwind_text_u16(text, addr + 2, &in->extra);
+	in->extra = in->op;
+	return unwind_text_u16(text, addr + 2, &in->op);
+}
+
+static s32 extended_imm(const struct m16 *in)
+{
+	return (s16)(in->extra << 11 | (in->extra & 0x7e0) | (in->op & 0x1f));
+}
+
+/* An EXTEND prefix makes any immediate signed, 16 bits wide and unscaled. */
+static s32 uimm(const struct m16 *in, unsigned int bits, unsigned int scale)
+{
+	return in->extra ? extended_imm(in) : (in->op & ((1 << bits) - 1)) * scale;
+}
+
+static s32 simm(const struct m16 *in, unsigned int bits, unsigned int scale)
+{
+	return in->extra ? extended_imm(in) : sign_extend32(in->op, bits - 1) * (s32)scale;
+}
+
+/* MIPS16e2 hides further instructions in bits that an extended one leaves 0. */
+static bool is_mips16e2(const struct m16 *in)
+{
+	return in->extra && in->op & 0xe0;
+}
+
+static unsigned long pc_relative(const struct m16 *in)
+{
+	return (in->addr & ~3UL) + uimm(in, 8, 4);
+}
+
+static unsigned long jal_target(const struct m16 *in)
+{
+	u32 index = (in->op & 0x1f) << 21 | (in->op & 0x3e0) << 11 | in->extra;
+
+	return ((in->addr + 4) & ~0x0fffffffUL) | index << 2 | !(in->op & JAL_EXCHANGE);
+}
+
+static void branch(const struct m16 *in, enum unwind_flow flow, unsigned int bits,
+		   struct unwind_insn *insn)
+{
+	insn->flow = flow;
+	insn->target = (in->addr + in->len + simm(in, bits, 1) * 2) | 1;
+}
+
+/*
+ * SAVE and RESTORE keep, from the caller's sp down: ra, s8 to s2, s1, s0.
+ * Argument registers go below those and above sp, and are of no interest.
+ */
+static void decode_save_restore(const struct unwind_isa *isa, const struct m16 *in,
+				struct unwind_insn *insn)
+{
+	static const u8 flags[] = { SVRS_S0, SVRS_S1, SVRS_RA };
+	static const u8 flag_regs[] = { MIPS_S0, MIPS_S1, MIPS_RA };
+	s32 size = ((in->extra & 0xf0) | (in->op & 0xf)) * 8;
+	int i, count = in->extra >> 8 & 7;
+	u32 regs = mips_static_regs(count + 2) & ~mips_static_regs(2);
+	bool save = in->op & SVRS_SAVE;
+
+	if (!in->extra && !size)
+		size = 128;
+	for (i = 0; i < sizeof(flags); i++) {
+		if (in->op & flags[i]) {
+			regs |= BIT(flag_regs[i]);
+			count++;
+		}
+	}
+
+	mips_transfer_regs(isa, insn, save ? UNWIND_OP_STORE : UNWIND_OP_LOAD, regs,
+			   MIPS_SP, (save ? 0 : size) - 4 * count, 4);
+	mips_add_imm(insn, MIPS_SP, MIPS_SP, save ? -size : size);
+	if (!save && in->extra & 0xf)
+		insn->clobbers |= GENMASK(MIPS_A3, MIPS_A0);
+}
+
+/*
+ * The size of a large frame is a constant in the text. Most such constants are
+ * something else, and far away, so read one only if sp is about to be set.
+ */
+static void decode_load_constant(struct unwind_text *text, const struct m16 *in,
+				 struct unwind_insn *insn)
+{
+	unsigned int i;
+	u32 value;
+	u16 op;
+
+	for (i = 0; i < IDIOM_REACH; i++) {
+		if (!unwind_text_u16(text, in->addr + in->len + 2 * i, &op) || is_jr(op))
+			break;
+		if ((op & ~7) != M16_MOVE_TO_SP)
+			continue;
+		if (!unwind_text_u32(text, pc_relative(in), &value))
+			break;
+		unwind_insn_add(insn, UNWIND_OP_CONST, rx(in->op), 0, value);
+		return;
+	}
+	unwind_insn_clobber(insn, rx(in->op));
+}
+
+static void decode_i8(const struct unwind_isa *isa, const struct m16 *in,
+		      struct unwind_insn *insn)
+{
+	u16 op = in->op;
+
+	switch (op >> 8 & 7) {
+	case I8_BTEQZ:
+	case I8_BTNEZ:
+		branch(in, UNWIND_FLOW_BRANCH, 8, insn);
+		break;
+	case I8_SWRASP:
+		mips_store(isa, insn, MIPS_RA, MIPS_SP, uimm(in, 8, 4), 4);
+		break;
+	case I8_ADJSP:
+		mips_add_imm(insn, MIPS_SP, MIPS_SP, simm(in, 8, 8));
+		break;
+	case I8_SVRS:
+		decode_save_restore(isa, in, insn);
+		break;
+	case I8_MOV32R:
+		/* Extended, these two move to and from coprocessor 0. */
+		if (!in->extra)
+			mips_add_imm(insn, (op & 0x18) | (op >> 5 & 7), mips_short_reg(op), 0);
+		break;
+	case I8_MOVR32:
+		if (in->extra)
+			unwind_insn_clobber(insn, ry(op));
+		else
+			mips_add_imm(insn, ry(op), op & 0x1f, 0);
+		break;
+	default:
+		insn->flow = UNWIND_FLOW_STOP;
+	}
+}
+
+static void decode_i64(const struct unwind_isa *isa, const struct m16 *in,
+		       struct unwind_insn *insn)
+{
+	unsigned int reg = ry(in->op);
+
+	switch (in->op >> 8 & 7) {
+	case MIPS16e_ldsp_func:
+		mips_load(isa, insn, reg, MIPS_SP, uimm(in, 5, 8), 8);
+		break;
+	case MIPS16e_sdsp_func:
+		mips_store(isa, insn, reg, MIPS_SP, uimm(in, 5, 8), 8);
+		break;
+	case MIPS16e_sdrasp_func:
+		mips_store(isa, insn, MIPS_RA, MIPS_SP, uimm(in, 8, 8), 8);
+		break;
+	case MIPS16e_dadjsp_func:
+		mips_add_imm(insn, MIPS_SP, MIPS_SP, simm(in, 8, 8));
+		break;
+	case I64_DADDIU5:
+		mips_add_imm(insn, reg, reg, simm(in, 5, 1));
+		break;
+	case I64_DADDIUSP:
+		mips_add_imm(insn, reg, MIPS_SP, uimm(in, 5, 4));
+		break;
+	default:
+		unwind_insn_clobber(insn, reg);
+	}
+}
+
+/* All but the jumps. */
+static void decode_rr(const struct unwind_isa *isa, u16 op, struct unwind_insn *insn)
+{
+	u32 func = BIT(op & 0x1f);
+
+	if (isa->word_size < 8)
+		func &= ~(RR_WRITES_RY_64 | RR_MULDIV_64);
+
+	if (func & RR_WRITES_RX)
+		unwind_insn_clobber(insn, rx(op));
+	else if (func & (RR_WRITES_RY | RR_WRITES_RY_64))
+		unwind_insn_clobber(insn, ry(op));
+	else if (func & RR_WRITES_T8)
+		unwind_insn_clobber(insn, MIPS_T8);
+	else if (!(func & (RR_MULDIV | RR_MULDIV_64)))
+		insn->flow = UNWIND_FLOW_STOP;
+}
+
+static bool needs_64_bits(const struct m16 *in)
+{
+	switch (major(in->op)) {
+	case MIPS16e_ld_op:
+	case MIPS16e_sd_op:
+	case MIPS16e_lwu_op:
+	case MIPS16e_i64_op:
+		return true;
+	case M16_RRI_A:
+		return in->op & 0x10;
+	case M16_RRR:
+		return !(in->op & 1);
+	}
+	return false;
+}
+
+/* Anything but a jump or a call. */
+static void decode_plain(const struct unwind_isa *isa, struct unwind_text *text,
+			 const struct m16 *in, struct unwind_insn *insn)
+{
+	u16 op = in->op;
+	s32 imm;
+
+	if (isa->word_size < 8 && needs_64_bits(in)) {
+		insn->flow = UNWIND_FLOW_STOP;
+		return;
+	}
+
+	switch (major(op)) {
+	case M16_B:
+		branch(in, UNWIND_FLOW_JUMP, 11, insn);
+		break;
+	case M16_BEQZ:
+	case M16_BNEZ:
+		branch(in, UNWIND_FLOW_BRANCH, 8, insn);
+		break;
+	case M16_ADDIUSP:
+		mips_add_imm(insn, rx(op), is_mips16e2(in) ? MIPS_GP : MIPS_SP, uimm(in, 8, 4));
+		break;
+	case M16_ADDIU8:
+		mips_add_imm(insn, rx(op), rx(op), simm(in, 8, 1));
+		break;
+	case M16_RRI_A:
+		imm = sign_extend32(op, 3);
+		if (in->extra)
+			imm = sign_extend32(in->extra << 11 | (in->extra & 0x7f0) | (op & 0xf), 14);
+		mips_add_imm(insn, ry(op), rx(op), imm);
+		break;
+	case M16_RRR:
+		mips_add(insn, op & 2 ? UNWIND_OP_SUB : UNWIND_OP_ADD,
+			 mips_short_reg(op >> 2), rx(op), ry(op));
+		break;
+	case M16_LI:
+		if (is_mips16e2(in))
+			unwind_insn_clobber(insn, rx(op));
+		else
+			mips_add_imm(insn, rx(op), MIPS_ZERO, (u16)uimm(in, 8, 1));
+		break;
+	case M16_SHIFT:
+		/* MIPS16e2 has ins, ext and rdhwr here, which write ry. */
+		if (in->extra && op & 0x1c)
+			unwind_insn_clobber(insn, ry(op));
+		fallthrough;
+	case M16_ADDIUPC:
+		unwind_insn_clobber(insn, rx(op));
+		break;
+	case M16_SLTI:
+	case M16_SLTIU:
+	case M16_CMPI:
+		unwind_insn_clobber(insn, MIPS_T8);
+		break;
+	case MIPS16e_lwpc_op:
+		decode_load_constant(text, in, insn);
+		break;
+	case MIPS16e_lwsp_op:
+		if (is_mips16e2(in))
+			unwind_insn_clobber(insn, rx(op));
+		else
+			mips_load(isa, insn, rx(op), MIPS_SP, uimm(in, 8, 4), 4);
+		break;
+	case MIPS16e_swsp_op:
+		if (!is_mips16e2(in))
+			mips_store(isa, insn, rx(op), MIPS_SP, uimm(in, 8, 4), 4);
+		else if ((op & 0xe0) == 0xc0)	/* sc */
+			unwind_insn_clobber(insn, rx(op));
+		break;
+	case MIPS16e_lw_op:
+		mips_load(isa, insn, ry(op), rx(op), uimm(in, 5, 4), 4);
+		break;
+	case MIPS16e_ld_op:
+		mips_load(isa, insn, ry(op), rx(op), uimm(in, 5, 8), 8);
+		break;
+	case MIPS16e_sw_op:
+		mips_store(isa, insn, ry(op), rx(op), uimm(in, 5, 4), 4);
+		break;
+	case MIPS16e_sd_op:
+		mips_store(isa, insn, ry(op), rx(op), uimm(in, 5, 8), 8);
+		break;
+	case MIPS16e_lb_op:
+	case MIPS16e_lbu_op:
+	case MIPS16e_lh_op:
+	case MIPS16e_lhu_op:
+	case MIPS16e_lwu_op:
+		unwind_insn_clobber(insn, ry(op));
+		break;
+	case MIPS16e_sb_op:
+	case MIPS16e_sh_op:
+		break;
+	case MIPS16e_i8_op:
+		decode_i8(isa, in, insn);
+		break;
+	case MIPS16e_i64_op:
+		decode_i64(isa, in, insn);
+		break;
+	case MIPS16e_rr_op:
+		decode_rr(isa, op, insn);
+		break;
+	default:
+		insn->flow = UNWIND_FLOW_STOP;
+	}
+}
+
+/*
+ * A switch has its table of offsets right after the jump:
+ *
+ *	la	base, table
+ *	addu	t, base, t
+ *	lh	t, 0(t)		# or lw
+ *	addu	base, t
+ *	jrc	base
+ *
+ * Return: the first case, which is as good a way on as any; 0 for no switch.
+ */
+static unsigned long first_case(struct unwind_text *text, unsigned long jump,
+				unsigned long next)
+{
+	unsigned long table = ALIGN(next, 4);
+	struct m16 la, load;
+	u32 word;
+	u16 half;
+
+	if (!fetch(text, jump - 8, &la) || major(la.op) != M16_ADDIUPC ||
+	    pc_relative(&la) != table || !fetch(text, jump - 4, &load))
+		return 0;
+	if (major(load.op) == MIPS16e_lh_op && unwind_text_u16(text, table, &half))
+		return table + (s16)half;
+	if (major(load.op) == MIPS16e_lw_op && unwind_text_u32(text, table, &word))
+		return table + (s32)word;
+	return 0;
+}
+
+/* A jump to the address in a register, once any delay slot is in @insn. */
+static void decode_jr(struct unwind_text *text, const struct m16 *in, u16 slot,
+		      struct unwind_insn *insn)
+{
+	unsigned int reg = in->op & JR_RA ? MIPS_RA : rx(in->op);
+
+	insn->reg = reg;
+	if (reg == MIPS_RA || (reg == MIPS_A3 && is_adjsp(slot))) {
+		/* Without RESTORE there is no way to load ra, so a3 stands in. */
+		insn->flow = UNWIND_FLOW_RETURN;
+	} else if (slot == (0x6538 | (in->op >> 8 & 7))) {
+		/* move t9, rx: how a PLT entry or a thunk enters a function. */
+		insn->flow = UNWIND_FLOW_TAIL_CALL;
+		insn->reg = MIPS_RA;
+	} else {
+		insn->target = first_case(text, in->addr, in->addr + insn->len);
+		insn->flow = insn->target ? UNWIND_FLOW_JUMP : UNWIND_FLOW_INDIRECT;
+	}
+}
+
+bool unwind_mips16_decode(const struct unwind_isa *isa, struct unwind_text *text,
+			  unsigned long pc, struct unwind_insn *insn)
+{
+	struct m16 in, slot = {};
+	bool jal;
+
+	if (!fetch(text, pc & ~1UL, &in))
+		return false;
+	insn->len = in.len;
+
+	jal = major(in.op) == MIPS16e_jal_op;
+	if (!jal && !is_jr(in.op)) {
+		decode_plain(isa, text, &in, insn);
+		return true;
+	}
+
+	if (jal || !(in.op & JR_COMPACT)) {
+		if (!fetch(text, in.addr + in.len, &slot))
+			return false;
+		insn->len += 2;
+		/* In a delay slot, "the pc" is that of the jump. */
+		slot.addr = in.addr;
+		if (slot.len == 2 && major(slot.op) == MIPS16e_lwpc_op)
+			unwind_insn_clobber(insn, rx(slot.op));
+		else if (slot.len == 2)
+			decode_plain(isa, text, &slot, insn);
+		if (slot.len != 2 || insn->flow != UNWIND_FLOW_NEXT) {
+			insn->flow = UNWIND_FLOW_STOP;
+			return true;
+		}
+	}
+
+	if (jal) {
+		insn->flow = UNWIND_FLOW_CALL;
+		insn->target = jal_target(&in);
+	} else if (in.extra || (in.op & JR_RA && in.op & (JR_LINK | 0x700))) {
+		insn->flow = UNWIND_FLOW_STOP;
+	} else if (in.op & JR_LINK) {
+		insn->flow = UNWIND_FLOW_CALL;
+	} else {
+		decode_jr(text, &in, slot.op, insn);
+	}
+	return true;
+}
+
+bool unwind_mips16_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+				unsigned long ra, unsigned long *callee)
+{
+	unsigned long addr = ra & ~1UL;
+	struct m16 in;
+	u16 op;
+
+	*callee = 0;
+	if (!unwind_text_u16(text, addr - 2, &op) || is_long(op))
+		return false;
+	if (is_jalr(op))
+		return op & JR_COMPACT;
+	if (fetch(text, addr - 6, &in) && major(in.op) == MIPS16e_jal_op && in.len == 4) {
+		/* Unless that is the tail of something else, before a jalr. */
+		if (!is_jalr(in.extra))
+			*callee = jal_target(&in);
+		return true;
+	}
+	return unwind_text_u16(text, addr - 4, &op) && is_jalr(op) && !(op & JR_COMPACT);
+}
+
+/* Return: the start of an instruction that grows the stack and ends in @addr. */
+static unsigned long grows_stack(struct unwind_text *text, unsigned long addr, u16 op)
+{
+	u16 before = 0;
+
+	if (!is_save(op) && !is_adjsp(op))
+		return 0;
+	unwind_text_u16(text, addr - 2, &before);
+	if (major(before) == MIPS16e_extend_op)
+		return is_save(op) || before & 0x10 ? addr - 2 : 0;
+	return op & 0x80 ? addr : 0;
+}
+
+unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
+					  struct unwind_text *text,
+					  unsigned long pc, unsigned long limit)
+{
+	unsigned long addr = pc & ~1UL, found = 0, start;
+	u16 op;
+
+	while (addr >= 2 && addr - 2 >= (limit & ~1UL)) {
+		addr -= 2;
+		if (!unwind_text_u16(text, addr, &op))
+			return 0;
+		/* A large frame is built in steps: find the first. */
+		if (found && (is_jr(op) || found - addr > 2 * IDIOM_REACH))
+			break;
+		start = grows_stack(text, addr, op);
+		if (start && is_save(op))
+			return start | 1;
+		if (start)
+			found = start;
+	}
+	return found ? found | 1 : 0;
+}
