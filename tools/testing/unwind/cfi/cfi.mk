@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0
+PROGRAMS += $(O)/cfi-check
+
+$(O)/tools/testing/unwind/cfi/%.o: ARCH_FLAGS := -D_GNU_SOURCE
+
+$(O)/cfi-check: $(call objects,$(patsubst $(TOP)/%,%,$(wildcard $(HERE)/cfi/*.c))) $(LIBRARY)
+	$(LINK) -o $@ -Wl,--whole-archive $^ -Wl,--no-whole-archive -ldw -lelf

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The frame table names one place for each saved value, but between a save and
+ * the next change of the register, or a restore and the return, there are two,
+ * and either makes a right rule. This forward data-flow analysis starts from the
+ * table's place and finds the others that hold the value on every path.
+ */
+#include <err.h>
+#include <stdlib.h>
+
+#include "listing.h"
+
+#define REG_BIT(reg)	((reg) == NO_REG ? 0 : 1ULL << (reg))
+
+static void add_place(struct holders *holders, const struct place *place)
+{
+	if (place->kind == PLACE_REG) {
+		holders->regs |= REG_BIT(place->at);
+	} else if (place->kind == PLACE_SLOT) {
+		holders->in_slot = true;
+		holders->slot = place->at;
+	}
+}
+
+/* Where a load or store goes, relative to the CFA. */
+static bool slot_of(const struct listing *listing, const struct line *line, int32_t *slot)
+{
+	const struct row *row = line->row;
+
+	/* Where the table goes by a frame pointer, sp is taken to be equal to it. */
+	if (!row || (line->second != (int)row->cfa_reg && line->second != (int)listing->syntax->sp))
+		return false;
+	*slot = line->offset - row->cfa_offset;
+	return true;
+}
+
+static struct holders step(const struct listing *listing, const struct line *line,
+			   struct holders now, int reg)
+{
+	bool gains = false;
+	int32_t slot;
+
+	if (line->flags & LINE_STORE) {
+		if ((now.regs & REG_BIT(line->first)) && slot_of(listing, line, &slot) &&
+		    line->row->regs[reg].kind != PLACE_SLOT) {
+			now.in_slot = true;
+			now.slot = slot;
+		}
+	} else if (line->flags & LINE_LOAD) {
+		gains = now.in_slot && slot_of(listing, line, &slot) && slot == now.slot;
+	} else if (line->flags & LINE_COPY) {
+		gains = now.regs & REG_BIT(line->second);
+	} else if (line->flags & LINE_POP) {
+		/* "leave" names no register: it pops the one that the CFA goes by. */
+		if (line->first == NO_REG && line->row && (int)line->row->cfa_reg == reg)
+			now.regs |= REG_BIT(reg);
+		gains = now.in_slot && line->first == reg;
+	}
+	if (gains)
+		now.regs |= REG_BIT(line->first);
+	else if (line_writes(listing, line, line->first))
+		now.regs &= ~REG_BIT(line->first);
+
+	if ((line_control(line)->flags & LINE_CALL) && !(line->flags & LINE_DELAYED))
+		now.regs &= listing->syntax->preserved;
+	return now;
+}
+
+/* Keep in @to only what @from has too. Returns whether that changed it. */
+static bool merge(struct holders *to, struct holders from, const struct line *line, int reg)
+{
+	struct holders before = *to;
+
+	/* The row at a delay slot may be that of either side of the branch. */
+	if (line->row && !(line->flags & LINE_IN_SLOT))
+		add_place(&from, &line->row->regs[reg]);
+	if (to->reached) {
+		to->regs &= from.regs;
+		to->in_slot &= from.in_slot && from.slot == to->slot;
+	} else {
+		*to = from;
+		to->reached = true;
+	}
+	return !before.reached || before.regs != to->regs || before.in_slot != to->in_slot;
+}
+
+static bool sweep(const struct listing *listing, struct holders *all, int reg)
+{
+	bool again = false;
+
+	for (size_t i = 0; i < listing->nr; i++) {
+		const struct line *line = &listing->lines[i], *target;
+		const struct line *control = line_control(line);
+		bool is_compact = line->flags & LINE_COMPACT;
+		struct holders after;
+
+		/* Of an entry point or a case of a switch, only the table knows. */
+		if (!all[i].reached)
+			merge(&all[i], (struct holders){}, line, reg);
+		after = step(listing, line, all[i], reg);
+		if (line_falls_through(listing, line))
+			merge(&all[i + 1], after, line + 1, reg);
+		if (!control->target || (line->flags & LINE_DELAYED) || (control->flags & LINE_CALL))
+			continue;
+		target = listing_find(listing, control->target & ~(uint64_t)is_compact);
+		if (target && merge(&all[target - listing->lines], after, target, reg))
+			again |= target <= line;
+	}
+	return again;
+}
+
+struct holders *find_holders(const struct listing *listing, int reg)
+{
+	struct holders *all = calloc(listing->nr, sizeof(*all));
+
+	if (!all)
+		err(2, "out of memory");
+	while (sweep(listing, all, reg))
+		;
+	return all;
+}
+
+struct holders holders_in_call(const struct listing *listing, const struct holders *all,
+			       const struct line *last, int reg)
+{
+	struct holders holders = step(listing, last, all[last - listing->lines], reg);
+
+	add_place(&holders, &last->row->regs[reg]);
+	return holders;
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Running objdump and parsing what it prints. */
+#include <ctype.h>
+#include <err.h>
+#include <fnmatch.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "listing.h"
+
+#define MAX_MNEMONICS	8192
+
+static unsigned int classify(const struct syntax *syntax, char *mnemonic)
+{
+	/* In the order of the LINE_* flags. */
+	const char *const lists[] = {
+		syntax->calls, syntax->delayed, syntax->ends, syntax->loads, syntax->stores,
+		syntax->copies, syntax->from_link, syntax->to_link, syntax->no_result,
+		syntax->moves_sp, syntax->ignored, syntax->prefixes, syntax->pops,
+	};
+	ENTRY *seen = hsearch((ENTRY){ mnemonic }, FIND);
+	uintptr_t flags = strcmp(mnemonic, "nop") ? 0 : LINE_NOP;
+
+	if (seen)
+		return (uintptr_t)seen->data;
+	for (size_t i = 0; i < sizeof(lists) / sizeof(*lists); i++)
+		if (lists[i] && !fnmatch(lists[i], mnemonic, FNM_EXTMATCH))
+			flags |= 1 << i;
+	if (!isdigit(*mnemonic))
+		hsearch((ENTRY){ strdup(mnemonic), (void *)flags }, ENTER);
+	return flags;
+}
+
+static int parse_reg(const struct syntax *syntax, const struct image *image, const char *word)
+{
+	const char *const *names = syntax->reg_names[image_is_64bit(image)];
+	const char *prefix = syntax->reg_prefix;
+	int reg = NO_REG;
+
+	if (prefix && *word == *prefix && isdigit(word[1]) && atoi(word + 1) < CFI_RA)
+		reg = atoi(word + 1);
+	for (int i = 0; reg == NO_REG && i < CFI_RA && names[i]; i++)
+		if (!strcmp(word, names[i]))
+			reg = i;
+	return reg != NO_REG && reg == syntax->link ? CFI_RA : reg;
+}
+
+static void parse_instruction(const struct syntax *syntax, const struct image *image,
+			      char *text, struct line *line)
+{
+	static const char separators[] = " \t,()";
+	char *label = strstr(text, " <"), *word;
+	int nr = 0;
+
+	if (label && !strchr(text, '#') && !strstr(text, "//")) {
+		for (word = label; word > text && isxdigit(word[-1]); word--)
+			;
+		line->target = strtoull(word, NULL, 16);
+	}
+	do {
+		word = strtok(nr++ ? NULL : text, separators);
+		line->flags = word ? classify(syntax, word) : LINE_IGNORED;
+	} while (line->flags & LINE_PREFIX);
+	if (word && !strchr("bjc", *word))
+		line->target = 0;
+
+	for (nr = 0; nr < 3 && (word = strtok(NULL, separators)); nr++) {
+		int reg = parse_reg(syntax, image, word);
+
+		if (!nr)
+			line->first = reg;
+		else if (reg == NO_REG)
+			line->offset = strtol(word, NULL, 0);
+		else if (line->second == NO_REG)
+			line->second = reg;
+	}
+
+	if (line->flags & LINE_FROM_LINK) {
+		line->flags = LINE_COPY;
+		line->second = CFI_RA;
+	} else if (line->flags & LINE_TO_LINK) {
+		line->flags = LINE_COPY;
+		line->second = line->first;
+		line->first = CFI_RA;
+	}
+}
+
+/* The compact encodings are listed in halfwords, and MIPS16 branches have no slot. */
+static void mark_mips_mode(const struct image *image, const char *raw, struct line *line)
+{
+	if (image->header.e_machine != EM_MIPS || strcspn(raw, " ") != 4)
+		return;
+	line->flags |= LINE_COMPACT;
+	if (*line->text == 'b' && !(image->header.e_flags & MIPS_ASE_MICROMIPS))
+		line->flags &= ~LINE_DELAYED;
+}
+
+/* "  4fe:\t64c4      \tsave\t32,$31" */
+static bool parse_line(const struct syntax *syntax, const struct image *image, char *input,
+		       struct line *line)
+{
+	unsigned int digits = 0;
+	char *raw, *text;
+
+	*line = (struct line){ .first = NO_REG, .second = NO_REG };
+	line->addr = strtoull(input, &raw, 16);
+	if (raw == input || strncmp(raw, ":\t", 2))
+		return false;
+	raw += 2;
+	text = strchr(raw, '\t');
+	if (!text)
+		return false;
+	for (char *c = raw; c < text; c++)
+		digits += !!isxdigit(*c);
+	line->len = digits / 2;
+	text[strcspn(text, "\n")] = '\0';
+	line->text = strdup(++text);
+	parse_instruction(syntax, image, text, line);
+	mark_mips_mode(image, raw, line);
+	return true;
+}
+
+static FILE *start_objdump(const char *objdump, const char *options, const char *path)
+{
+	int ends[2];
+	pid_t pid;
+
+	if (pipe(ends))
+		err(2, "pipe");
+	pid = fork();
+	if (pid < 0)
+		err(2, "fork");
+	if (!pid) {
+		dup2(ends[1], STDOUT_FILENO);
+		execlp(objdump, objdump, "-dwz", options ? "-M" : "-w", options ?: "-w",
+		       "--", path, NULL);
+		err(2, "cannot run %s", objdump);
+	}
+	close(ends[1]);
+	return fdopen(ends[0], "r");
+}
+
+static const struct row *find_row(const struct image *image, const struct syntax *syntax,
+				  const struct row *last, uint64_t addr)
+{
+	struct row row, *copy;
+
+	if (last && addr < last->end)
+		return last;
+	if (!image_row(image, addr, syntax->link, &row))
+		return NULL;
+	copy = grow(NULL, 0, sizeof(row));
+	*copy = row;
+	return copy;
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct line *a = left, *b = right;
+
+	return (a->addr > b->addr) - (a->addr < b->addr);
+}
+
+void listing_read(struct listing *listing, const struct image *image,
+		  const struct syntax *syntax, const char *objdump)
+{
+	FILE *output = start_objdump(objdump, syntax->options, image->path);
+	struct line line, last = {};
+	char *input = NULL;
+	size_t size;
+	int status;
+
+	*listing = (struct listing){ .syntax = syntax };
+	hcreate(MAX_MNEMONICS);
+	while (getline(&input, &size, output) > 0) {
+		if (!parse_line(syntax, image, input, &line))
+			continue;
+		if ((last.flags & LINE_DELAYED) && last.addr + last.len == line.addr)
+			line.flags = (line.flags & ~LINE_DELAYED) | LINE_IN_SLOT;
+		line.row = find_row(image, syntax, line.addr > last.addr ? last.row : NULL,
+				    line.addr);
+		listing->lines = grow(listing->lines, listing->nr, sizeof(line));
+		listing->lines[listing->nr++] = line;
+		last = line;
+	}
+	free(input);
+	fclose(output);
+	if (wait(&status) < 0 || status || !listing->nr)
+		errx(2, "%s: %s found no instructions", image->path, objdump);
+	qsort(listing->lines, listing->nr, sizeof(line), by_address);
+}
+
+const struct line *listing_find(const struct listing *listing, uint64_t addr)
+{
+	struct line key = { .addr = addr };
+
+	return bsearch(&key, listing->lines, listing->nr, sizeof(key), by_address);
+}

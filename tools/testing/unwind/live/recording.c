@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading what the recorder wrote. */
+#include <err.h>
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "sample.h"
+
+#define MAX_RECORD	65536
+
+uint64_t recording_number(const struct recording *recording, const uint8_t *bytes, size_t size)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | bytes[recording->big_endian ? i : size - 1 - i];
+	return value;
+}
+
+static void get_bytes(struct recording *recording, void *buf, size_t size)
+{
+	if (size > MAX_RECORD || fread(buf, 1, size, recording->file) != size)
+		errx(2, "%s: truncated or damaged", recording->path);
+}
+
+static uint64_t get(struct recording *recording, size_t size)
+{
+	uint8_t bytes[8];
+
+	get_bytes(recording, bytes, size);
+	return recording_number(recording, bytes, size);
+}
+
+/* For a structure that is made of u64s. */
+static void get_words(struct recording *recording, void *buf, size_t size)
+{
+	for (size_t i = 0; i < size / 8; i++)
+		((__u64 *)buf)[i] = get(recording, 8);
+}
+
+void recording_open(struct recording *recording)
+{
+	uint64_t magic = 0;
+
+	recording->file = fopen(recording->path, "re");
+	if (!recording->file)
+		err(2, "%s", recording->path);
+	if (fread(&magic, sizeof(magic), 1, recording->file) != 1 ||
+	    (magic != RECORDING_MAGIC && magic != __builtin_bswap64(RECORDING_MAGIC)))
+		errx(2, "%s: not a recording", recording->path);
+	recording->big_endian = magic != RECORDING_MAGIC;
+	rewind(recording->file);
+	get_words(recording, &recording->header, sizeof(recording->header));
+	if (!recording->header.regs_mask != !!recording->vmlinux)
+		errx(2, "%s: kernel chains need a vmlinux, and user chains take none",
+		     recording->path);
+	if (recording->header.sp_index >= LIVE_NR_REGS)
+		errx(2, "%s: truncated or damaged", recording->path);
+}
+
+static void get_chain(struct recording *recording, struct sample *sample)
+{
+	uint64_t wanted = recording->vmlinux ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+	uint64_t context = 0;
+
+	sample->nr_entries = get(recording, 8);
+	sample->chain.nr = 0;
+	for (unsigned int i = 0; i < sample->nr_entries; i++) {
+		uint64_t entry = get(recording, 8);
+
+		if (entry >= PERF_CONTEXT_MAX)
+			context = entry;
+		else if (context == wanted && sample->chain.nr < MAX_CHAIN)
+			sample->chain.pcs[sample->chain.nr++] = entry;
+	}
+}
+
+static void get_user_state(struct recording *recording, struct sample *sample)
+{
+	static uint8_t last[DELTA_WINDOW], dump[MAX_RECORD];
+	const struct recording_header *header = &recording->header;
+	struct frame *frame = &sample->frame;
+	uint64_t sp, size;
+
+	sample->abi = get(recording, 8);
+	for (int bit = 0; bit < 64; bit++)
+		if (header->regs_mask >> bit & 1)
+			sample->perf_regs[bit] = get(recording, 8);
+	*frame = (struct frame){ .interrupted = true };
+	for (int reg = 0; reg < LIVE_NR_REGS; reg++) {
+		if (header->perf_reg[reg] >= 64)
+			continue;
+		frame->regs[reg] = sample->perf_regs[header->perf_reg[reg]];
+		frame->known |= 1ULL << reg;
+	}
+
+	sp = frame->regs[header->sp_index];
+	size = get(recording, 8);
+	if (size > sizeof(dump))
+		errx(2, "%s: truncated or damaged", recording->path);
+	for (uint64_t at = 0, len; at < size; at += len) {
+		uint8_t *block = last + (sp + at) % DELTA_WINDOW;
+
+		len = delta_block_size(sp + at, sp + size);
+		if (get(recording, 1))
+			get_bytes(recording, block, len);
+		memcpy(dump + at, block, len);
+	}
+	sample->memory[0] = (struct memory){ sp, size, dump };
+}
+
+static void get_kernel_state(struct recording *recording, struct sample *sample)
+{
+	static uint8_t bytes[MAX_RECORD];
+	size_t size = get(recording, 4) - sizeof(sample->tap), at = 0;
+
+	get_words(recording, &sample->tap, sizeof(sample->tap));
+	get_bytes(recording, bytes, size);
+	for (int i = 0; i < TAP_NR_SEGMENTS; i++) {
+		sample->memory[i] = (struct memory){
+			sample->tap.segments[i].addr, sample->tap.segments[i].size, bytes + at
+		};
+		if (sample->memory[i].size > size - at)
+			errx(2, "%s: truncated or damaged", recording->path);
+		at += sample->memory[i].size;
+	}
+}
+
+static void note_side_band(struct recording *recording, unsigned int type, size_t size)
+{
+	static uint8_t body[MAX_RECORD + 1];
+	uint32_t pid;
+
+	get_bytes(recording, body, size);
+	body[size] = '\0';
+	pid = recording_number(recording, body, 4);
+	if (type == PERF_RECORD_FORK)
+		mapping_fork(recording, recording_number(recording, body + 4, 4), pid);
+	else if (type == PERF_RECORD_MMAP)
+		mapping_add(recording, (struct mapping){
+			.pid = pid,
+			.start = recording_number(recording, body + 8, 8),
+			.size = recording_number(recording, body + 16, 8),
+			.offset = recording_number(recording, body + 24, 8),
+			.name = strdup((char *)body + 32),
+		});
+}
+
+bool recording_next(struct recording *recording, struct sample *sample)
+{
+	while (ungetc(getc(recording->file), recording->file) != EOF) {
+		unsigned int type = get(recording, 4);
+		size_t size;
+
+		get(recording, 2);
+		size = get(recording, 2) - sizeof(struct perf_event_header);
+		if (type != PERF_RECORD_SAMPLE) {
+			note_side_band(recording, type, size);
+			continue;
+		}
+		sample->ip = get(recording, 8);
+		sample->pid = get(recording, 4);
+		get(recording, 4);
+		get_chain(recording, sample);
+		if (recording->vmlinux)
+			get_kernel_state(recording, sample);
+		else
+			get_user_state(recording, sample);
+		return true;
+	}
+	return false;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A recording as the judge sees it. */
+#ifndef _LIVE_SAMPLE_H
+#define _LIVE_SAMPLE_H
+
+#include <stdio.h>
+
+#include "../cfi/syntax.h"
+#include "format.h"
+
+#define MAX_CHAIN	512
+
+struct chain {
+	unsigned int nr;
+	uint64_t pcs[MAX_CHAIN];
+};
+
+struct frame {
+	uint64_t regs[LIVE_NR_REGS];
+	uint64_t known;
+	bool interrupted;	/* the pc is no return address */
+};
+
+struct memory {
+	uint64_t addr, size;
+	const uint8_t *bytes;
+};
+
+struct mapping {
+	uint32_t pid;
+	uint64_t start, size, offset;
+	const struct image *image;	/* NULL if there is no such file */
+	char *name;
+};
+
+struct sample {
+	uint32_t pid;
+	uint64_t ip;
+	unsigned int nr_entries;	/* of the whole chain, with markers */
+	struct chain chain;		/* the part under test, without them */
+	struct frame frame;		/* of a user sample */
+	uint64_t abi, perf_regs[64];	/* the same, as perf has it */
+	struct tap_header tap;		/* of a kernel sample */
+	struct memory memory[TAP_NR_SEGMENTS];
+};
+
+struct recording {
+	const char *path;
+	const char *const *roots;
+	const struct image *vmlinux;	/* or NULL, for user chains */
+	FILE *file;
+	bool big_endian;
+	struct recording_header header;
+	struct mapping *mappings;
+	size_t nr_mappings;
+};
+
+void recording_open(struct recording *recording);
+bool recording_next(struct recording *recording, struct sample *sample);
+uint64_t recording_number(const struct recording *recording, const uint8_t *bytes, size_t size);
+
+void mapping_add(struct recording *recording, struct mapping mapping);
+void mapping_fork(struct recording *recording, uint32_t parent, uint32_t child);
+const struct mapping *mapping_find(const struct recording *recording, uint32_t pid, uint64_t pc);
+/* The file that holds @pc, and in @addr the address that it has there. */
+const struct image *mapping_resolve(const struct recording *recording, uint32_t pid,
+				    uint64_t pc, uint64_t *addr);
+
+/* Returns whether @chain is whole. If not, it shows where the trail was lost. */
+bool find_truth(const struct recording *recording, const struct sample *sample,
+		struct chain *chain);
+
+#endif /* _LIVE_SAMPLE_H */

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The true chain of a sample: the compiler's frame tables, applied to its
+ * registers and stack. A chain counts only if it gets to where a program or a
+ * thread starts, or exactly to the registers that the kernel saved on entry.
+ */
+#include <string.h>
+
+#include "sample.h"
+
+#define BIT(reg)	(1ULL << (reg))
+/* The code at an ELF entry point that has no symbol. */
+#define ENTRY_BYTES	256
+#define MIN_PAGE_SIZE	4096
+
+enum step { STEP_ON, STEP_DONE, STEP_LOST };
+
+struct unwinding {
+	const struct recording *recording;
+	const struct sample *sample;
+	const struct syntax *syntax;
+	unsigned int word;
+	uint64_t mask;
+	struct frame frame;
+};
+
+static bool load(const struct unwinding *u, uint64_t addr, uint64_t *value)
+{
+	for (int i = 0; i < TAP_NR_SEGMENTS; i++) {
+		const struct memory *memory = &u->sample->memory[i];
+		uint64_t at = (addr - memory->addr) & u->mask;
+
+		if (at < memory->size && at + u->word <= memory->size) {
+			*value = recording_number(u->recording, memory->bytes + at, u->word) &
+				 u->mask;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void set(struct frame *frame, int reg, uint64_t value)
+{
+	frame->regs[reg] = value;
+	frame->known |= BIT(reg);
+}
+
+static uint64_t sp_of(const struct unwinding *u)
+{
+	return u->frame.regs[u->syntax->sp];
+}
+
+static bool calls_push(const struct syntax *syntax)
+{
+	return syntax->link < 0 && !syntax->from_link;
+}
+
+static enum step apply_row(struct unwinding *u, const struct row *row)
+{
+	const struct frame *frame = &u->frame;
+	struct frame caller = {};
+	uint64_t cfa, value;
+
+	if (!(frame->known & BIT(row->cfa_reg)))
+		return STEP_LOST;
+	cfa = (frame->regs[row->cfa_reg] + row->cfa_offset) & u->mask;
+	if ((row->cfa_indirect && !load(u, cfa, &cfa)) || cfa < sp_of(u))
+		return STEP_LOST;
+
+	for (int reg = 0; reg < CFI_NR_REGS; reg++) {
+		const struct place *place = &row->regs[reg];
+		int to = reg == CFI_RA ? LIVE_PC : reg;
+
+		if (reg != CFI_RA && !(u->syntax->preserved & BIT(reg)))
+			continue;
+		if (place->kind == PLACE_SLOT && load(u, cfa + place->at, &value))
+			set(&caller, to, value);
+		/* A slot below sp is not in the dump: it is popped, or just written. */
+		else if (place->kind == PLACE_SLOT && cfa + place->at < sp_of(u) &&
+			 (frame->known & BIT(reg)))
+			set(&caller, to, frame->regs[reg]);
+		else if (place->kind == PLACE_REG && (frame->known & BIT(place->at)))
+			set(&caller, to, frame->regs[place->at]);
+	}
+	set(&caller, u->syntax->sp, cfa);
+	u->frame = caller;
+	return caller.known & BIT(LIVE_PC) ? STEP_ON : STEP_LOST;
+}
+
+/*
+ * Stubs and assembly leaves have no table. Suppose that there is no frame: were
+ * there one, the rest of the stack would be out of step and lead nowhere.
+ */
+static enum step step_frameless(struct unwinding *u)
+{
+	struct row row = { .cfa_reg = u->syntax->sp };
+
+	if (!u->frame.interrupted)
+		return STEP_LOST;
+	for (int reg = 0; reg < CFI_NR_REGS; reg++)
+		row.regs[reg] = (struct place){ PLACE_REG, reg };
+	if (calls_push(u->syntax)) {
+		row.cfa_offset = u->word;
+		row.regs[CFI_RA] = (struct place){ PLACE_SLOT, -row.cfa_offset };
+	}
+	return apply_row(u, &row);
+}
+
+/* An address inside the current instruction, which for a caller is its call. */
+static uint64_t inside(const struct unwinding *u)
+{
+	uint64_t pc = u->frame.regs[LIVE_PC];
+
+	if (u->syntax->machine == EM_MIPS)
+		pc &= ~1ULL;
+	return pc - !u->frame.interrupted;
+}
+
+static bool is_outermost(const struct unwinding *u, const struct image *image, uint64_t addr,
+			 const struct row *row)
+{
+	static const char *const names[] = {
+		"_start", "__start", "hlt", "_dl_start_user", "__thread_start",
+		"clone", "__clone", "__GI___clone", "__clone3",
+	};
+	const struct symbol *symbol = image_symbol(image, addr);
+
+	if (row && calls_push(u->syntax))
+		return row->ra_undefined;
+	if (!row && image->header.e_entry && addr - image->header.e_entry < ENTRY_BYTES)
+		return true;
+	if (!symbol || (row && row->regs[CFI_RA].kind == PLACE_SLOT))
+		return false;
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
+		if (!strcmp(symbol->name, names[i]))
+			/* The parent runs in clone() too. */
+			return !u->frame.interrupted || !strstr(symbol->name, "clone");
+	return false;
+}
+
+static enum step step_user(struct unwinding *u)
+{
+	const struct image *image;
+	bool has_row;
+	struct row row;
+	uint64_t addr;
+	enum step step;
+
+	image = mapping_resolve(u->recording, u->sample->pid, inside(u), &addr);
+	if (!image)
+		return STEP_LOST;
+	has_row = image_row(image, addr, u->syntax->link, &row);
+	if (is_outermost(u, image, addr, has_row ? &row : NULL))
+		return STEP_DONE;
+	step = has_row && row.cfa_known ? apply_row(u, &row) : step_frameless(u);
+	if (step != STEP_ON || u->frame.regs[LIVE_PC])
+		return step;
+
+	/* The powerpc _start jumps to the C library, with a null link and back chain. */
+	return u->syntax->back_chain && load(u, sp_of(u), &addr) && !addr ? STEP_DONE : STEP_LOST;
+}
+
+static enum step load_pt_regs(struct unwinding *u, uint64_t addr)
+{
+	const __u64 *offsets = u->sample->tap.regs_offset;
+	uint64_t value;
+
+	u->frame = (struct frame){ .interrupted = true };
+	for (int reg = 0; reg < LIVE_NR_REGS; reg++) {
+		if (offsets[reg] == LIVE_ABSENT)
+			continue;
+		if (!load(u, addr + offsets[reg], &value))
+			return STEP_LOST;
+		set(&u->frame, reg, value);
+	}
+	return STEP_ON;
+}
+
+static bool on_task_stack(const struct unwinding *u, uint64_t addr)
+{
+	const struct memory *stack = &u->sample->memory[TAP_TASK_STACK];
+
+	return addr - stack->addr < stack->size;
+}
+
+static void leave_irq_stack(struct unwinding *u)
+{
+	uint64_t old_sp;
+
+	if (!on_task_stack(u, sp_of(u)) &&
+	    (sp_of(u) + u->sample->tap.irq_stack_gap) % MIN_PAGE_SIZE == 0 &&
+	    load(u, sp_of(u), &old_sp) && on_task_stack(u, old_sp))
+		set(&u->frame, u->syntax->sp, old_sp);
+}
+
+/* The tables of the kernel's assembly code, where it has any, are not kept true. */
+static enum step step_kernel(struct unwinding *u)
+{
+	const struct image *vmlinux = u->recording->vmlinux;
+	uint64_t regs;
+	struct row row;
+
+	leave_irq_stack(u);
+	if (image_is_compiled(vmlinux, inside(u)))
+		return image_row(vmlinux, inside(u), u->syntax->link, &row) && row.cfa_known ?
+		       apply_row(u, &row) : STEP_LOST;
+
+	regs = sp_of(u) + u->sample->tap.regs_above_sp;
+	if (regs == u->sample->tap.user_regs)
+		return STEP_DONE;
+	if (u->frame.interrupted)
+		return step_frameless(u) == STEP_ON && image_is_compiled(vmlinux, inside(u)) ?
+		       STEP_ON : STEP_LOST;
+	return load_pt_regs(u, regs) == STEP_ON && sp_of(u) > regs ? STEP_ON : STEP_LOST;
+}
+
+static enum step start_kernel(struct unwinding *u)
+{
+	const struct tap_header *tap = &u->sample->tap;
+
+	if (!tap->pc)
+		return load_pt_regs(u, tap->segments[TAP_REGS].addr);
+
+	u->frame = (struct frame){};
+	set(&u->frame, LIVE_PC, tap->pc);
+	set(&u->frame, u->syntax->sp, tap->sp);
+	if (tap->fp)
+		set(&u->frame, u->syntax->machine == EM_386 ? 5 : 6, tap->fp);
+
+	/* Get past perf's own frames, to where the sample says it came from. */
+	for (int depth = 0; depth < MAX_CHAIN; depth++) {
+		if (u->frame.regs[LIVE_PC] == (u->sample->ip & u->mask))
+			return STEP_ON;
+		if (step_kernel(u) != STEP_ON)
+			break;
+	}
+	return STEP_LOST;
+}
+
+bool find_truth(const struct recording *recording, const struct sample *sample,
+		struct chain *chain)
+{
+	struct unwinding u = { .recording = recording, .sample = sample, .frame = sample->frame };
+	const struct image *image = recording->vmlinux;
+	enum step step = STEP_ON;
+	uint64_t addr;
+	bool is_n32;
+
+	chain->nr = 0;
+	image = image ?: mapping_resolve(recording, sample->pid, u.frame.regs[LIVE_PC], &addr);
+	u.syntax = image ? syntax_for(image) : NULL;
+	if (!u.syntax)
+		return false;
+	is_n32 = image->header.e_machine == EM_MIPS && (image->header.e_flags & EF_MIPS_ABI2);
+	u.word = image_is_64bit(image) || is_n32 ? 8 : 4;
+	u.mask = image_is_64bit(image) ? UINT64_MAX : UINT32_MAX;
+	for (int reg = 0; reg < LIVE_NR_REGS; reg++)
+		u.frame.regs[reg] &= u.mask;
+
+	if (recording->vmlinux)
+		step = start_kernel(&u);
+	while (step == STEP_ON && chain->nr < MAX_CHAIN) {
+		chain->pcs[chain->nr++] = u.frame.regs[LIVE_PC];
+		step = recording->vmlinux ? step_kernel(&u) : step_user(&u);
+	}
+	return step == STEP_DONE;
+}
