@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The Power ISA, as the code unwinder sees it. Freestanding.
+ */
+#ifndef _ASM_POWERPC_UNWIND_ISA_H
+#define _ASM_POWERPC_UNWIND_ISA_H
+
+#include <linux/unwind_walk.h>
+
+/*
+ * GPRs go by their own numbers. The TOC and thread pointers never lead to a
+ * frame, so their numbers are put to other uses.
+ */
+#define UNWIND_PPC_SP		1
+#define UNWIND_PPC_SCRATCH	2
+#define UNWIND_PPC_LR		13
+#define UNWIND_PPC_FP		31
+
+/* Places where following the code, or the back chain, would go wrong. */
+enum unwind_ppc_site {
+	/* In a register save or restore helper, which has no frame. */
+	UNWIND_PPC_HELPER = UNWIND_SITE_ARCH,
+	/* Just after the call to a helper that saves LR from r0. */
+	UNWIND_PPC_AFTER_HELPER,
+	/* After a call to _mcount(), made before the frame is pushed. */
+	UNWIND_PPC_AFTER_MCOUNT,
+	/* Likewise, with the return address left in r0, which is lost. */
+	UNWIND_PPC_CALLER_LOST,
+	/* After the call in a vDSO entry point, which pushes two frames. */
+	UNWIND_PPC_TWO_FRAMES,
+	/* The first site that the user and kernel walkers may define. */
+	UNWIND_PPC_NR_SITES
+};
+
+/* 32-bit System V, and 64-bit ELFv1 and ELFv2. */
+extern const struct unwind_isa unwind_isa_ppc32;
+extern const struct unwind_isa unwind_isa_ppc64;
+
+/* The classify() and cross() of a walk, for all but signals and interrupts. */
+unsigned int unwind_ppc_classify(struct unwind_walk *walk,
+				 struct unwind_text *text, unsigned long pc,
+				 bool interrupted);
+enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site);
+
+enum unwind_end unwind_ppc_return(struct unwind_walk *walk, unsigned long cfa);
+
+#endif /* _ASM_POWERPC_UNWIND_ISA_H */

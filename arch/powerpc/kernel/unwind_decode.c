@@ -1,0 +1,471 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's decoder for the Power ISA.
+ *
+ *			|      ...       |
+ *			|  LR save slot  |  this function's return address
+ *	caller's sp ->	|   back chain   | <-.
+ *			|      ...       |   |
+ *	sp ->		|   back chain   | --'
+ *
+ * At a call the ABI has both links in place, so only an interrupted function
+ * is ever decoded: to learn whether it has pushed its frame, and whether the
+ * return address is in LR, in a GPR or in the slot.
+ */
+#include <linux/bits.h>
+
+#include "unwind_decode.h"
+
+#define OP_VECTOR	4
+#define OP_MULLI	7
+#define OP_SUBFIC	8
+#define OP_ADDIC	12
+#define OP_ADDIC_DOT	13
+#define OP_ADDIS	15
+#define OP_RLWIMI	20
+#define OP_RLWINM	21
+#define OP_RLWNM	23
+#define OP_ORI		24
+#define OP_ROTATE_64	30
+
+#define OP_19_XOP_ADDPCIS	2
+#define OP_31_XOP_MFVSRD	51
+#define OP_31_XOP_MFVSRWZ	115
+#define OP_31_XOP_MFVSRLD	307
+#define OP_31_XOP_OR		444
+#define OP_31_XOP_LSWX		533
+#define OP_31_XOP_LSWI		597
+
+#define SP		UNWIND_PPC_SP
+#define SCRATCH		UNWIND_PPC_SCRATCH
+#define LR		UNWIND_PPC_LR
+
+#define GPRS		((u32)~(BIT(SCRATCH) | BIT(LR)))
+#define VOLATILE_GPRS	((u32)(BIT(0) | GENMASK(12, 3)))
+
+#define TRAP_ALWAYS	31
+#define SC_NOT_SCV	0x2
+#define DS_UPDATE	1
+
+/*
+ * Stands for a size that is in a register. Such a frame is popped through the
+ * back chain; if it is not, the sp that results is too low to be believed.
+ */
+#define BIG_FRAME	(1 << 22)
+
+/* The loads and stores from lwz to stfdu, of which the odd ones update RA. */
+static u32 load_store_writes(unsigned int op, u32 inst)
+{
+	u32 regs = op & 1 ? BIT(get_ra(inst)) : 0;
+
+	if (op < OP_STW || (op >= OP_LHZ && op < OP_STH))
+		regs |= BIT(get_rt(inst));
+	return regs;
+}
+
+/* The opcode map puts like instructions in one column: the low five bits. */
+static u32 op31_writes(u32 inst)
+{
+	u32 rt = BIT(get_rt(inst)), ra = BIT(get_ra(inst));
+	unsigned int xop = get_xop(inst), row = xop >> 5;
+
+	switch (xop & 31) {
+	case 0:		/* compares; setb, setbc */
+		return row == 4 || (row >= 12 && row < 16) ? rt : 0;
+	case 6:		/* permute controls; lwat, ldat */
+		return row == 18 || row == 19 ? rt : 0;
+	case 8 ... 11:	/* arithmetic */
+	case 15:	/* isel */
+	case 20:	/* load and reserve, ldbrx */
+		return xop == OP_31_XOP_STDBRX ? 0 : rt;
+	case 19:	/* moves from and to other registers */
+		if (xop == OP_31_XOP_MFVSRD || xop == OP_31_XOP_MFVSRWZ ||
+		    xop == OP_31_XOP_MFVSRLD)
+			return ra;
+		return (row >= 5 && row < 8) || (row >= 12 && row < 15) ? 0 : rt;
+	case 21:	/* doubleword, algebraic and string loads and stores */
+		if (xop == OP_31_XOP_LSWX || xop == OP_31_XOP_LSWI)
+			return GPRS & ~BIT(SP);
+		return (row & 4 ? 0 : rt) | (row < 16 && row & 1 ? ra : 0);
+	case 22:	/* cache control, conditional and reversed accesses */
+		return xop == OP_31_XOP_LWBRX || xop == OP_31_XOP_LHBRX ? rt : 0;
+	case 23:	/* the indexed forms of lwz to stfdu, in the same order */
+		return row < 24 ? load_store_writes(OP_LWZ + row, inst) : 0;
+	case 24 ... 28:	/* shifts, counts, extensions and logic */
+		return ra;
+	default:
+		return 0;
+	}
+}
+
+/* The GPRs that @inst writes, if it is neither a branch nor prefixed. */
+static __always_inline u32 writes(u32 inst)
+{
+	u32 rt = BIT(get_rt(inst)), ra = BIT(get_ra(inst));
+	unsigned int op = get_op(inst);
+
+	switch (op) {
+	case OP_VECTOR:	/* maddhd, maddhdu, maddld */
+		return (inst & 0x3c) == 0x30 ? rt : 0;
+	case OP_MULLI:
+	case OP_SUBFIC:
+	case OP_ADDIC ... OP_ADDIS:
+		return rt;
+	case OP_SC:
+		return VOLATILE_GPRS;
+	case OP_19:
+		return (get_xop(inst) & 31) == OP_19_XOP_ADDPCIS ? rt : 0;
+	case OP_RLWIMI:
+	case OP_RLWINM:
+	case OP_RLWNM ... OP_ROTATE_64:
+		return inst == PPC_RAW_NOP() ? 0 : ra;
+	case OP_31:
+		return op31_writes(inst);
+	case OP_LWZ ... OP_STHU:
+	case OP_LFS ... OP_STFDU:
+		return load_store_writes(op, inst);
+	case OP_LMW:
+		return -rt;
+	case OP_LQ:
+		return rt | rt << 1;
+	case OP_LD:
+		return rt | ((inst & 3) == DS_UPDATE ? ra : 0);
+	case OP_STD:
+		return (inst & 3) == DS_UPDATE ? ra : 0;
+	default:
+		return 0;
+	}
+}
+
+/* The registers that @inst writes, by the decoder's numbers. */
+u32 unwind_ppc_writes(u32 inst)
+{
+	if ((inst & ~RT_MASK) == PPC_RAW_MTLR(0) ||
+	    (get_op(inst) == OP_SC && !(inst & SC_NOT_SCV)))
+		return (writes(inst) & GPRS) | BIT(LR);
+	return writes(inst) & GPRS;
+}
+
+static bool is_gpr(unsigned int reg)
+{
+	return GPRS & BIT(reg);
+}
+
+/* As a base, r0 reads as zero. */
+static bool is_base(unsigned int reg)
+{
+	return reg && is_gpr(reg);
+}
+
+/* Add an operation that says exactly what becomes of @reg. */
+static void define(struct unwind_insn *insn, enum unwind_op_kind kind,
+		   unsigned int reg, unsigned int base, s32 imm)
+{
+	unwind_insn_add(insn, kind, reg, base, imm);
+	insn->clobbers &= ~BIT(reg);
+}
+
+static void copy(struct unwind_insn *insn, unsigned int to, unsigned int from)
+{
+	define(insn, UNWIND_OP_ADD_IMM, to, from, 0);
+}
+
+/* The store is of LR, so that the engine takes note of it. */
+static void save_lr(struct unwind_insn *insn, unsigned int reg,
+		    unsigned int base, s32 offset)
+{
+	copy(insn, LR, reg);
+	unwind_insn_add(insn, UNWIND_OP_STORE, LR, base, offset);
+}
+
+/*
+ * A save after the push is at sp plus the frame size, and the next call looks
+ * for it through the back chain. From between the push and the save the two
+ * addresses cannot be compared, so store it through the back chain as well.
+ */
+static void save_lr_in_caller(const struct unwind_isa *isa,
+			      struct unwind_insn *insn)
+{
+	copy(insn, SCRATCH, SP);
+	unwind_insn_add(insn, UNWIND_OP_LOAD, SP, SP, 0);
+	unwind_insn_add(insn, UNWIND_OP_STORE, SP, SCRATCH, 0);
+	unwind_insn_add(insn, UNWIND_OP_STORE, LR, SP, lr_save_offset(isa));
+	copy(insn, SP, SCRATCH);
+}
+
+static bool could_be_lr_slot(const struct unwind_isa *isa, unsigned int base,
+			     s32 offset)
+{
+	if (base == SP)
+		return offset > lr_save_offset(isa);
+	/* A large frame keeps the caller's sp in r11 or r12 for its saves. */
+	return (base == 11 || base == 12) && offset == lr_save_offset(isa);
+}
+
+static bool decode_store(const struct unwind_isa *isa, struct unwind_text *text,
+			 unsigned long pc, u32 inst, struct unwind_insn *insn)
+{
+	unsigned int rs = get_rs(inst), ra = get_ra(inst);
+	s32 offset = (s16)inst;
+	bool saves = false;
+
+	if (!is_gpr(rs) || !is_base(ra))
+		return true;
+
+	if (ra == SP && offset == lr_save_offset(isa)) {
+		save_lr(insn, rs, SP, offset);
+		return true;
+	}
+
+	if (!rs && could_be_lr_slot(isa, ra, offset) &&
+	    !unwind_ppc_saves_lr(isa, text, pc, offset, &saves))
+		return false;
+
+	if (saves) {
+		save_lr(insn, rs, ra, offset);
+		save_lr_in_caller(isa, insn);
+	} else {
+		unwind_insn_add(insn, UNWIND_OP_STORE, rs, ra, offset);
+	}
+	return true;
+}
+
+static void push(struct unwind_insn *insn, unsigned int rs, unsigned int ra,
+		 s32 offset)
+{
+	/* alloca() moves the back chain along, and only that is used here. */
+	if (ra == SP && rs != SP) {
+		insn->clobbers = 0;
+		return;
+	}
+
+	/* The kernel calls a function on an interrupt stack. */
+	if (rs == SP && ra != SP && offset > 0) {
+		insn->flow = UNWIND_FLOW_CALL;
+		return;
+	}
+
+	if (is_gpr(rs) && is_base(ra)) {
+		unwind_insn_add(insn, UNWIND_OP_STORE, rs, ra, offset);
+		define(insn, UNWIND_OP_ADD_IMM, ra, ra, offset);
+	}
+}
+
+static void decode_add(u32 inst, s32 imm, struct unwind_insn *insn)
+{
+	unsigned int rt = get_rt(inst), ra = get_ra(inst);
+
+	if (is_gpr(rt) && is_base(ra))
+		define(insn, UNWIND_OP_ADD_IMM, rt, ra, imm);
+}
+
+static void decode_op31(u32 inst, struct unwind_insn *insn)
+{
+	unsigned int rt = get_rt(inst), ra = get_ra(inst);
+
+	switch (get_xop(inst)) {
+	case OP_31_XOP_OR:
+		if (rt == get_rb(inst) && is_gpr(rt) && is_gpr(ra))
+			copy(insn, ra, rt);
+		break;
+	case OP_31_XOP_MFSPR:
+		if (inst == PPC_RAW_MFLR(rt) && is_gpr(rt))
+			copy(insn, rt, LR);
+		break;
+	case OP_31_XOP_MTSPR:
+		if (inst != PPC_RAW_MTLR(rt))
+			break;
+		unwind_insn_clobber(insn, LR);
+		if (is_gpr(rt))
+			copy(insn, LR, rt);
+		break;
+	case OP_31_XOP_STWUX:
+	case OP_31_XOP_STDUX:
+		if (ra == SP)
+			push(insn, rt, SP, -BIG_FRAME);
+		break;
+	case OP_31_XOP_TRAP:
+	case OP_31_XOP_TRAP_64:
+		if (rt == TRAP_ALWAYS)
+			insn->flow = UNWIND_FLOW_STOP;
+		break;
+	}
+}
+
+/* Of the prefixed instructions, paddi and the integer loads write a GPR. */
+static bool decode_prefixed(struct unwind_text *text, unsigned long pc,
+			    struct unwind_insn *insn)
+{
+	const u64 writes_rt = BIT_ULL(OP_ADDI) | BIT_ULL(OP_LWZ) |
+			      BIT_ULL(OP_LBZ) | BIT_ULL(OP_LHZ) |
+			      BIT_ULL(OP_LHA) | BIT_ULL(OP_LHZU) |
+			      BIT_ULL(OP_LQ) | BIT_ULL(get_op(PPC_INST_PLD));
+	u32 suffix;
+
+	if (!unwind_text_u32(text, pc + INSN_SIZE, &suffix))
+		return false;
+
+	insn->len = 2 * INSN_SIZE;
+	if (writes_rt & BIT_ULL(get_op(suffix)))
+		insn->clobbers = BIT(get_rt(suffix)) & GPRS;
+	return true;
+}
+
+/* Not every bl is made with a frame, as the ABI would have it. */
+static bool decode_call(const struct unwind_isa *isa, struct unwind_text *text,
+			unsigned long pc, struct unwind_insn *insn)
+{
+	switch (unwind_ppc_helper_called(isa, text, pc)) {
+	case HELPER_UNREADABLE:
+		return false;
+	case HELPER_SAVES_LR:
+		save_lr(insn, 0, SP, lr_save_offset(isa));
+		return true;
+	case HELPER_PLAIN:
+		unwind_insn_clobber(insn, LR);
+		return true;
+	case HELPER_NONE:
+		break;
+	}
+
+	if (unwind_ppc_mcount_call(isa, text, pc))
+		copy(insn, LR, 0);
+	else if (unwind_ppc_call_has_two_frames(isa, text, pc))
+		insn->clobbers = isa->call_clobbers;
+	else if (unwind_ppc_call_starts_thread(text, pc))
+		insn->flow = UNWIND_FLOW_STOP;
+	else
+		insn->flow = UNWIND_FLOW_CALL;
+	return true;
+}
+
+static bool decode_branch(const struct unwind_isa *isa,
+			  struct unwind_text *text, unsigned long pc, u32 inst,
+			  struct unwind_insn *insn)
+{
+	bool always = always_taken(inst);
+
+	insn->target = direct_target(isa, pc, inst);
+	if (is_call(inst))
+		return decode_call(isa, text, pc, insn);
+
+	if (get_op(inst) != OP_19) {
+		insn->flow = always ? UNWIND_FLOW_JUMP : UNWIND_FLOW_BRANCH;
+		if (inst & BRANCH_LINKS)
+			unwind_insn_clobber(insn, LR);
+	} else if (get_xop(inst) == OP_19_XOP_BCLR) {
+		insn->flow = always ? UNWIND_FLOW_RETURN :
+				      UNWIND_FLOW_COND_RETURN;
+		insn->reg = LR;
+	} else if (always) {
+		unwind_ppc_decode_bctr(isa, text, pc, insn);
+	}
+	return true;
+}
+
+static bool returns_from_interrupt(u32 inst)
+{
+	return (get_xop(inst) & 31) == OP_19_XOP_RFID &&
+	       get_xop(inst) < OP_19_XOP_STOP;
+}
+
+static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
+		   unsigned long pc, struct unwind_insn *insn)
+{
+	u32 inst;
+
+	if (!unwind_text_u32(text, pc, &inst))
+		return false;
+
+	insn->len = INSN_SIZE;
+	insn->clobbers = writes(inst) & GPRS;
+
+	switch (get_op(inst)) {
+	case 0:
+		insn->flow = UNWIND_FLOW_STOP;
+		break;
+	case OP_PREFIX:
+		return decode_prefixed(text, pc, insn);
+	case OP_TRAP_64:
+	case OP_TRAP:
+		if (get_rt(inst) == TRAP_ALWAYS)
+			insn->flow = UNWIND_FLOW_STOP;
+		break;
+	case OP_ADDI:
+		decode_add(inst, (s16)inst, insn);
+		break;
+	case OP_ADDIS:
+		decode_add(inst, (s32)(inst << 16), insn);
+		break;
+	case OP_SC:
+		insn->clobbers = unwind_ppc_writes(inst);
+		break;
+	case OP_19:
+		if (returns_from_interrupt(inst))
+			insn->flow = UNWIND_FLOW_STOP;
+		if (!is_branch(inst))
+			break;
+		fallthrough;
+	case OP_B:
+	case OP_BC:
+		return decode_branch(isa, text, pc, inst, insn);
+	case OP_31:
+		decode_op31(inst, insn);
+		break;
+	case OP_LWZ:
+	case OP_LD:
+		if (is_word_access(inst, raw_load(isa, 0, 0, 0)) &&
+		    is_gpr(get_rt(inst)) && is_base(get_ra(inst)))
+			define(insn, UNWIND_OP_LOAD, get_rt(inst), get_ra(inst),
+			       word_offset(inst));
+		break;
+	case OP_STW:
+	case OP_STWU:
+	case OP_STD:
+		if (is_word_access(inst, raw_store(isa, 0, 0, 0)))
+			return decode_store(isa, text, pc, inst, insn);
+		if (is_word_access(inst, raw_store_update(isa, 0, 0, 0)))
+			push(insn, get_rs(inst), get_ra(inst), word_offset(inst));
+		break;
+	}
+	return true;
+}
+
+static bool follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+			 unsigned long ra, unsigned long *callee)
+{
+	u32 inst = peek(text, ra - INSN_SIZE);
+
+	if (!is_call(inst))
+		return false;
+	*callee = direct_target(isa, ra - INSN_SIZE, inst);
+	return true;
+}
+
+#define BACK_CHAIN_RULE(lr_offset) {					\
+	.cfa = { UNWIND_FROM_SLOT | SP, 0 },				\
+	.ra = { UNWIND_FROM_CFA_SLOT, (lr_offset) / UNWIND_SLOT_UNIT },	\
+	.fp = { [0 ... UNWIND_NR_FP - 1] = { UNWIND_FROM_NOWHERE } },	\
+}
+
+static const struct unwind_rule back_chain_32 = BACK_CHAIN_RULE(LR_SAVE_32);
+static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
+
+#define PPC_ISA(bytes, mask, rule) {					\
+	.decode		= decode,					\
+	.follows_call	= follows_call,					\
+	.find_prologue	= unwind_ppc_find_prologue,			\
+	.call_rule	= &(rule),					\
+	.addr_mask	= (mask),					\
+	.tracked	= ~0U,						\
+	.call_clobbers	= VOLATILE_GPRS | BIT(LR),			\
+	.word_size	= (bytes),					\
+	.stack_align	= 16,						\
+	.sp		= SP,						\
+	.ra		= LR,						\
+	.fp		= { UNWIND_PPC_FP,				\
+			    [1 ... UNWIND_NR_FP - 1] = UNWIND_REG_NONE }, \
+}
+
+const struct unwind_isa unwind_isa_ppc32 = PPC_ISA(4, 0xffffffff, back_chain_32);
+const struct unwind_isa unwind_isa_ppc64 = PPC_ISA(8, ~0UL, back_chain_64);

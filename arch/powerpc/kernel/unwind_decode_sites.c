@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Crossing the frames of code that calls without a frame, or with two, where
+ * the back chain alone would skip a caller or invent one.
+ */
+#include <linux/bits.h>
+
+#include "unwind_decode.h"
+
+unsigned int unwind_ppc_classify(struct unwind_walk *walk,
+				 struct unwind_text *text, unsigned long pc,
+				 bool interrupted)
+{
+	const struct unwind_isa *isa = walk->isa;
+	unsigned long call = pc - INSN_SIZE;
+
+	if (interrupted) {
+		enum helper_kind helper = unwind_ppc_helper_at(isa, text, pc);
+
+		if (helper == HELPER_PLAIN || helper == HELPER_SAVES_LR)
+			return UNWIND_PPC_HELPER;
+		if (unwind_ppc_helper_called(isa, text, call) == HELPER_SAVES_LR)
+			return UNWIND_PPC_AFTER_HELPER;
+		return UNWIND_SITE_CODE;
+	}
+
+	if (!is_call(peek(text, call)))
+		return UNWIND_SITE_CODE;
+
+	switch (unwind_ppc_mcount_call(isa, text, call)) {
+	case MCOUNT_LR_SAVED:
+		return UNWIND_PPC_AFTER_MCOUNT;
+	case MCOUNT_LR_IN_R0:
+		return UNWIND_PPC_CALLER_LOST;
+	default:
+		return unwind_ppc_call_has_two_frames(isa, text, call) ?
+		       UNWIND_PPC_TWO_FRAMES : UNWIND_SITE_CODE;
+	}
+}
+
+static enum unwind_end go_to_caller(struct unwind_frame *frame,
+				    unsigned long pc, unsigned long sp)
+{
+	frame->pc = pc;
+	frame->interrupted = false;
+	frame->known = 0;
+	unwind_frame_set(frame, UNWIND_PPC_SP, sp);
+	return UNWIND_END_NONE;
+}
+
+/* Go to the caller whose sp is @cfa, by the LR save slot in its frame. */
+enum unwind_end unwind_ppc_return(struct unwind_walk *walk, unsigned long cfa)
+{
+	const struct unwind_isa *isa = walk->isa;
+	unsigned long ra;
+
+	if (!unwind_read_word(&walk->reader, cfa + lr_save_offset(isa),
+			      isa->word_size, &ra))
+		return UNWIND_END_NO_STACK;
+	return go_to_caller(&walk->frame, ra, cfa);
+}
+
+static bool follow_back_chain(struct unwind_walk *walk)
+{
+	unsigned long *sp = &walk->frame.regs[UNWIND_PPC_SP];
+
+	return unwind_read_word(&walk->reader, *sp, walk->isa->word_size, sp);
+}
+
+static enum unwind_end cross_two_frames(struct unwind_walk *walk)
+{
+	if (!follow_back_chain(walk) ||
+	    unwind_ppc_return(walk, walk->frame.regs[UNWIND_PPC_SP]) ||
+	    !follow_back_chain(walk))
+		return UNWIND_END_NO_STACK;
+	return UNWIND_END_NONE;
+}
+
+enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
+{
+	struct unwind_frame *frame = &walk->frame;
+	unsigned long sp = frame->regs[UNWIND_PPC_SP];
+
+	switch (site) {
+	case UNWIND_PPC_HELPER:
+		/* Its caller is in mid-prologue, as if interrupted there. */
+		if (!(frame->known & BIT(UNWIND_PPC_LR)))
+			return UNWIND_END_NO_RULE;
+		frame->pc = frame->regs[UNWIND_PPC_LR];
+		frame->known &= ~BIT(UNWIND_PPC_LR);
+		return UNWIND_END_NONE;
+	case UNWIND_PPC_AFTER_HELPER:
+		return go_to_caller(frame, frame->regs[0], sp);
+	case UNWIND_PPC_AFTER_MCOUNT:
+		return unwind_ppc_return(walk, sp);
+	case UNWIND_PPC_TWO_FRAMES:
+		return cross_two_frames(walk);
+	default:
+		return UNWIND_END_NO_RULE;
+	}
+}
