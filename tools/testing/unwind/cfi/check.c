@@ -133,15 +133,12 @@ static bool ends_call(const struct line *line)
 static void judge_all(void)
 {
 	const struct listing *listing = &judge.listing;
-	bool padding = false;
 	size_t no_cfi = 0;
 
 	for (const struct line *line = listing->lines; line < listing->lines + listing->nr; line++) {
 		const struct row *row = line->row;
 
-		padding = (line->flags & LINE_NOP) && line > listing->lines &&
-			  (padding || !line_falls_through(listing, line - 1));
-		if (padding || (line->flags & LINE_IGNORED))
+		if (line->is_padding || (line->flags & LINE_IGNORED))
 			continue;
 		if (!row || !row->cfa_known || (row->ra_undefined && judge.abi->isa->ra == UNWIND_REG_NONE)) {
 			no_cfi++;

@@ -84,25 +84,36 @@ static bool merge(struct holders *to, struct holders from, const struct line *li
 	return !before.reached || before.regs != to->regs || before.in_slot != to->in_slot;
 }
 
-static bool sweep(const struct listing *listing, struct holders *all, int reg)
+/* Where a branch goes once @line, which may be its delay slot, has run. */
+static const struct line *branch_target(const struct listing *listing, const struct line *line)
+{
+	const struct line *control = line_control(line);
+	uint64_t mode_bit = !!(line->flags & LINE_COMPACT);
+
+	if (!control->target || (line->flags & LINE_DELAYED) || (control->flags & LINE_CALL))
+		return NULL;
+	return listing_find(listing, control->target & ~mode_bit);
+}
+
+static bool sweep(const struct listing *listing, struct holders *all, int reg, bool seed_targets)
 {
 	bool again = false;
 
 	for (size_t i = 0; i < listing->nr; i++) {
 		const struct line *line = &listing->lines[i], *target;
-		const struct line *control = line_control(line);
-		bool is_compact = line->flags & LINE_COMPACT;
 		struct holders after;
 
-		/* Of an entry point or a case of a switch, only the table knows. */
-		if (!all[i].reached)
+		if (!all[i].reached) {
+			if (!seed_targets && (all[i].is_target ||
+					      (i && line_falls_through(listing, line - 1))))
+				continue;
+			/* Of an entry point or a case of a switch, only the table knows. */
 			merge(&all[i], (struct holders){}, line, reg);
+		}
 		after = step(listing, line, all[i], reg);
 		if (line_falls_through(listing, line))
 			merge(&all[i + 1], after, line + 1, reg);
-		if (!control->target || (line->flags & LINE_DELAYED) || (control->flags & LINE_CALL))
-			continue;
-		target = listing_find(listing, control->target & ~(uint64_t)is_compact);
+		target = branch_target(listing, line);
 		if (target && merge(&all[target - listing->lines], after, target, reg))
 			again |= target <= line;
 	}
@@ -115,8 +126,16 @@ struct holders *find_holders(const struct listing *listing, int reg)
 
 	if (!all)
 		err(2, "out of memory");
-	while (sweep(listing, all, reg))
-		;
+	for (size_t i = 0; i < listing->nr; i++) {
+		const struct line *target = branch_target(listing, &listing->lines[i]);
+
+		if (target)
+			all[target - listing->lines].is_target = true;
+	}
+	/* A loop may be entered at its end: wait for the branch back to its start. */
+	for (int seed_targets = 0; seed_targets < 2; seed_targets++)
+		while (sweep(listing, all, reg, seed_targets))
+			;
 	return all;
 }
 

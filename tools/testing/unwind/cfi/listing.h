@@ -37,6 +37,7 @@ struct line {
 	int32_t offset;		/* of a load or store */
 	uint16_t flags;
 	uint8_t len;
+	bool is_padding;	/* a no-op that nothing falls into */
 	int8_t first, second;	/* register operands; the second may be a base */
 };
 
@@ -51,7 +52,7 @@ struct holders {
 	uint64_t regs;
 	int32_t slot;
 	bool in_slot;
-	bool reached;
+	bool reached, is_target;	/* for the analysis */
 };
 
 void listing_read(struct listing *listing, const struct image *image,
@@ -79,7 +80,8 @@ static inline const struct line *line_control(const struct line *line)
 
 static inline bool line_falls_through(const struct listing *listing, const struct line *line)
 {
-	if (line + 1 == listing->lines + listing->nr || line[1].addr != line->addr + line->len)
+	if (line + 1 == listing->lines + listing->nr || line[1].addr != line->addr + line->len ||
+	    line->is_padding)
 		return false;
 	if (line->flags & LINE_DELAYED)
 		return true;
