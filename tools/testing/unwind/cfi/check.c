@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "follow.h"
+#include "instructions.h"
 #include "verdict.h"
 
 static const char usage[] =
@@ -19,6 +20,7 @@ static const char usage[] =
 	"  -n N        judge only every Nth instruction and return address\n"
 	"  -l CLASS    list the addresses that are wrong, gave-up or undecided\n"
 	"  -x ADDRESS  explain one address: the path followed, the rule, the CFI\n"
+	"  -i          compare lengths and branch targets with objdump's instead\n"
 	"  -r ROOT     look for a detached debug file in ROOT/usr/lib/debug\n"
 	"  -d OBJDUMP  the disassembler to use\n"
 	"  -w PERCENT  exit with 1 if more than this is wrong (default 0.1)\n"
@@ -249,11 +251,15 @@ int main(int argc, char **argv)
 {
 	double max_wrong = 0.1, max_gave_up = 100;
 	const char *root = "", *objdump = NULL;
+	bool instructions = false;
 	uint64_t address = 0;
 	int option;
 
-	while ((option = getopt(argc, argv, "n:l:x:r:d:w:g:h")) != -1) {
+	while ((option = getopt(argc, argv, "in:l:x:r:d:w:g:h")) != -1) {
 		switch (option) {
+		case 'i':
+			instructions = true;
+			break;
 		case 'n':
 			every = parse_number(optarg, 10);
 			break;
@@ -286,6 +292,8 @@ int main(int argc, char **argv)
 	}
 
 	load(argv[optind], root, objdump);
+	if (instructions)
+		return !check_instructions(&image, &judge.listing, search.isa, &search.text);
 	if (address) {
 		explain(address);
 		return 0;

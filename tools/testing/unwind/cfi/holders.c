@@ -40,6 +40,19 @@ static struct holders step(const struct listing *listing, const struct line *lin
 	bool gains = false;
 	int32_t slot;
 
+	if (line->list) {
+		struct line part = *line;
+
+		part.list = 0;
+		for (uint32_t left = line->list; left; left &= left - 1, part.offset += 4) {
+			part.first = __builtin_ctz(left);
+			if (part.first == listing->syntax->link)
+				part.first = CFI_RA;
+			now = step(listing, &part, now, reg);
+		}
+		return now;
+	}
+
 	if (line->flags & LINE_STORE) {
 		if ((now.regs & REG_BIT(line->first)) && slot_of(listing, line, &slot) &&
 		    line->row->regs[reg].kind != PLACE_SLOT) {

@@ -35,6 +35,7 @@ struct line {
 	const struct row *row;	/* or NULL */
 	char *text;
 	int32_t offset;		/* of a load or store */
+	uint32_t list;		/* what a multiple one moves, a word each */
 	uint16_t flags;
 	uint8_t len;
 	bool is_padding;	/* a no-op that nothing falls into */

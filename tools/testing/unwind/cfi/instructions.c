@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether a decoder agrees with objdump on lengths and branch targets. */
+#include <stdio.h>
+
+#include "instructions.h"
+
+enum outcome { SAME, IDIOM, STOPS, DIFFERS, NR_OUTCOMES };
+
+static enum outcome compare(const struct listing *listing, const struct line *line,
+			    const struct unwind_insn *insn)
+{
+	uint64_t mode = !!(line->flags & LINE_COMPACT);
+	unsigned int len = line->len + (line->flags & LINE_DELAYED ? line[1].len : 0);
+	bool direct = insn->flow == UNWIND_FLOW_BRANCH || insn->flow == UNWIND_FLOW_JUMP ||
+		      insn->flow == UNWIND_FLOW_CALL;
+	uint64_t target = direct ? insn->target : 0;
+
+	if (insn->flow == UNWIND_FLOW_STOP)
+		return STOPS;
+	if (insn->len != len)
+		return DIFFERS;
+	if (target == line->target)
+		return SAME;
+	/* objdump leaves out the mode bit, which only jalx changes. */
+	if (target && line->target && (target | 1) == (line->target | 1) && line->len % 2 == 0)
+		return (target & 1) == (mode ^ (line->text[3] == 'x')) ? SAME : DIFFERS;
+	/* A call to a known helper, or a computed jump that the decoder resolves. */
+	if (line->flags & LINE_CALL && insn->flow != UNWIND_FLOW_CALL)
+		return IDIOM;
+	if (!line->target && listing_find(listing, target & ~mode))
+		return IDIOM;
+	return DIFFERS;
+}
+
+bool check_instructions(const struct image *image, const struct listing *listing,
+			const struct unwind_isa *isa, struct unwind_text *text)
+{
+	size_t counts[NR_OUTCOMES] = {}, targets = 0;
+
+	for (const struct line *line = listing->lines; line < listing->lines + listing->nr - 1; line++) {
+		struct unwind_insn insn = {};
+		enum outcome outcome = DIFFERS;
+
+		if (line->flags & (LINE_IN_SLOT | LINE_IGNORED))
+			continue;
+		if (isa->decode(isa, text, line->addr | !!(line->flags & LINE_COMPACT), &insn))
+			outcome = compare(listing, line, &insn);
+		counts[outcome]++;
+		targets += outcome == SAME && line->target;
+		if (outcome != DIFFERS)
+			continue;
+		image_print_address(image, line->addr);
+		printf(": %s: decoded as %u bytes, flow %u, target %#lx\n", line->text, insn.len,
+		       insn.flow, insn.target);
+	}
+	printf("%s: %zu agree (%zu with a target), %zu idioms, %zu end a path, %zu differ\n",
+	       image->path, counts[SAME], targets, counts[IDIOM], counts[STOPS], counts[DIFFERS]);
+	return counts[SAME] && !counts[DIFFERS];
+}
