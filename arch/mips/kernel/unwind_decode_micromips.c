@@ -17,6 +17,8 @@
 
 /* How many halfwords the steps that build one frame may be apart. */
 #define PROLOGUE_REACH	24
+/* How many to go back for an instruction boundary; odd, so that doubt means yes. */
+#define BOUNDARY_REACH	49
 
 /**
  * struct mm - one instruction
@@ -586,15 +588,15 @@ static bool is_jump(const struct unwind_isa *isa, const struct mm *in)
 /*
  * Read backwards, the second half of an instruction can look like a whole one.
  * A halfword that cannot start a 32-bit instruction ends some instruction, and
- * from there on the boundaries are known.
+ * from there on the boundaries are known. So does a zero, which may be padding.
  */
 static bool starts_instruction(struct unwind_text *text, unsigned long addr)
 {
 	unsigned int i;
 	struct mm in;
 
-	for (i = 1; i < PROLOGUE_REACH; i++)
-		if (!fetch(text, addr - 2 * i, &in) || in.len == 2)
+	for (i = 1; i < BOUNDARY_REACH; i++)
+		if (!fetch(text, addr - 2 * i, &in) || in.len == 2 || !(in.op >> 16))
 			break;
 	return i & 1;
 }

@@ -9,6 +9,7 @@
 #include <linux/align.h>
 #include <linux/bitops.h>
 #include <linux/bits.h>
+#include <linux/sizes.h>
 
 #include "unwind_decode_compressed.h"
 
@@ -547,17 +548,33 @@ bool unwind_mips16_follows_call(const struct unwind_isa *isa, struct unwind_text
 	return unwind_text_u16(text, addr - 4, &op) && is_jalr(op) && !(op & JR_COMPACT);
 }
 
+static bool is_near(unsigned long a, unsigned long b)
+{
+	return a - b + SZ_4M < 2 * SZ_4M;
+}
+
 /* Return: the start of an instruction that grows the stack and ends in @addr. */
 static unsigned long grows_stack(struct unwind_text *text, unsigned long addr, u16 op)
 {
-	u16 before = 0;
+	struct m16 before;
 
 	if (!is_save(op) && !is_adjsp(op))
 		return 0;
-	unwind_text_u16(text, addr - 2, &before);
-	if (major(before) == MIPS16e_extend_op)
-		return is_save(op) || before & 0x10 ? addr - 2 : 0;
+	if (fetch(text, addr - 2, &before) && before.len == 4) {
+		if (before.op == op)
+			return is_save(op) || before.extra & 0x10 ? addr - 2 : 0;
+		if (is_near(jal_target(&before), addr))
+			return 0;
+	}
 	return op & 0x80 ? addr : 0;
+}
+
+/* Whether @addr may be part of a constant, the address of something nearby. */
+static bool may_be_pointer(struct unwind_text *text, unsigned long addr)
+{
+	u32 word;
+
+	return unwind_text_u32(text, addr & ~3UL, &word) && word >= SZ_4M && is_near(word, addr);
 }
 
 unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
@@ -575,6 +592,8 @@ unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
 		if (found && (is_jr(op) || found - addr > 2 * IDIOM_REACH))
 			break;
 		start = grows_stack(text, addr, op);
+		if (start && may_be_pointer(text, addr))
+			return 0;
 		if (start && is_save(op))
 			return start | 1;
 		if (start)
