@@ -51,7 +51,8 @@ struct unwind_op {
 
 /**
  * struct unwind_insn - the effects of one instruction
- * @target: destination of a direct branch, jump or call, with its mode bit
+ * @target: destination of a direct branch, jump or call, with its mode bit;
+ *	for a tail call, where the destination is read from, or 0
  * @clobbers: registers that hold unknown values once @ops are done
  * @len: bytes to the next instruction
  * @flow: an enum unwind_flow
@@ -123,6 +124,20 @@ struct unwind_isa {
 	u8 ra;
 	u8 fp[UNWIND_NR_FP];
 };
+
+static __always_inline bool unwind_decode(const struct unwind_isa *isa,
+					  struct unwind_text *text,
+					  unsigned long pc,
+					  struct unwind_insn *insn)
+{
+	insn->target = 0;
+	insn->clobbers = 0;
+	insn->flow = UNWIND_FLOW_NEXT;
+	insn->reg = 0;
+	insn->flags = 0;
+	insn->nr_ops = 0;
+	return isa->decode(isa, text, pc, insn);
+}
 
 static inline void unwind_insn_add(struct unwind_insn *insn,
 				   enum unwind_op_kind kind, unsigned int reg,

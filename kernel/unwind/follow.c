@@ -7,102 +7,13 @@
  * leads a path astray is a call that never returns, after which comes unrelated
  * code. Most of the checks here are to reject such a path.
  */
-#include <linux/hash.h>
 #include <linux/minmax.h>
-#include <linux/string.h>
 
 #include "derive.h"
-#include "follow.h"
+#include "path.h"
 
 /* How much longer to look for a return, once there is a switch to go past. */
 #define WORK_AFTER_INDIRECT	96
-
-enum step {
-	STEP_ON,
-	STEP_DEAD,
-	STEP_FOUND,
-};
-
-static u32 current_sp(const struct unwind_search *search)
-{
-	return track_get(&search->track, search->isa->sp);
-}
-
-static u32 current_ra(const struct unwind_search *search)
-{
-	unsigned int reg = search->isa->ra;
-
-	return reg == UNWIND_REG_NONE ? VALUE_UNKNOWN :
-					track_get(&search->track, reg);
-}
-
-/*
- * Has this pass been at this jump before? A path gone astray comes with another
- * sp or a lost return address, and must not bar the way for a true one.
- */
-static bool revisited(struct unwind_search *search, unsigned long pc)
-{
-	u32 state = current_sp(search) << 1 |
-		    (current_ra(search) == VALUE_UNKNOWN);
-	u32 key = pc + state * 0x9e3779;
-	u32 *seen = &search->visited[hash_32(key, FOLLOW_VISITED_BITS)];
-
-	key = key << 8 | search->epoch;
-	if (*seen == key)
-		return true;
-	*seen = key;
-	return false;
-}
-
-static void fork_at(struct unwind_search *search, unsigned long pc)
-{
-	struct follow_fork *fork = &search->forks[search->nr_forks];
-
-	if (search->nr_forks == FOLLOW_MAX_FORKS)
-		return;
-	search->nr_forks++;
-	fork->pc = pc;
-	fork->path = search->path;
-	track_mark(&search->track, &fork->mark);
-}
-
-static unsigned long backtrack(struct unwind_search *search)
-{
-	struct follow_fork *fork = &search->forks[--search->nr_forks];
-
-	search->path = fork->path;
-	unwind_track_rewind(&search->track, &fork->mark);
-	return fork->pc;
-}
-
-/* A new frame that saves a lost return address is the next function's. */
-static bool note_ra_store(struct unwind_search *search)
-{
-	search->path.saved_ra = true;
-	return current_ra(search) != VALUE_UNKNOWN ||
-	       !value_below(current_sp(search), search->path.call_sp);
-}
-
-static __always_inline bool execute(struct unwind_search *search)
-{
-	const struct unwind_insn *insn = &search->insn;
-	const struct unwind_isa *isa = search->isa;
-	struct unwind_track *track = &search->track;
-	const struct unwind_op *op = insn->ops;
-	unsigned int n;
-
-	for (n = insn->nr_ops; n; n--, op++) {
-		if (op->reg == isa->ra && op->kind == UNWIND_OP_STORE &&
-		    !note_ra_store(search))
-			return false;
-		if (!unwind_track_op(track, op))
-			return false;
-	}
-
-	track->now.known &= ~insn->clobbers;
-	return !(insn->clobbers & 1U << isa->sp) ||
-	       unwind_track_set(track, isa->sp, VALUE_UNKNOWN);
-}
 
 /* Whoever made a call on the way had a frame, and an aligned one. */
 static bool encloses_calls(const struct unwind_search *search, u32 cfa)
@@ -250,17 +161,6 @@ static enum step indirect_jump(struct unwind_search *search,
 	return STEP_ON;
 }
 
-/* A replay heads for its goal; otherwise the likelier way is straight on. */
-static bool prefers_target(const struct follow_plan *plan, unsigned long next,
-			   unsigned long target)
-{
-	if (!plan->goal)
-		return false;
-	if (next <= plan->goal)
-		return target > next && target <= plan->goal;
-	return target <= plan->goal;
-}
-
 static enum step branch(struct unwind_search *search,
 			const struct follow_plan *plan, unsigned long *pc)
 {
@@ -333,67 +233,6 @@ static enum step transfer(struct unwind_search *search,
 	}
 }
 
-static void begin(struct unwind_search *search, const struct follow_plan *plan)
-{
-	bool at_call = !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED);
-
-	unwind_track_init(&search->track, search->isa, !at_call);
-	search->path = (struct follow_path) {
-		.call_sp = at_call ? search->isa->sp : VALUE_UNKNOWN,
-	};
-	search->nr_forks = 0;
-	search->has_body = false;
-	if (!++search->epoch) {
-		memset(search->visited, 0, sizeof(search->visited));
-		search->epoch = 1;
-	}
-}
-
-static __always_inline bool decode(struct unwind_search *search,
-				   unsigned long pc)
-{
-	struct unwind_insn *insn = &search->insn;
-
-	insn->target = 0;
-	insn->clobbers = 0;
-	insn->flow = UNWIND_FLOW_NEXT;
-	insn->reg = 0;
-	insn->flags = 0;
-	insn->nr_ops = 0;
-	return search->isa->decode(search->isa, &search->text, pc, insn);
-}
-
-/* Follow straight-line code; return the first instruction that is not. */
-static __always_inline enum step run(struct unwind_search *search,
-				     unsigned long *at, unsigned long goal,
-				     unsigned int limit)
-{
-	struct unwind_insn *insn = &search->insn;
-	unsigned long pc = *at;
-
-	while (pc != goal) {
-		if (search->text.work++ >= limit)
-			return STEP_DEAD;
-
-		if (!decode(search, pc))
-			return STEP_DEAD;
-		if (unlikely(insn->flow == UNWIND_FLOW_STOP) &&
-		    unwind_text_unprobe(&search->text, pc) && !decode(search, pc))
-			return STEP_DEAD;
-		if (unlikely(search->trace))
-			search->trace(search->context, pc, insn);
-
-		pc += insn->len;
-		if (insn->flow != UNWIND_FLOW_NEXT) {
-			*at = pc;
-			return STEP_ON;
-		}
-		if (!execute(search))
-			return STEP_DEAD;
-	}
-	return goal ? STEP_FOUND : STEP_DEAD;
-}
-
 /**
  * unwind_follow - make one pass over the code
  * @search: the search that it is part of
@@ -412,7 +251,8 @@ enum unwind_end unwind_follow(struct unwind_search *search,
 	bool had_indirect = search->first_indirect;
 	enum step step;
 
-	begin(search, plan);
+	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED));
+	search->has_body = false;
 	for (;;) {
 		step = run(search, &pc, plan->goal, min(limit, search->budget));
 		if (step == STEP_ON)

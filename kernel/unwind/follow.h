@@ -29,6 +29,13 @@ struct follow_path {
 	u8 nr_peers;
 	/* It has passed a store of the return address register. */
 	bool saved_ra;
+	/* The rest is for pushed_follow.c. */
+	u8 flags;
+	/* Entries in pushed_state.calls, and the last one made at call_sp. */
+	u8 nr_calls : 4;
+	u8 top_call : 4;
+	/* What sp is at least, at the end of a block. */
+	u32 floor;
 };
 
 struct follow_fork {
@@ -37,12 +44,36 @@ struct follow_fork {
 	struct follow_path path;
 };
 
+#define PUSHED_MAX_CALLS	8
+#define PUSHED_MAX_DEAD_ENDS	4
+
+struct pushed_call {
+	unsigned long ra;
+	unsigned long callee;
+};
+
+/* More working memory, where a call pushes the return address. */
+struct pushed_state {
+	/* The first calls on the path, and its last. */
+	struct pushed_call calls[PUSHED_MAX_CALLS];
+	/* Return addresses of calls that were found not to return. */
+	unsigned long dead_ends[PUSHED_MAX_DEAD_ENDS];
+	/* What the caller called, by the last rule that was confirmed; or 0. */
+	unsigned long callee;
+	/* Where the return address is thought to be. */
+	unsigned long slot;
+	u8 nr_dead_ends;
+	u8 seen;
+	bool body_is_final;
+};
+
 /**
  * struct unwind_search - the input, output and working memory of a search
  * @isa: the instruction set
  * @text: the code; its work counts instructions followed too
  * @budget: the search stops when the work of @text gets here
  * @live_ra: for an interrupted frame, its return address register or 0
+ * @walk: optional; a walk that is at this frame, to try rules on
  * @method: the first method to try; set to the last one tried
  * @known_rule: optional; the rule for a return address, if there is one already
  * @trace: optional; called for each instruction that is followed
@@ -57,6 +88,7 @@ struct unwind_search {
 	struct unwind_text text;
 	unsigned int budget;
 	unsigned long live_ra;
+	struct unwind_walk *walk;
 	enum unwind_method method;
 	const struct unwind_rule *(*known_rule)(void *context, unsigned long ra);
 	void (*trace)(void *context, unsigned long pc,
@@ -76,6 +108,7 @@ struct unwind_search {
 	bool has_body;
 	struct unwind_rule body;
 
+	struct pushed_state pushed;
 	struct follow_path path;
 	struct unwind_insn insn;
 	unsigned int nr_forks;
@@ -110,7 +143,40 @@ struct follow_plan {
 enum unwind_end unwind_follow(struct unwind_search *search,
 			      const struct follow_plan *plan,
 			      struct unwind_rule *rule);
-enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
-				 bool interrupted, struct unwind_rule *rule);
+enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
+					unsigned long pc, bool interrupted,
+					struct unwind_rule *rule);
+enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
+					unsigned long pc, bool interrupted,
+					struct unwind_rule *rule);
+enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
+			     unsigned long cfa, unsigned long *slot,
+			     unsigned long *value);
+
+/* A kernel has the methods for one kind of call; the host has both. */
+#ifdef __KERNEL__
+#define unwind_call_pushes(isa)	IS_ENABLED(CONFIG_UNWIND_CODE_PUSHED)
+#else
+#define unwind_call_pushes(isa)	((isa)->ra == UNWIND_REG_NONE)
+#endif
+
+/**
+ * unwind_find_rule - work out how to get from an address to its caller
+ * @search: set up as its description says
+ * @pc: the address
+ * @interrupted: @pc is any instruction, rather than a return address
+ * @rule: the result
+ *
+ * Return: %UNWIND_END_NONE with a rule, or why there is none. After
+ * %UNWIND_END_BUDGET, &unwind_search.method is where to go on.
+ */
+static inline enum unwind_end unwind_find_rule(struct unwind_search *search,
+					       unsigned long pc, bool interrupted,
+					       struct unwind_rule *rule)
+{
+	if (unwind_call_pushes(search->isa))
+		return unwind_find_pushed_rule(search, pc, interrupted, rule);
+	return unwind_find_linked_rule(search, pc, interrupted, rule);
+}
 
 #endif /* _KERNEL_UNWIND_FOLLOW_H */

@@ -113,6 +113,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 	if (!entry || entry->site & CACHE_RESUME) {
 		search->isa = walk->isa;
 		search->budget = *budget;
+		search->walk = walk;
 		search->live_ra = live_ra(walk);
 		/* What it learns from other entries would go unchecked. */
 		search->known_rule = kind == UNWIND_TEXT_FIXED ? known_rule :

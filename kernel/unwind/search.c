@@ -147,18 +147,10 @@ static enum unwind_end try_method(struct unwind_search *search,
 	return UNWIND_END_NO_RULE;
 }
 
-/**
- * unwind_find_rule - work out how to get from an address to its caller
- * @search: set up as its description says
- * @pc: the address
- * @interrupted: @pc is any instruction, rather than a return address
- * @rule: the result
- *
- * Return: %UNWIND_END_NONE with a rule, or why there is none. After
- * %UNWIND_END_BUDGET, &unwind_search.method is where to go on.
- */
-enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
-				 bool interrupted, struct unwind_rule *rule)
+/* unwind_find_rule(), where a call leaves the return address in a register. */
+enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
+					unsigned long pc, bool interrupted,
+					struct unwind_rule *rule)
 {
 	enum unwind_end end;
 

@@ -52,7 +52,8 @@ static void load_frame_pointers(struct walk_state *state)
 	}
 }
 
-static enum unwind_end fetch(struct unwind_walk *walk, struct unwind_loc loc,
+/* Get a value from where @loc says; @slot is set to its address, or to 0. */
+enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 			     unsigned long cfa, unsigned long *slot,
 			     unsigned long *value)
 {
@@ -111,7 +112,7 @@ static noinline enum unwind_end apply_any(struct walk_state *state,
 	int i;
 
 	load_frame_pointers(state);
-	end = fetch(walk, rule->cfa, 0, &slot, &cfa);
+	end = unwind_fetch(walk, rule->cfa, 0, &slot, &cfa);
 	if (end)
 		return end;
 	/* A back chain ends with a null link. */
@@ -120,12 +121,12 @@ static noinline enum unwind_end apply_any(struct walk_state *state,
 
 	cfa = (cfa + rule->cfa_offset) & isa->addr_mask;
 	end = check_cfa(state, rule, cfa) ?:
-	      fetch(walk, rule->ra, cfa, &state->pc_slot, &ra);
+	      unwind_fetch(walk, rule->ra, cfa, &state->pc_slot, &ra);
 	if (end)
 		return end;
 
 	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++)
-		if (!fetch(walk, rule->fp[i], cfa, &slot, &fp[i]))
+		if (!unwind_fetch(walk, rule->fp[i], cfa, &slot, &fp[i]))
 			known |= 1U << isa->fp[i];
 	while (i--)
 		frame->regs[isa->fp[i]] = fp[i];

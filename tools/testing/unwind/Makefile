@@ -29,7 +29,8 @@ LINK	= $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 # Paths from the top of the tree. Each architecture adds its decoder, and each
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
-	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c) \
+	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c \
+	     pushed_follow.c pushed_live.c pushed_search.c) \
 	   tools/testing/unwind/reader.c
 DECODERS :=
 TESTS	:= $(patsubst $(TOP)/%,%,$(wildcard $(HERE)/*_test.c))

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The places in x86 user code where a frame has no caller in the usual sense.
+ * User space brings its own signal restorers, so all are known by their code.
+ */
+#include <linux/types.h>
+#include <linux/unwind_walk.h>
+
+#include <asm/unwind_isa.h>
+
+#include "unwind_decode.h"
+
+#define OPCODE_HLT	0xf4
+#define SYSCALL_SIZE	2
+
+struct landmark {
+	const char *code;
+	u8 size;
+	u8 word_size;
+	u8 site;
+};
+
+#define LANDMARK(bits, site, code)	{ code, sizeof(code) - 1, (bits) / 8, site }
+
+/* "mov $nr, %ax" and a system call; the first instruction may be a pop. */
+static const struct landmark restorers[] = {
+	LANDMARK(64, UNWIND_X86_RT_SIGRETURN, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05"),
+	LANDMARK(64, UNWIND_X86_RT_SIGRETURN, "\xb8\x0f\0\0\0\x0f\x05"),
+	LANDMARK(32, UNWIND_X86_RT_SIGRETURN, "\xb8\xad\0\0\0\xcd\x80"),
+	LANDMARK(32, UNWIND_X86_SIGRETURN, "\x58\xb8\x77\0\0\0\xcd\x80"),
+	LANDMARK(32, UNWIND_X86_SIGRETURN_POPPED, "\xb8\x77\0\0\0\xcd\x80"),
+	{}
+};
+
+/* What the first function of a stack returns to. */
+static const struct landmark bottoms[] = {
+	/* clone(): exit with the result */
+	LANDMARK(64, UNWIND_SITE_OUTERMOST, "\x48\x89\xc7\xb8\x3c\0\0\0\x0f\x05"),
+	LANDMARK(32, UNWIND_SITE_OUTERMOST, "\x89\xc3\xb8\x01\0\0\0"),
+	/* makecontext(): drop the arguments, to get at the next context */
+	LANDMARK(64, UNWIND_SITE_OUTERMOST, "\x48\x89\xdc\x48\x8b\x3c\x24"),
+	LANDMARK(32, UNWIND_SITE_OUTERMOST, "\x8d\x24\x9c"),
+	{}
+};
+
+static unsigned int starts_at(const struct landmark *mark,
+			      const struct unwind_isa *isa,
+			      struct unwind_text *text, unsigned long pc, u8 first)
+{
+	for (; mark->code; mark++)
+		if ((u8)mark->code[0] == first && mark->word_size == isa->word_size &&
+		    x86_code_is(text, pc, mark->code, mark->size))
+			return mark->site;
+	return UNWIND_SITE_CODE;
+}
+
+static unsigned int restorer_ending_at(const struct unwind_isa *isa,
+				       struct unwind_text *text, unsigned long end)
+{
+	const struct landmark *mark;
+
+	for (mark = restorers; mark->code; mark++)
+		if (mark->site != UNWIND_X86_SIGRETURN &&
+		    mark->word_size == isa->word_size &&
+		    x86_code_is(text, end - mark->size, mark->code, mark->size))
+			return mark->site;
+	return UNWIND_SITE_CODE;
+}
+
+static bool is_syscall(const u8 *code)
+{
+	return code && ((code[0] == 0x0f && code[1] == 0x05) ||
+			(code[0] == 0xcd && code[1] == 0x80));
+}
+
+/* Return: the enum unwind_site or enum unwind_x86_site of @pc. */
+unsigned int unwind_x86_classify(const struct unwind_isa *isa,
+				 struct unwind_text *text, unsigned long pc,
+				 bool interrupted)
+{
+	const u8 *code = x86_peek(text, pc, 1);
+	unsigned int site;
+	u8 first;
+
+	if (!code)
+		return UNWIND_SITE_CODE;
+	first = *code;
+
+	site = starts_at(restorers, isa, text, pc, first);
+	if (site)
+		return site;
+
+	if (interrupted) {
+		if (is_syscall(x86_peek(text, pc, SYSCALL_SIZE)))
+			return restorer_ending_at(isa, text, pc + SYSCALL_SIZE);
+		if (is_syscall(x86_peek(text, pc - SYSCALL_SIZE, SYSCALL_SIZE)))
+			return restorer_ending_at(isa, text, pc);
+		return UNWIND_SITE_CODE;
+	}
+
+	/* A program's entry point ends in "call __libc_start_main; hlt". */
+	if (first == OPCODE_HLT) {
+		unsigned long callee;
+
+		return x86_follows_call(isa, text, pc, &callee) ?
+		       UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
+	}
+	if (x86_is_uprobe_call(isa, text, pc))
+		return UNWIND_X86_UPROBE_CALL;
+	return starts_at(bottoms, isa, text, pc, first);
+}

@@ -1,0 +1,463 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One pass over code whose calls push the return address.
+ */
+#include <linux/minmax.h>
+
+#include "derive.h"
+#include "path.h"
+#include "pushed.h"
+
+/* Further than this, a jump may lead from a cold part back to its function. */
+#define FAR_JUMP		256
+/* The most that is taken to be arguments, pushed for a call under way. */
+#define MAX_PUSHED_ARGS		128
+/* How much longer to look for a return, once there is a switch to go past. */
+#define WORK_AFTER_INDIRECT	128
+
+/* By how much @sp is off the alignment that the path has seen at calls. */
+static unsigned int misalignment(const struct unwind_search *search, u32 sp)
+{
+	u32 aligned = search->path.call_sp;
+
+	if (aligned == VALUE_UNKNOWN || value_sym(sp) != value_sym(aligned))
+		return 0;
+	return (value_offset(aligned) - value_offset(sp)) &
+	       (search->isa->stack_align - 1);
+}
+
+static bool may_be_aligned(struct unwind_search *search,
+			   const struct follow_plan *plan, u32 sp)
+{
+	unsigned int off = misalignment(search, sp);
+
+	if (!off || plan->flags & PUSHED_LOOSE)
+		return true;
+	search->pushed.seen |= SEEN_MISALIGNED;
+	if (off == search->isa->word_size)
+		search->pushed.seen |= SEEN_SHORT_FRAME;
+	return false;
+}
+
+static bool has_called(const struct unwind_search *search)
+{
+	return search->path.nr_calls;
+}
+
+static enum step conclude(struct unwind_search *search,
+			  const struct follow_plan *plan,
+			  const struct unwind_caller *caller,
+			  struct unwind_rule *rule)
+{
+	struct follow_path *path = &search->path;
+	u32 slot = unwind_value_add(caller->sp, -search->isa->word_size);
+
+	if (has_called(search)) {
+		if (value_below(slot, path->call_sp) ||
+		    !may_be_aligned(search, plan, caller->sp))
+			return STEP_DEAD;
+		if (slot == path->call_sp)
+			path->flags |= PATH_BARE_CALL;
+	}
+
+	if (!unwind_rule_for_start(&search->track, caller, rule) ||
+	    (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0))
+		return STEP_DEAD;
+
+	/* Nothing can have led this path astray. */
+	if (!has_called(search) && !(path->flags & PATH_GUESSED))
+		return STEP_FOUND;
+	return unwind_pushed_confirm(search, rule, false) ? STEP_FOUND : STEP_DEAD;
+}
+
+static enum step conclude_by_rule(struct unwind_search *search,
+				  const struct follow_plan *plan,
+				  const struct unwind_rule *known,
+				  struct unwind_rule *rule)
+{
+	struct unwind_caller caller;
+
+	unwind_caller_by_rule(&search->track, known, &caller);
+	return conclude(search, plan, &caller, rule);
+}
+
+/* Whether a path from a function's entry has sp where it began, or may have. */
+static bool back_at_entry(const struct unwind_search *search)
+{
+	u32 sp = current_sp(search);
+
+	return sp == search->isa->sp || value_sym(sp) != search->isa->sp;
+}
+
+static enum step leave(struct unwind_search *search,
+		       const struct follow_plan *plan, struct unwind_rule *rule)
+{
+	struct unwind_caller caller;
+
+	if (plan->goal)
+		return STEP_DEAD;
+	if (plan->flags & PUSHED_CALLEE) {
+		if (back_at_entry(search))
+			return STEP_FOUND;
+		may_be_aligned(search, plan,
+			       unwind_value_add(current_sp(search),
+						search->isa->word_size));
+		return STEP_DEAD;
+	}
+
+	unwind_caller_at_return(&search->track, VALUE_UNKNOWN, true, &caller);
+	return conclude(search, plan, &caller, rule);
+}
+
+static enum step tail_call(struct unwind_search *search,
+			   const struct follow_plan *plan, unsigned long *pc,
+			   struct unwind_rule *rule)
+{
+	unsigned long slot = search->insn.target;
+
+	if (!(plan->flags & PUSHED_CALLEE))
+		return leave(search, plan, rule);
+	if (!back_at_entry(search))
+		return STEP_DEAD;
+	if (slot && search->walk &&
+	    unwind_read_word(&search->walk->reader, slot, search->isa->word_size, pc))
+		return STEP_ON;
+	search->pushed.seen |= SEEN_UNFINISHED;
+	return STEP_DEAD;
+}
+
+/*
+ * A replay has come to a call, or to the end of a block, with a frame built.
+ * The second is the surer, as arguments are not left pushed from block to block.
+ */
+static bool note_body(struct unwind_search *search,
+		      const struct follow_plan *plan, bool at_call)
+{
+	struct pushed_state *state = &search->pushed;
+	unsigned long slot;
+
+	if (state->body_is_final || (at_call && search->has_body))
+		return true;
+	search->has_body = unwind_rule_for_end(&search->track, &search->body);
+	state->body_is_final = search->has_body && !at_call;
+
+	if (!(plan->flags & PUSHED_EXPECT_SLOT) || !search->has_body)
+		return true;
+	if (unwind_pushed_slot(search, &search->body, &slot) &&
+	    state->slot - slot + (at_call ? MAX_PUSHED_ARGS : 0) <=
+	    (at_call ? 2 : 1) * MAX_PUSHED_ARGS)
+		return true;
+	search->has_body = false;
+	search->nr_forks = 0;
+	return false;
+}
+
+static bool is_dead_end(const struct pushed_state *state, unsigned long ra)
+{
+	unsigned int i;
+
+	for (i = 0; i < state->nr_dead_ends; i++)
+		if (state->dead_ends[i] == ra)
+			return true;
+	return false;
+}
+
+/* Go on after the call that returns to @ra. */
+static void pass_call(struct unwind_search *search,
+		      const struct follow_plan *plan, unsigned long ra,
+		      unsigned long callee)
+{
+	struct follow_path *path = &search->path;
+	u32 sp = current_sp(search);
+	unsigned int n = min_t(unsigned int, path->nr_calls, PUSHED_MAX_CALLS - 1);
+
+	if (!(plan->flags & PUSHED_CALLEE))
+		search->pushed.calls[n] = (struct pushed_call) { ra, callee };
+	path->nr_calls = n + 1;
+
+	if (!plan->goal && !(plan->flags & PUSHED_CALLEE) &&
+	    (path->call_sp == VALUE_UNKNOWN || path->call_sp == sp ||
+	     value_below(path->call_sp, sp))) {
+		path->call_sp = sp;
+		path->top_call = n;
+	}
+	if (path->floor == VALUE_UNKNOWN || value_below(path->floor, sp))
+		path->floor = sp;
+
+	/*
+	 * An i386 function that returns a structure takes its hidden argument
+	 * off the stack. That shows at the next call or return.
+	 */
+	search->pushed.seen &= ~SEEN_SHORT_FRAME;
+	if (search->isa->word_size == 4 && !(plan->flags & PUSHED_LOOSE)) {
+		path->flags |= PATH_CALLEE_POPS;
+		fork_at(search, ra);
+		path->flags &= ~PATH_CALLEE_POPS;
+	}
+}
+
+static enum step call(struct unwind_search *search,
+		      const struct follow_plan *plan, unsigned long ra,
+		      struct unwind_rule *rule)
+{
+	struct follow_path *path = &search->path;
+	const struct unwind_rule *known = NULL;
+	u32 sp = current_sp(search);
+
+	if (!may_be_aligned(search, plan, sp))
+		return STEP_DEAD;
+	search->track.now.known &= ~search->isa->call_clobbers;
+
+	if (plan->goal) {
+		if (!note_body(search, plan, true))
+			return STEP_DEAD;
+	} else if (!(plan->flags & PUSHED_CALLEE)) {
+		if (search->known_rule)
+			known = search->known_rule(search->context, ra);
+		if (known)
+			return conclude_by_rule(search, plan, known, rule);
+		if (is_dead_end(&search->pushed, ra))
+			return STEP_DEAD;
+		if (sp == search->isa->sp && !(path->flags & PATH_LEFT) &&
+		    path->nr_peers < FOLLOW_MAX_PEERS)
+			search->peers[path->nr_peers++] = ra;
+	}
+
+	pass_call(search, plan, ra, search->insn.target);
+	return STEP_ON;
+}
+
+/*
+ * At the end of a block, what was pushed for its calls is off the stack again.
+ * If it is not, one of them did not return.
+ */
+static enum step end_block(struct unwind_search *search,
+			   const struct follow_plan *plan,
+			   struct unwind_rule *rule)
+{
+	struct follow_path *path = &search->path;
+	u32 sp = current_sp(search);
+
+	if (plan->flags & PUSHED_TO_BODY) {
+		path->flags |= PATH_GUESSED;
+		return conclude_by_rule(search, plan, &search->body, rule);
+	}
+
+	if (misalignment(search, sp)) {
+		if (value_below(path->floor, sp)) {
+			path->floor = VALUE_UNKNOWN;
+			path->flags |= PATH_LEFT;
+		}
+		return STEP_ON;
+	}
+
+	if (search->insn.flow == UNWIND_FLOW_JUMP)
+		return STEP_ON;
+	if (value_below(sp, path->floor) && !(plan->flags & PUSHED_LOOSE)) {
+		search->pushed.seen |= SEEN_MISALIGNED;
+		return STEP_DEAD;
+	}
+	if (path->floor != VALUE_UNKNOWN)
+		path->floor = sp;
+	return !plan->goal || note_body(search, plan, false) ? STEP_ON : STEP_DEAD;
+}
+
+static enum step indirect_jump(struct unwind_search *search,
+			       const struct follow_plan *plan,
+			       struct unwind_rule *rule)
+{
+	struct follow_path *path = &search->path;
+	u32 sp = current_sp(search);
+	struct unwind_caller caller;
+
+	if (plan->goal || plan->flags & PUSHED_CALLEE) {
+		search->pushed.seen |= SEEN_INDIRECT;
+		return STEP_DEAD;
+	}
+
+	/*
+	 * It is a tail call if the return address is on top of the stack. Where
+	 * no call tells how sp is aligned, the live frame has to.
+	 */
+	path->flags |= PATH_GUESSED;
+	if (has_called(search) && value_sym(sp) == value_sym(path->call_sp)) {
+		if (value_below(path->call_sp, sp) &&
+		    misalignment(search, sp) == search->isa->word_size)
+			return leave(search, plan, rule);
+	} else if (!value_below(sp, search->isa->sp)) {
+		unwind_caller_at_return(&search->track, VALUE_UNKNOWN, true, &caller);
+		if (unwind_rule_for_start(&search->track, &caller, rule) &&
+		    (search->walk || sp != search->isa->sp) &&
+		    unwind_pushed_confirm(search, rule, true))
+			return STEP_FOUND;
+	}
+
+	/* What comes next is a case of this switch, or another function. */
+	search->pushed.seen |= SEEN_INDIRECT;
+	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
+		return STEP_DEAD;
+	search->track.now.known &= ~search->isa->call_clobbers;
+	return STEP_ON;
+}
+
+static void go_to(struct unwind_search *search, unsigned long *pc)
+{
+	unsigned long target = search->insn.target;
+
+	if (has_called(search) && target > *pc + FAR_JUMP)
+		search->path.flags |= PATH_FAR_JUMP;
+	*pc = target;
+}
+
+static void branch(struct unwind_search *search, const struct follow_plan *plan,
+		   unsigned long *pc)
+{
+	u8 flags = search->path.flags;
+	unsigned long next = *pc;
+
+	if (search->nr_forks == FOLLOW_MAX_FORKS)
+		search->pushed.seen |= SEEN_UNFINISHED;
+
+	if (prefers_target(plan, next, search->insn.target)) {
+		fork_at(search, next);
+		go_to(search, pc);
+	} else {
+		go_to(search, pc);
+		fork_at(search, *pc);
+		search->path.flags = flags;
+		*pc = next;
+	}
+}
+
+/* Take the instruction that ends at @pc, and set @pc to where that leads. */
+static enum step transfer(struct unwind_search *search,
+			  const struct follow_plan *plan, unsigned long *pc,
+			  struct unwind_rule *rule)
+{
+	enum unwind_flow flow = search->insn.flow;
+	enum step step;
+
+	if (flow == UNWIND_FLOW_STOP || revisited(search, *pc) || !execute(search))
+		return STEP_DEAD;
+
+	if (flow == UNWIND_FLOW_CALL)
+		return call(search, plan, *pc, rule);
+	if (flow == UNWIND_FLOW_RETURN)
+		return leave(search, plan, rule);
+	if (flow == UNWIND_FLOW_TAIL_CALL)
+		return tail_call(search, plan, pc, rule);
+
+	step = end_block(search, plan, rule);
+	if (step != STEP_ON)
+		return step;
+	if (flow == UNWIND_FLOW_INDIRECT)
+		return indirect_jump(search, plan, rule);
+	if (flow == UNWIND_FLOW_BRANCH)
+		branch(search, plan, pc);
+	else
+		go_to(search, pc);
+	return STEP_ON;
+}
+
+/* Return: the next place to go on from, or 0. */
+static unsigned long next_fork(struct unwind_search *search)
+{
+	const struct unwind_isa *isa = search->isa;
+	unsigned long pc;
+
+	while (search->nr_forks) {
+		pc = backtrack(search);
+		if (!(search->path.flags & PATH_CALLEE_POPS))
+			return pc;
+		if (!(search->pushed.seen & SEEN_SHORT_FRAME))
+			continue;
+
+		search->pushed.seen &= ~SEEN_SHORT_FRAME;
+		search->path.flags ^= PATH_CALLEE_POPS;
+		search->path.flags |= PATH_GUESSED;
+		if (unwind_track_set(&search->track, isa->sp,
+				     unwind_value_add(current_sp(search),
+						      isa->word_size)))
+			return pc;
+	}
+	return 0;
+}
+
+static bool start_path(struct unwind_search *search,
+		       const struct follow_plan *plan)
+{
+	const struct unwind_isa *isa = search->isa;
+	bool at_entry = plan->goal || plan->flags & PUSHED_CALLEE;
+	bool at_call = !at_entry && !(plan->flags & FOLLOW_INTERRUPTED);
+	unsigned long callee = 0;
+
+	begin(search, at_call);
+	search->path.call_sp = at_entry ? unwind_value_add(isa->sp, isa->word_size) :
+					  VALUE_UNKNOWN;
+	search->path.floor = VALUE_UNKNOWN;
+	if (plan->goal) {
+		search->has_body = false;
+		search->pushed.body_is_final = false;
+	}
+	if (!at_call)
+		return true;
+
+	isa->follows_call(isa, &search->text, plan->start, &callee);
+	pass_call(search, plan, plan->start, callee);
+	return !is_dead_end(&search->pushed, plan->start);
+}
+
+static enum step arrive(struct unwind_search *search, struct unwind_rule *rule)
+{
+	return unwind_rule_for_end(&search->track, rule) &&
+	       unwind_pushed_confirm(search, rule, false) ? STEP_FOUND : STEP_DEAD;
+}
+
+/**
+ * unwind_pushed_follow - make one pass over the code
+ * @search: the search that it is part of
+ * @plan: where to go
+ * @rule: the result
+ *
+ * Return: as for unwind_follow(). What else the pass saw is added to
+ * &pushed_state.seen.
+ */
+enum unwind_end unwind_pushed_follow(struct unwind_search *search,
+				     const struct follow_plan *plan,
+				     struct unwind_rule *rule)
+{
+	unsigned int limit = search->text.work + plan->max_work;
+	bool may_stop_early = !plan->goal && !(plan->flags & FOLLOW_PAST_INDIRECT);
+	unsigned long pc = plan->start;
+	enum step step;
+
+	if (!start_path(search, plan))
+		return UNWIND_END_NO_RULE;
+
+	while (pc) {
+		step = run(search, &pc, plan->goal, min(limit, search->budget));
+		if (step == STEP_ON)
+			step = transfer(search, plan, &pc, rule);
+		else if (step == STEP_FOUND)
+			step = arrive(search, rule);
+
+		if (step == STEP_FOUND)
+			return UNWIND_END_NONE;
+		if (step == STEP_ON)
+			continue;
+
+		if (search->text.work > limit) {
+			search->pushed.seen |= SEEN_UNFINISHED;
+			break;
+		}
+		if (search->text.work > search->budget)
+			return UNWIND_END_BUDGET;
+
+		if (may_stop_early && search->pushed.seen & SEEN_INDIRECT) {
+			may_stop_early = false;
+			limit = min(limit, search->text.work + WORK_AFTER_INDIRECT);
+		}
+		pc = next_fork(search);
+	}
+	return UNWIND_END_NO_RULE;
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Trying a rule on the frame that is being unwound, before it is believed.
+ */
+#include <linux/string.h>
+
+#include "pushed.h"
+
+/* What it costs to ask about an address, in instructions followed. */
+#define LOOKUP_WORK	2
+/* A stub has at most a landing pad before its jump. */
+#define MAX_STUB_INSNS	2
+
+/* Whether a walk would take @ra for a return address. */
+bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
+			     unsigned long *callee)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_text *text = &search->text;
+	struct unwind_walk *walk = search->walk;
+	unsigned long low = text->low, high = text->high;
+	bool is_return;
+
+	*callee = 0;
+	text->work += LOOKUP_WORK;
+	if (unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
+		return false;
+
+	is_return = isa->follows_call(isa, text, ra, callee) ||
+		    (walk->ops->classify && walk->ops->classify(walk, text, ra, false));
+
+	/* The rule does not depend on the caller's code staying as it is. */
+	text->low = low;
+	text->high = high;
+	text->len = 0;
+	return is_return;
+}
+
+static bool fetch_return_address(struct unwind_walk *walk,
+				 const struct unwind_rule *rule,
+				 unsigned long *slot, unsigned long *ra)
+{
+	unsigned long cfa;
+
+	if (unwind_fetch(walk, rule->cfa, 0, slot, &cfa))
+		return false;
+	cfa = (cfa + rule->cfa_offset) & walk->isa->addr_mask;
+	return cfa >= walk->frame.regs[walk->isa->sp] &&
+	       !unwind_fetch(walk, rule->ra, cfa, slot, ra);
+}
+
+/* Where @rule has the return address of the live frame. */
+bool unwind_pushed_slot(struct unwind_search *search,
+			const struct unwind_rule *rule, unsigned long *slot)
+{
+	unsigned long ra;
+
+	return fetch_return_address(search->walk, rule, slot, &ra);
+}
+
+/**
+ * unwind_pushed_confirm - whether a rule leads to a return address
+ * @search: the search; without a walk, any rule passes
+ * @rule: the rule
+ * @aligned: the call must also have been made with an aligned stack
+ *
+ * Return: true if so, with what was called in &pushed_state.callee.
+ */
+bool unwind_pushed_confirm(struct unwind_search *search,
+			   const struct unwind_rule *rule, bool aligned)
+{
+	const struct unwind_isa *isa = search->isa;
+	unsigned long slot, ra;
+
+	search->pushed.callee = 0;
+	if (!search->walk)
+		return true;
+	if (!fetch_return_address(search->walk, rule, &slot, &ra) ||
+	    (aligned && (slot + isa->word_size) & (isa->stack_align - 1)))
+		return false;
+	return unwind_pushed_is_return(search, ra, &search->pushed.callee);
+}
+
+/* The function that a call to @callee ends up in, if that is a PLT entry. */
+unsigned long unwind_pushed_past_stub(struct unwind_search *search,
+				      unsigned long callee)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_insn *insn = &search->insn;
+	unsigned long pc = callee;
+	int i;
+
+	for (i = 0; callee && i < MAX_STUB_INSNS; i++, pc += insn->len) {
+		if (!unwind_decode(isa, &search->text, pc, insn) || insn->nr_ops)
+			break;
+		if (insn->flow == UNWIND_FLOW_TAIL_CALL && insn->target &&
+		    unwind_read_word(&search->walk->reader, insn->target,
+				     isa->word_size, &pc))
+			return pc;
+		if (insn->flow != UNWIND_FLOW_NEXT)
+			break;
+	}
+	return callee;
+}

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The methods of finding a rule where a call pushes the return address.
+ */
+#include <linux/minmax.h>
+#include <linux/sizes.h>
+
+#include "pushed.h"
+
+/* Each method is within a walk's budget, so that a fresh walk gets further. */
+#define FORWARD_WORK	640
+#define LOOSE_WORK	256
+#define SWEEP_WORK	512
+#define CALLEE_WORK	128
+#define REPLAY_WORK	256
+#define BLOCK_WORK	128
+#define METHOD_WORK	1024
+
+#define MAX_SCAN_BYTES	SZ_64K
+#define MAX_FRAME_BYTES	SZ_8K
+/* How far into a function its prologue may begin. */
+#define MAX_PREAMBLE	512
+/* Only small functions are called with a misaligned stack. */
+#define MAX_MISALIGNED_FRAME	128
+/* How far a cold part may begin before an address in it. */
+#define MAX_COLD_BYTES	512
+
+enum pushed_method {
+	BY_RETURN = UNWIND_BY_RETURN,
+	BY_LOOSE_RETURN,
+	BY_PROLOGUE,
+	BY_SWITCH,
+	BY_CALLER,
+	NR_METHODS
+};
+
+static enum unwind_end follow(struct unwind_search *search, unsigned long start,
+			      unsigned long goal, unsigned int max_work,
+			      unsigned int flags, struct unwind_rule *rule)
+{
+	struct follow_plan plan = {
+		.start = start,
+		.goal = goal,
+		.max_work = max_work,
+		.flags = flags,
+	};
+
+	return unwind_pushed_follow(search, &plan, rule);
+}
+
+static bool out_of_budget(const struct unwind_search *search)
+{
+	return search->text.work > search->budget;
+}
+
+enum verdict { RETURNS, MAY_RETURN, NEVER_RETURNS };
+
+static enum verdict look_into(struct unwind_search *search, unsigned long callee,
+			      unsigned int flags)
+{
+	bool missed = search->text.missed;
+	u8 seen = search->pushed.seen;
+	enum verdict verdict;
+
+	if (!callee)
+		return MAY_RETURN;
+
+	search->pushed.seen = 0;
+	search->text.missed = false;
+	if (!follow(search, callee, 0, CALLEE_WORK, PUSHED_CALLEE | flags, NULL))
+		verdict = RETURNS;
+	else if (search->text.missed || out_of_budget(search) ||
+		 search->pushed.seen & (SEEN_INDIRECT | SEEN_UNFINISHED))
+		verdict = MAY_RETURN;
+	else
+		verdict = NEVER_RETURNS;
+	search->pushed.seen = seen;
+	search->text.missed = missed;
+	return verdict;
+}
+
+/* Return: a call that the path just found had better not have passed, or NULL. */
+static const struct pushed_call *find_dead_end(struct unwind_search *search,
+					       unsigned long pc)
+{
+	const struct pushed_call *call = search->pushed.calls;
+	struct follow_path path = search->path;
+	unsigned long entry;
+
+	/* This is just how it looks to run on into the next function. */
+	if (path.flags & PATH_BARE_CALL &&
+	    look_into(search, call[path.top_call].callee, PUSHED_LOOSE) != RETURNS)
+		return &call[path.top_call];
+
+	/*
+	 * The cold parts of all functions lie together, before the functions.
+	 * Many end in a call, so a path from one can go home with the next.
+	 */
+	if (!(path.flags & PATH_FAR_JUMP))
+		return NULL;
+	entry = search->walk ?
+		unwind_pushed_past_stub(search, search->pushed.callee) : 0;
+	if (entry && pc - entry < MAX_SCAN_BYTES)
+		return NULL;
+
+	for (; call < search->pushed.calls + path.nr_calls; call++)
+		if (call->ra - pc < MAX_COLD_BYTES &&
+		    look_into(search, call->callee, 0) == NEVER_RETURNS)
+			return call;
+	return NULL;
+}
+
+static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
+				 unsigned int max_work, unsigned int flags,
+				 struct unwind_rule *rule)
+{
+	struct pushed_state *state = &search->pushed;
+	const struct pushed_call *dead_end;
+	unsigned int nr_peers;
+	enum unwind_end end;
+
+	for (;;) {
+		end = follow(search, pc, 0, max_work, flags, rule);
+		if (end)
+			return end;
+
+		nr_peers = search->path.nr_peers;
+		dead_end = find_dead_end(search, pc);
+		if (out_of_budget(search))
+			return UNWIND_END_BUDGET;
+		if (!dead_end)
+			break;
+		if (state->nr_dead_ends == PUSHED_MAX_DEAD_ENDS)
+			return UNWIND_END_NO_RULE;
+		state->dead_ends[state->nr_dead_ends++] = dead_end->ra;
+	}
+
+	if (rule->cfa.from == search->isa->sp)
+		search->nr_peers = nr_peers;
+	return UNWIND_END_NONE;
+}
+
+static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
+			      unsigned long pc, unsigned int flags,
+			      struct unwind_rule *rule)
+{
+	enum unwind_end end;
+
+	search->pushed.seen = 0;
+	end = follow(search, entry, pc, REPLAY_WORK, flags, rule);
+	if (end == UNWIND_END_NO_RULE && !search->has_body &&
+	    search->pushed.seen & SEEN_MISALIGNED)
+		end = follow(search, entry, pc, BLOCK_WORK, flags | PUSHED_LOOSE, rule);
+	return end;
+}
+
+/* Take @pc to be in the function whose frame a replay has just seen built. */
+static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
+			       unsigned int flags, struct unwind_rule *rule)
+{
+	enum unwind_end end;
+
+	end = follow(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
+	if (end != UNWIND_END_NO_RULE)
+		return end;
+	*rule = search->body;
+	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : end;
+}
+
+static enum unwind_end by_prologue(struct unwind_search *search,
+				   unsigned long pc, unsigned int flags,
+				   struct unwind_rule *rule)
+{
+	unsigned long limit = pc - min_t(unsigned long, pc, MAX_SCAN_BYTES);
+	unsigned int max_work = search->text.work + METHOD_WORK;
+	const struct unwind_isa *isa = search->isa;
+	unsigned long prologue = pc, entry;
+	enum unwind_end end;
+	bool hidden;
+
+	do {
+		if (out_of_budget(search))
+			return UNWIND_END_BUDGET;
+		prologue = isa->find_prologue(isa, &search->text, prologue, limit);
+		if (!prologue || search->text.work > max_work)
+			return UNWIND_END_NO_RULE;
+		end = replay(search, prologue, pc, 0, rule);
+		if (end != UNWIND_END_NO_RULE)
+			return end;
+	} while (!search->has_body);
+
+	/*
+	 * No other prologue lies between this one and here. Believe that this is
+	 * its function if it was called from where the frame ends, or if it has
+	 * parts that the replay could not get to.
+	 */
+	if (!search->walk)
+		return end;
+	hidden = search->pushed.seen & (SEEN_INDIRECT | SEEN_UNFINISHED);
+	end = by_body(search, pc, flags, rule);
+	if (end)
+		return end;
+	entry = unwind_pushed_past_stub(search, search->pushed.callee);
+	return hidden || prologue - entry <= MAX_PREAMBLE ? UNWIND_END_NONE :
+							    UNWIND_END_NO_RULE;
+}
+
+/*
+ * Whether the function at @entry has @pc in it, or in its cold part. No path
+ * leads to a landing pad, so read it from top to bottom.
+ */
+static bool spans(struct unwind_search *search, unsigned long entry,
+		  unsigned long pc)
+{
+	unsigned int max_work = search->text.work + SWEEP_WORK;
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_insn *insn = &search->insn;
+	unsigned long at;
+
+	for (at = entry; at != pc; at += insn->len) {
+		if (search->text.work++ > max_work ||
+		    !unwind_decode(isa, &search->text, at, insn))
+			return false;
+		if ((insn->flow == UNWIND_FLOW_JUMP || insn->flow == UNWIND_FLOW_BRANCH) &&
+		    pc < entry && pc - insn->target <= MAX_COLD_BYTES)
+			return true;
+	}
+	return true;
+}
+
+/*
+ * Take each word on the stack for the return address. If the call before it
+ * names a function, and that has a frame that ends just there, it is.
+ */
+static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
+				 unsigned int flags, struct unwind_rule *rule)
+{
+	unsigned int max_work = search->text.work + METHOD_WORK;
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_walk *walk = search->walk;
+	unsigned long sp, slot, ra, entry, found;
+	enum unwind_end end;
+
+	if (!walk)
+		return UNWIND_END_NO_RULE;
+
+	sp = walk->frame.regs[isa->sp];
+	for (slot = sp; slot - sp < MAX_FRAME_BYTES; slot += isa->word_size) {
+		if (slot - sp > MAX_MISALIGNED_FRAME &&
+		    (slot + isa->word_size) & (isa->stack_align - 1))
+			continue;
+		if (out_of_budget(search))
+			return UNWIND_END_BUDGET;
+		if (search->text.work > max_work ||
+		    !unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
+			break;
+		if (!unwind_pushed_is_return(search, ra, &entry) || !entry)
+			continue;
+
+		entry = unwind_pushed_past_stub(search, entry);
+		search->pushed.slot = slot;
+		end = replay(search, entry, pc, PUSHED_EXPECT_SLOT, rule);
+		if (end == UNWIND_END_NO_RULE && search->has_body) {
+			end = by_body(search, pc, flags, rule);
+			if (!end && (!unwind_pushed_slot(search, rule, &found) ||
+				     found != slot || !spans(search, entry, pc)))
+				continue;
+		}
+		if (end != UNWIND_END_NO_RULE)
+			return end;
+	}
+	return UNWIND_END_NO_RULE;
+}
+
+/* As unwind_find_rule(). */
+enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
+					unsigned long pc, bool interrupted,
+					struct unwind_rule *rule)
+{
+	unsigned int flags = interrupted ? FOLLOW_INTERRUPTED : 0;
+	enum unwind_end end = UNWIND_END_NO_RULE;
+	/* What an earlier attempt saw is lost; assume that it saw everything. */
+	u8 seen = ~0;
+
+	search->nr_peers = 0;
+	search->pushed.nr_dead_ends = 0;
+
+	for (; search->method < (int)NR_METHODS; search->method++) {
+		search->pushed.seen = 0;
+		switch ((enum pushed_method)search->method) {
+		case BY_RETURN:
+			end = by_return(search, pc, FORWARD_WORK, flags, rule);
+			seen = search->pushed.seen;
+			break;
+		case BY_LOOSE_RETURN:
+			if (seen & SEEN_MISALIGNED)
+				end = by_return(search, pc, LOOSE_WORK,
+						flags | PUSHED_LOOSE, rule);
+			break;
+		case BY_PROLOGUE:
+			end = by_prologue(search, pc, flags, rule);
+			break;
+		case BY_SWITCH:
+			if (seen & SEEN_INDIRECT)
+				end = by_return(search, pc, SWEEP_WORK,
+						flags | FOLLOW_PAST_INDIRECT, rule);
+			break;
+		default:
+			end = by_caller(search, pc, flags, rule);
+		}
+		if (end != UNWIND_END_NO_RULE)
+			return end;
+	}
+	return search->text.missed ? UNWIND_END_NO_TEXT : UNWIND_END_NO_RULE;
+}
