@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * C-SKY's part in unwinding kernel stacks by reading the code: exception
+ * frames, and return addresses that a tracer has replaced.
+ */
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <linux/sched/task_stack.h>
+#include <asm/switch_to.h>
+#include <asm/traps.h>
+
+#include "unwind.h"
+
+#define SITE_ENTRY		UNWIND_SITE_ARCH
+/* The fifth and sixth arguments of a system call lie below its pt_regs. */
+#define SYSCALL_STACK_ARGS	8
+
+static bool is_graph_return(unsigned long pc)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return pc == (unsigned long)return_to_handler;
+#else
+	return false;
+#endif
+}
+
+static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
+			     unsigned long pc, bool interrupted)
+{
+	if (pc >= (unsigned long)csky_pagefault &&
+	    pc < (unsigned long)__switch_to)
+		return SITE_ENTRY;
+	if (!interrupted && (is_graph_return(pc) || is_kretprobe_trampoline(pc)))
+		return UNWIND_SITE_HIDDEN;
+	return UNWIND_SITE_CODE;
+}
+
+/* Wherever entry code calls out or can be interrupted, sp is at a pt_regs. */
+static enum unwind_end cross_exception(struct unwind_walk *walk,
+				       unsigned int site)
+{
+	unsigned long outermost = (unsigned long)task_pt_regs(current);
+	unsigned long sp = walk->frame.regs[CSKY_REG_SP];
+	struct pt_regs *regs = (struct pt_regs *)sp;
+
+	if (outermost - sp <= SYSCALL_STACK_ARGS)
+		return UNWIND_END_COMPLETE;
+	if (sp < (unsigned long)task_stack_page(current) || sp > outermost)
+		return UNWIND_END_NO_STACK;
+	if (user_mode(regs) || regs->usp != (unsigned long)(regs + 1))
+		return UNWIND_END_CHECK;
+
+	csky_frame_from_regs(&walk->frame, regs);
+	return UNWIND_END_NONE;
+}
+
+static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
+{
+	unsigned long pc = walk->frame.pc;
+
+	if (is_kretprobe_trampoline(pc))
+		return kretprobe_find_ret_addr(current, NULL,
+					       (struct llist_node **)&walk->cursor);
+
+	pc = ftrace_graph_ret_addr(current, &walk->graph_index, pc,
+				   (unsigned long *)slot);
+	return is_graph_return(pc) ? 0 : pc;
+}
+
+static const struct unwind_walk_ops kernel_ops = {
+	.classify	= classify,
+	.cross		= cross_exception,
+	.reveal		= reveal,
+};
+
+void csky_unwind_kernel(struct perf_callchain_entry_ctx *entry,
+			struct pt_regs *regs)
+{
+	struct unwind_walk walk;
+
+	walk.isa = &unwind_isa_csky;
+	walk.ops = &kernel_ops;
+	csky_frame_from_regs(&walk.frame, regs);
+
+	/* From perf_arch_fetch_caller_regs(): an exception sets more of sr. */
+	if (regs->sr == PS_S) {
+		walk.frame.interrupted = false;
+		walk.frame.known = BIT(CSKY_REG_SP);
+		if (IS_ENABLED(CONFIG_FRAME_POINTER))
+			walk.frame.known |= BIT(CSKY_REG_FP);
+	}
+	unwind_code_perf_kernel(entry, &walk);
+}
