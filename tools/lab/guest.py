@@ -92,8 +92,11 @@ class Guest:
             with cache.lock(self.kernel.directory):
                 shutil.copy(self.kernel.image, scratch / 'kernel')
             process.say(f'Booting {self.kernel}')
-            with qemu.start(machine + self._arguments(scratch), self.log,
-                            self.interactive) as emulator:
+            command = machine + self._arguments(scratch)
+            if address := self.kernel.target.initrd_address:
+                command += qemu.place_initrd(command, scratch / 'initrd',
+                                             address)
+            with qemu.start(command, self.log, self.interactive) as emulator:
                 console = self._watch(emulator)
                 if console.has_files and out:
                     unpack(self._receive(scratch / 'channel'), out)

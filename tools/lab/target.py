@@ -35,6 +35,7 @@ class Target:
     config: list[str] = field(default_factory=list)
     qemu_package: str = ''
     cmdline: str = ''
+    initrd_address: int = 0     # for a machine that ignores -initrd
     # The way out for files: QEMU's device on chardev "out", and its node.
     channel: list[str] = field(default_factory=lambda: [
         '-device', 'virtio-serial-pci',

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0
+"""binutils, GCC and glibc for C-SKY, which Debian ships only as source."""
+
+import os
+import time
+from pathlib import Path
+from typing import Sequence
+
+from . import apt, cache, linux, process
+from .settings import Settings
+
+TRIPLE = 'csky-linux-gnuabiv2'
+SOURCES = ('binutils-source', 'gcc-12-source', 'glibc-source')
+HOST_PACKAGES = ('g++', 'gawk', 'xz-utils', 'zlib1g-dev', 'libgmp-dev',
+                 'libmpfr-dev', 'libmpc-dev')
+SECONDS_IN_A_WEEK = 7 * 24 * 3600
+
+TOOL_OPTIONS = (
+    f'--target={TRIPLE}', '--disable-nls', '--disable-multilib',
+    '--disable-werror', '--with-system-zlib',
+    # Most of the speed of -O2, in much less time.
+    'CFLAGS=-O1', 'CXXFLAGS=-O1')
+BINUTILS_OPTIONS = ('--disable-gdb', '--disable-gprof', '--disable-gprofng',
+                    '--disable-libctf', '--disable-plugins')
+GCC_OPTIONS = (
+    '--enable-languages=c', '--with-cpu=ck810', '--with-endian=little',
+    '--with-float=soft', '--with-glibc-version=2.36', '--without-isl',
+    '--without-zstd',
+    *(f'--disable-{part}' for part in (
+        'shared', 'lto', 'plugin', 'analyzer', 'gcov', 'libssp', 'libgomp',
+        'libatomic', 'libquadmath', 'libsanitizer')))
+GLIBC_OPTIONS = (
+    f'--host={TRIPLE}', '--prefix=/usr', '--disable-werror', '--disable-nscd',
+    '--disable-crypt', '--disable-timezone-tools', '--without-selinux',
+    'CXX=false', 'MAKEINFO=:', 'CFLAGS=-O2 -g1')
+
+
+class Build:
+    """The steps, which leave a toolchain that can be moved elsewhere."""
+
+    def __init__(self, work: Path, prefix: Path) -> None:
+        self.work = work
+        self.prefix = prefix
+        self.sysroot = prefix / 'sysroot'
+
+    def run(self, title: str, part: str, command: process.Command) -> None:
+        directory = self.work / f'build-{part}'
+        directory.mkdir(exist_ok=True)
+        process.step(f'C-SKY toolchain: {title}', command,
+                     cache.private() / 'logs' / 'csky-toolchain.log',
+                     cwd=directory,
+                     env={'PATH': f'{self.prefix}/bin:{os.environ["PATH"]}'})
+
+    def make(self, title: str, part: str, *arguments: str) -> None:
+        self.run(title, part,
+                 ['make', process.jobs(), 'MAKEINFO=true', *arguments])
+
+    def unpack(self) -> None:
+        for package in SOURCES:
+            apt.download(package, apt.RELEASE, self.work)
+        for deb in self.work.glob('*.deb'):
+            process.output(['dpkg-deb', '-x', deb, self.work])
+        for part in ('binutils', 'gcc', 'glibc'):
+            archive, = self.work.glob(f'usr/src/*/{part}-*.tar.xz')
+            (self.work / part).mkdir()
+            self.run(f'unpacking {archive.name}', part,
+                     ['tar', '-xf', archive, '-C', self.work / part,
+                      '--strip-components=1'])
+
+    def configure(self, part: str, options: Sequence[str]) -> None:
+        self.run(f'configuring {part}', part,
+                 [f'../{part}/configure', *options])
+
+    def configure_tool(self, part: str, options: Sequence[str]) -> None:
+        self.configure(part, [*TOOL_OPTIONS, f'--prefix={self.prefix}',
+                              f'--with-sysroot={self.sysroot}', *options])
+
+    def kernel_headers(self, source: Path) -> None:
+        self.make('installing kernel headers', 'linux', f'-C{source}',
+                  f'O={self.work}/build-linux', 'ARCH=csky',
+                  f'INSTALL_HDR_PATH={self.sysroot}/usr', 'headers_install')
+
+    def binutils(self) -> None:
+        self.configure_tool('binutils', BINUTILS_OPTIONS)
+        for verb in ('all', 'install'):
+            self.make(f'binutils, {verb}', 'binutils', *(
+                f'{verb}-{tool}' for tool in ('binutils', 'gas', 'ld')))
+
+    def compiler(self) -> None:
+        self.configure_tool('gcc', GCC_OPTIONS)
+        # Debian leaves the manual out, so its check must never look due.
+        stamp = self.work / 'build-gcc' / 'gcc' / 's-tm-texi'
+        stamp.parent.mkdir(exist_ok=True)
+        stamp.touch()
+        os.utime(stamp, (time.time() + SECONDS_IN_A_WEEK,) * 2)
+        self.make('building GCC, the longest step', 'gcc', 'all-gcc')
+        self.make('installing GCC', 'gcc', 'install-gcc')
+
+    def libraries(self) -> None:
+        """libgcc needs glibc's headers, and glibc needs libgcc."""
+        into = f'DESTDIR={self.sysroot}'
+        (self.work / 'build-glibc' / 'configparms').write_text(
+            'build-programs=no\n')
+        self.configure('glibc', [
+            *GLIBC_OPTIONS, f'--with-headers={self.sysroot}/usr/include'])
+        self.make('installing glibc headers', 'glibc', into,
+                  'install-bootstrap-headers=yes', 'install-headers')
+        (self.sysroot / 'usr/include/gnu/stubs.h').touch()
+        self.make('building libgcc', 'gcc', 'all-target-libgcc')
+        self.make('installing libgcc', 'gcc', 'install-target-libgcc')
+        self.make('building glibc', 'glibc')
+        self.make('installing glibc', 'glibc', into, 'install')
+
+
+def _fill(prefix: Path) -> None:
+    process.say('Building a C-SKY toolchain, once: about half an hour of CPU '
+                'time.  CROSS_COMPILE=prefix uses your own instead.')
+    apt.install(HOST_PACKAGES)
+    with cache.scratch() as work:
+        build = Build(work, prefix)
+        build.unpack()
+        build.kernel_headers(linux.choose(Settings(os.environ)).path)
+        build.binutils()
+        build.compiler()
+        build.libraries()
+
+
+def ensure() -> Path:
+    """The directory with the compiler, which is built if need be."""
+    return cache.entry(cache.root() / 'toolchains' / TRIPLE, _fill) / 'bin'
