@@ -42,7 +42,9 @@ class Settings:
 
     @property
     def target(self) -> target.Target:
-        return target.load(self.get('TARGET', 'mipsel'))
+        chosen = target.load(self.get('TARGET', 'mipsel'))
+        prefix = self.get('CROSS_COMPILE')
+        return target.with_compiler(chosen, prefix) if prefix else chosen
 
     @property
     def stock(self) -> bool:

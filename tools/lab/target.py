@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """The machines we build for: one file each in targets/."""
 
+import os
+import shutil
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .cache import LAB
 from .errors import LabError
@@ -31,6 +33,7 @@ class Target:
     abis: list[Abi]             # the first is the native one
     packages: list[str] = field(default_factory=list)   # for the compiler
     toolchain: str = ''         # module whose ensure() returns a bin directory
+    bin: str = ''               # where the user's own compiler is
     fragments: list[str] = field(default_factory=list)  # files in configs/
     config: list[str] = field(default_factory=list)
     qemu_package: str = ''
@@ -62,3 +65,14 @@ def load(name: str) -> Target:
         return Target(name=name, abis=abis, **fields)
     except (tomllib.TOMLDecodeError, TypeError, KeyError) as error:
         raise LabError(f'{path}: {error}') from error
+
+
+def with_compiler(target: Target, prefix: str) -> Target:
+    """The target as the user's own toolchain builds it."""
+    compiler = shutil.which(os.path.expanduser(f'{prefix}gcc'))
+    if not compiler:
+        raise LabError(f'CROSS_COMPILE is "{prefix}", but there is no '
+                       f'{prefix}gcc')
+    directory, name = os.path.split(os.path.abspath(compiler))
+    return replace(target, cross=name.removesuffix('gcc'), bin=directory,
+                   packages=[], toolchain='')

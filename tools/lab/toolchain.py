@@ -18,6 +18,8 @@ def prepare(target: Target) -> dict[str, str]:
     if target.toolchain:
         provider = importlib.import_module(f'lab.{target.toolchain}')
         env['PATH'] = f'{provider.ensure()}:{os.environ["PATH"]}'
+    elif target.bin:
+        env['PATH'] = f'{target.bin}:{os.environ["PATH"]}'
     return env
 
 
