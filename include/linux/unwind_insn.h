@@ -91,6 +91,8 @@ struct unwind_insn {
  *	It is only a lead: the engine must then get from there to @pc.
  * @call_rule: optional. The rule at every call, where the ABI fixes one, as
  *	with a back chain.
+ * @breaks_call_rule: with @call_rule; whether the call that ends at @ra may be
+ *	an exception to it, so that the code must be followed after all.
  * @addr_mask: the bits of a register that make an address
  * @tracked: registers worth following through loads, stores and constants;
  *	operations on others count as clobbers
@@ -115,6 +117,8 @@ struct unwind_isa {
 				       struct unwind_text *text,
 				       unsigned long pc, unsigned long limit);
 	const struct unwind_rule *call_rule;
+	bool (*breaks_call_rule)(const struct unwind_isa *isa,
+				 struct unwind_text *text, unsigned long ra);
 	unsigned long addr_mask;
 	u32 tracked;
 	u32 call_clobbers;

@@ -56,7 +56,7 @@ static enum step leave(struct unwind_search *search,
 static const struct unwind_rule *rule_after_call(struct unwind_search *search,
 						 unsigned long ra)
 {
-	if (search->isa->call_rule)
+	if (call_rule_holds(search, ra))
 		return search->isa->call_rule;
 	if (ra == search->lemma_pc)
 		return &search->lemma;

@@ -140,6 +140,14 @@ struct follow_plan {
 	unsigned int flags;
 };
 
+static inline bool call_rule_holds(struct unwind_search *search,
+				   unsigned long ra)
+{
+	const struct unwind_isa *isa = search->isa;
+
+	return isa->call_rule && !isa->breaks_call_rule(isa, &search->text, ra);
+}
+
 enum unwind_end unwind_follow(struct unwind_search *search,
 			      const struct follow_plan *plan,
 			      struct unwind_rule *rule);

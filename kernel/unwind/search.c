@@ -155,7 +155,7 @@ enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
 	enum unwind_end end;
 
 	search->nr_peers = 0;
-	if (!interrupted && search->isa->call_rule) {
+	if (!interrupted && call_rule_holds(search, pc)) {
 		*rule = *search->isa->call_rule;
 		return UNWIND_END_NONE;
 	}

@@ -95,7 +95,9 @@ static enum unwind_end check_cfa(struct walk_state *state,
 		return UNWIND_END_NONE;
 	if (cfa == sp && (walk->frame.interrupted || rule->ra.from < UNWIND_NR_REGS))
 		return UNWIND_END_NONE;
-	if (unwind_on_other_stack(&walk->reader, sp, cfa))
+	/* Where the caller has the slot, a call can do without a frame. */
+	if ((cfa == sp && walk->isa->call_rule) ||
+	    unwind_on_other_stack(&walk->reader, sp, cfa))
 		return switch_stack(state);
 	return UNWIND_END_CHECK;
 }

@@ -217,9 +217,13 @@ static bool decode_store(const struct unwind_isa *isa, struct unwind_text *text,
 		return true;
 	}
 
-	if (!rs && could_be_lr_slot(isa, ra, offset) &&
-	    !unwind_ppc_saves_lr(isa, text, pc, offset, &saves))
-		return false;
+	if (could_be_lr_slot(isa, ra, offset)) {
+		/* Only assembly code saves LR from another register than r0. */
+		if (rs)
+			saves = peek(text, pc - INSN_SIZE) == PPC_RAW_MFLR(rs);
+		else if (!unwind_ppc_saves_lr(isa, text, pc, offset, &saves))
+			return false;
+	}
 
 	if (saves) {
 		save_lr(insn, rs, ra, offset);
@@ -330,8 +334,6 @@ static bool decode_call(const struct unwind_isa *isa, struct unwind_text *text,
 
 	if (unwind_ppc_mcount_call(isa, text, pc))
 		copy(insn, LR, 0);
-	else if (unwind_ppc_call_has_two_frames(isa, text, pc))
-		insn->clobbers = isa->call_clobbers;
 	else if (unwind_ppc_call_starts_thread(text, pc))
 		insn->flow = UNWIND_FLOW_STOP;
 	else
@@ -456,6 +458,7 @@ static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.follows_call	= follows_call,					\
 	.find_prologue	= unwind_ppc_find_prologue,			\
 	.call_rule	= &(rule),					\
+	.breaks_call_rule = unwind_ppc_vdso_call,			\
 	.addr_mask	= (mask),					\
 	.tracked	= ~0U,						\
 	.call_clobbers	= VOLATILE_GPRS | BIT(LR),			\

@@ -19,6 +19,7 @@
 #define MAX_CASE_OFFSET		(1 << 19)
 
 #define MFLR_R0			PPC_RAW_MFLR(0)
+#define MFCR_R0			0x7c000026
 
 #define for_each_insn_before(at, pc, count)				\
 	for (unsigned long at = (pc) - INSN_SIZE;			\
@@ -157,15 +158,19 @@ enum mcount_kind unwind_ppc_mcount_call(const struct unwind_isa *isa,
 }
 
 /*
- * The vDSO's entry points push a frame on behalf of their caller, and save LR
- * in that, before they push their own.
+ * A function may call the vDSO without a frame, and then reads the error flag
+ * from CR. The vDSO's entry points make up for that: they push a frame on their
+ * caller's behalf, save LR in it, and push their own.
  */
-bool unwind_ppc_call_has_two_frames(const struct unwind_isa *isa,
-				    struct unwind_text *text,
-				    unsigned long call)
+bool unwind_ppc_vdso_call(const struct unwind_isa *isa,
+			  struct unwind_text *text, unsigned long ra)
 {
-	if (!same_but_for_offset(peek(text, call + INSN_SIZE),
-				 raw_load(isa, 0, 1, 0)))
+	unsigned long call = ra - INSN_SIZE;
+	u32 next = peek(text, ra);
+
+	if (next == MFCR_R0)
+		return peek(text, call) == PPC_RAW_BCTRL();
+	if (!same_but_for_offset(next, raw_load(isa, 0, 1, 0)))
 		return false;
 
 	for_each_insn_before(at, call, SCAN_VDSO_ENTRY) {

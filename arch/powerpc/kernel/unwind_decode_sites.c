@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Crossing the frames of code that calls without a frame, or with two, where
- * the back chain alone would skip a caller or invent one.
+ * Crossing the frames of code that calls before its prologue is done, where the
+ * back chain alone would skip a caller.
  */
 #include <linux/bits.h>
 
@@ -33,8 +33,7 @@ unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 	case MCOUNT_LR_IN_R0:
 		return UNWIND_PPC_CALLER_LOST;
 	default:
-		return unwind_ppc_call_has_two_frames(isa, text, call) ?
-		       UNWIND_PPC_TWO_FRAMES : UNWIND_SITE_CODE;
+		return UNWIND_SITE_CODE;
 	}
 }
 
@@ -60,22 +59,6 @@ enum unwind_end unwind_ppc_return(struct unwind_walk *walk, unsigned long cfa)
 	return go_to_caller(&walk->frame, ra, cfa);
 }
 
-static bool follow_back_chain(struct unwind_walk *walk)
-{
-	unsigned long *sp = &walk->frame.regs[UNWIND_PPC_SP];
-
-	return unwind_read_word(&walk->reader, *sp, walk->isa->word_size, sp);
-}
-
-static enum unwind_end cross_two_frames(struct unwind_walk *walk)
-{
-	if (!follow_back_chain(walk) ||
-	    unwind_ppc_return(walk, walk->frame.regs[UNWIND_PPC_SP]) ||
-	    !follow_back_chain(walk))
-		return UNWIND_END_NO_STACK;
-	return UNWIND_END_NONE;
-}
-
 enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 {
 	struct unwind_frame *frame = &walk->frame;
@@ -93,8 +76,6 @@ enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 		return go_to_caller(frame, frame->regs[0], sp);
 	case UNWIND_PPC_AFTER_MCOUNT:
 		return unwind_ppc_return(walk, sp);
-	case UNWIND_PPC_TWO_FRAMES:
-		return cross_two_frames(walk);
 	default:
 		return UNWIND_END_NO_RULE;
 	}

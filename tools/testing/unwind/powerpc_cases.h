@@ -178,6 +178,21 @@ FUNCTION(vdso_entry, ppc32,
 	 { BLR,			0, IN_LR },
 	 { BLR,			32, IN_SPARE_SLOT, .returns_to = 5 })
 
+FUNCTION(vdso_called_without_frame, ppc64,
+	 { MFLR(0),		0, IN_LR },
+	 { STD(0, 1, 16),	0, IN_LR | IN_R(0) },
+	 { BCTRL,		0, IN_SLOT },
+	 { MFCR_R0,		0, IN_SLOT },
+	 { LD(0, 1, 16),	0, IN_SLOT },
+	 { MTLR(0),		0, IN_R(0) },
+	 { BLR,			0, IN_LR },
+	 { BLR,			0, IN_SLOT, .returns_to = 3 })
+
+FUNCTION(scv_in_a_frame, ppc64,
+	 { MFLR(9),		48, IN_LR },
+	 { STD(9, 1, 64),	48, IN_LR | IN_R(9) },
+	 { BCTRL,		48, IN_SLOT })
+
 FUNCTION(clone_parent, ppc64,
 	 { PPC_RAW_SC(),	0, IN_LR },
 	 { BNE(5),		0, IN_LR },

@@ -54,6 +54,7 @@
 #define BL(insns)	PPC_RAW_BL((insns) * 4)
 #define BNE(insns)	(0x40820000 | (((insns) * 4) & 0xfffc))
 #define GET_PC		0x429f0005	/* bcl 20,31,.+4 */
+#define MFCR_R0		0x7c000026
 #define SCV		0x44000001
 #define STDUX(s, a, b)	(0x7c00016a | ___PPC_RS(s) | ___PPC_RA(a) | ___PPC_RB(b))
 #define LWAX(t, a, b)	(0x7c0002aa | ___PPC_RT(t) | ___PPC_RA(a) | ___PPC_RB(b))

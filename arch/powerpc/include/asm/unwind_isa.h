@@ -26,8 +26,6 @@ enum unwind_ppc_site {
 	UNWIND_PPC_AFTER_MCOUNT,
 	/* Likewise, with the return address left in r0, which is lost. */
 	UNWIND_PPC_CALLER_LOST,
-	/* After the call in a vDSO entry point, which pushes two frames. */
-	UNWIND_PPC_TWO_FRAMES,
 	/* The first site that the user and kernel walkers may define. */
 	UNWIND_PPC_NR_SITES
 };

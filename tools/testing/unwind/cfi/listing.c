@@ -54,6 +54,8 @@ static void parse_instruction(const struct syntax *syntax, const struct image *i
 {
 	static const char separators[] = " \t,()";
 	char *label = strstr(text, " <"), *word;
+	/* The nop that ends a dispatch group, with which POWER code is padded. */
+	bool group_nop = strstr(text, "ori     r2,r2,0");
 	int nr = 0;
 
 	if (label && !strchr(text, '#') && !strstr(text, "//")) {
@@ -65,6 +67,8 @@ static void parse_instruction(const struct syntax *syntax, const struct image *i
 		word = strtok(nr++ ? NULL : text, separators);
 		line->flags = word ? classify(syntax, word) : LINE_IGNORED;
 	} while (line->flags & LINE_PREFIX);
+	if (group_nop)
+		line->flags = LINE_NOP;
 	if (word && !strchr("bjc", *word))
 		line->target = 0;
 

@@ -20,7 +20,8 @@ void judge_init(struct judge *judge)
 
 	judge->ra = find_holders(&judge->listing, CFI_RA);
 	for (int i = 0; i < UNWIND_NR_FP; i++)
-		judge->fp[i] = fp[i] == UNWIND_REG_NONE ? NULL :
+		/* With a back chain, no caller's rule goes by a frame pointer. */
+		judge->fp[i] = fp[i] == UNWIND_REG_NONE || judge->abi->isa->call_rule ? NULL :
 			       find_holders(&judge->listing, dwarf_reg(judge, fp[i]));
 }
 
