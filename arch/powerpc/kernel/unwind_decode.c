@@ -38,6 +38,7 @@
 
 #define SP		UNWIND_PPC_SP
 #define SCRATCH		UNWIND_PPC_SCRATCH
+#define FP		UNWIND_PPC_FP
 #define LR		UNWIND_PPC_LR
 
 #define GPRS		((u32)~(BIT(SCRATCH) | BIT(LR)))
@@ -179,13 +180,14 @@ static void save_lr(struct unwind_insn *insn, unsigned int reg,
 }
 
 /*
- * A save after the push is at sp plus the frame size, and the next call looks
- * for it through the back chain. From between the push and the save the two
- * addresses cannot be compared, so store it through the back chain as well.
+ * A save after the push is at sp plus the frame size. The next call looks for it
+ * through the back chain, and the epilogue may through r31. From between the
+ * push and the save those addresses cannot be compared, so store it at each.
  */
-static void save_lr_in_caller(const struct unwind_isa *isa,
-			      struct unwind_insn *insn)
+static void alias_lr_save(const struct unwind_isa *isa, s32 offset,
+			  struct unwind_insn *insn)
 {
+	unwind_insn_add(insn, UNWIND_OP_STORE, LR, FP, offset);
 	copy(insn, SCRATCH, SP);
 	unwind_insn_add(insn, UNWIND_OP_LOAD, SP, SP, 0);
 	unwind_insn_add(insn, UNWIND_OP_STORE, SP, SCRATCH, 0);
@@ -196,8 +198,8 @@ static void save_lr_in_caller(const struct unwind_isa *isa,
 static bool could_be_lr_slot(const struct unwind_isa *isa, unsigned int base,
 			     s32 offset)
 {
-	if (base == SP)
-		return offset > lr_save_offset(isa);
+	if (base == SP || base == FP)
+		return offset > 0;
 	/* A large frame keeps the caller's sp in r11 or r12 for its saves. */
 	return (base == 11 || base == 12) && offset == lr_save_offset(isa);
 }
@@ -227,7 +229,7 @@ static bool decode_store(const struct unwind_isa *isa, struct unwind_text *text,
 
 	if (saves) {
 		save_lr(insn, rs, ra, offset);
-		save_lr_in_caller(isa, insn);
+		alias_lr_save(isa, offset, insn);
 	} else {
 		unwind_insn_add(insn, UNWIND_OP_STORE, rs, ra, offset);
 	}
@@ -458,7 +460,7 @@ static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.follows_call	= follows_call,					\
 	.find_prologue	= unwind_ppc_find_prologue,			\
 	.call_rule	= &(rule),					\
-	.breaks_call_rule = unwind_ppc_vdso_call,			\
+	.breaks_call_rule = unwind_ppc_odd_call,			\
 	.addr_mask	= (mask),					\
 	.tracked	= ~0U,						\
 	.call_clobbers	= VOLATILE_GPRS | BIT(LR),			\
@@ -466,7 +468,7 @@ static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.stack_align	= 16,						\
 	.sp		= SP,						\
 	.ra		= LR,						\
-	.fp		= { UNWIND_PPC_FP,				\
+	.fp		= { FP,						\
 			    [1 ... UNWIND_NR_FP - 1] = UNWIND_REG_NONE }, \
 }
 

@@ -148,8 +148,8 @@ enum helper_kind unwind_ppc_helper_called(const struct unwind_isa *isa,
 enum mcount_kind unwind_ppc_mcount_call(const struct unwind_isa *isa,
 					struct unwind_text *text,
 					unsigned long call);
-bool unwind_ppc_vdso_call(const struct unwind_isa *isa,
-			  struct unwind_text *text, unsigned long ra);
+bool unwind_ppc_odd_call(const struct unwind_isa *isa,
+			 struct unwind_text *text, unsigned long ra);
 bool unwind_ppc_call_starts_thread(struct unwind_text *text,
 				   unsigned long call);
 void unwind_ppc_decode_bctr(const struct unwind_isa *isa,

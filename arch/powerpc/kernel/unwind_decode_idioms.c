@@ -160,16 +160,21 @@ enum mcount_kind unwind_ppc_mcount_call(const struct unwind_isa *isa,
 /*
  * A function may call the vDSO without a frame, and then reads the error flag
  * from CR. The vDSO's entry points make up for that: they push a frame on their
- * caller's behalf, save LR in it, and push their own.
+ * caller's behalf, save LR in it, and push their own. The linker's stub for
+ * __tls_get_addr() has no frame either, and returns without a pop.
  */
-bool unwind_ppc_vdso_call(const struct unwind_isa *isa,
-			  struct unwind_text *text, unsigned long ra)
+bool unwind_ppc_odd_call(const struct unwind_isa *isa,
+			 struct unwind_text *text, unsigned long ra)
 {
 	unsigned long call = ra - INSN_SIZE;
 	u32 next = peek(text, ra);
 
 	if (next == MFCR_R0)
 		return peek(text, call) == PPC_RAW_BCTRL();
+	if (same_but_for_offset(next, PPC_RAW_LD(2, 1, 0)))
+		return get_op(peek(text, ra + INSN_SIZE)) == OP_LD &&
+		       (peek(text, ra + 2 * INSN_SIZE) & ~RT_MASK) == PPC_RAW_MTLR(0) &&
+		       peek(text, ra + 3 * INSN_SIZE) == PPC_RAW_BLR();
 	if (!same_but_for_offset(next, raw_load(isa, 0, 1, 0)))
 		return false;
 

@@ -23,7 +23,7 @@ INCLUDES := -I$(HERE)/include -I$(HERE) -I$(KSRC)/tools/include \
 	    -I$(KSRC)/tools/testing/selftests -I$(TOP)/kernel/unwind \
 	    -idirafter $(TOP)/include -idirafter $(TOP) -include host.h
 COMPILE	= $(CC) -std=gnu11 -fno-strict-aliasing -fno-strict-overflow \
-	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MMD -MP
+	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MD -MP
 LINK	= $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 
 # Paths from the top of the tree. Each architecture adds its decoder, and each

@@ -193,6 +193,21 @@ FUNCTION(scv_in_a_frame, ppc64,
 	 { STD(9, 1, 64),	48, IN_LR | IN_R(9) },
 	 { BCTRL,		48, IN_SLOT })
 
+FUNCTION(save_through_r31, ppc64,
+	 { MFLR(0),		64, IN_LR },
+	 { STD(0, 31, 80),	64, IN_LR | IN_R(0) },
+	 { BCTRL,		64, IN_SLOT })
+
+FUNCTION(tls_stub, ppc64,
+	 { MFLR(0),		0, IN_LR },
+	 { STD(0, 1, 16),	0, IN_LR | IN_R(0) },
+	 { BCTRL,		0, IN_SLOT },
+	 { LD(2, 1, 24),	0, IN_SLOT },
+	 { LD(0, 1, 16),	0, IN_SLOT },
+	 { MTLR(0),		0, IN_R(0) },
+	 { BLR,			0, IN_LR },
+	 { BLR,			0, IN_SLOT, .returns_to = 3 })
+
 FUNCTION(clone_parent, ppc64,
 	 { PPC_RAW_SC(),	0, IN_LR },
 	 { BNE(5),		0, IN_LR },

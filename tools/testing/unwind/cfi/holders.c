@@ -22,13 +22,26 @@ static void add_place(struct holders *holders, const struct place *place)
 	}
 }
 
+/* An epilogue may restore through a copy of the CFA that the table turns to only later. */
+static const struct row *later_row_by(const struct listing *listing, const struct line *line,
+				      int reg)
+{
+	for (; line_falls_through(listing, line) && !line_writes(listing, line, reg) &&
+	     !line->target && line[1].row; line++)
+		if ((int)line[1].row->cfa_reg == reg)
+			return line[1].row;
+	return NULL;
+}
+
 /* Where a load or store goes, relative to the CFA. */
 static bool slot_of(const struct listing *listing, const struct line *line, int32_t *slot)
 {
 	const struct row *row = line->row;
 
 	/* Where the table goes by a frame pointer, sp is taken to be equal to it. */
-	if (!row || (line->second != (int)row->cfa_reg && line->second != (int)listing->syntax->sp))
+	if (row && line->second != (int)row->cfa_reg && line->second != (int)listing->syntax->sp)
+		row = listing->syntax->back_chain ? later_row_by(listing, line, line->second) : NULL;
+	if (!row)
 		return false;
 	*slot = line->offset - row->cfa_offset;
 	return true;
