@@ -42,22 +42,30 @@ ldflags_pie := -pie
 ldflags_plt := -no-pie
 flags = $(foreach word,$(subst _, ,$(2)),$($(1)_$(word)))
 
-TEST_GEN_PROGS := $(VARIANTS:%=callchain_%)
-TEST_GEN_FILES := $(if $(filter-out %_static,$(VARIANTS)),libcallchain.so)
+PROGRAMS := $(if $(VARIANTS),$(basename $(wildcard *.c)))
+CALLCHAIN := $(if $(wildcard callchain),$(VARIANTS))
+LIBRARIES := libcallchain.so libplugin_16.so libplugin_64.so
+
+TEST_GEN_PROGS := $(PROGRAMS) $(CALLCHAIN:%=callchain_%)
+TEST_GEN_FILES := $(if $(filter-out %_static,$(CALLCHAIN)),$(LIBRARIES))
 EXTRA_CLEAN = $(OUTPUT)/obj
 OVERRIDE_TARGETS := 1
 
 include ../../lib.mk
 
 objects = $(patsubst %,$(OUTPUT)/obj/$(1)/%.o,$(2))
-LIB := $(call objects,common,lib/maps lib/record lib/runner lib/sampler)
-JUDGE := $(call objects,common,callchain/main callchain/truth)
-CASES := $(addprefix callchain/,frames libc signals)
+LIB := $(call objects,common,$(basename $(wildcard lib/*.c)))
+JUDGE := $(call objects,common,callchain/main callchain/stubs callchain/truth)
+
+# The cases about the kernel rather than the compiler are built once a link.
+cases = $(addprefix callchain/,frames libc signals \
+	$(if $(call defined,__mips__),mips) \
+	$(if $(filter O2_static O2_pie O2_fp_pie,$(1)),generated probes))
 NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
 DYNAMIC := -L$(OUTPUT) -lcallchain -Wl,-rpath,'$$ORIGIN',-z,lazy -rdynamic -ldl
 
 define compile
-	$(call msg,CC,$(notdir $(patsubst %/,%,$(dir $(@D)))),$@)
+	$(call msg,CC,$(word 1,$(subst /, ,$(@:$(OUTPUT)/obj/%=%))),$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(1) -c $< -o $@
 endef
@@ -70,10 +78,16 @@ endef
 $(OUTPUT)/obj/common/%.o: %.c
 	$(call compile,-O2 -fPIE -fno-stack-protector)
 
-$(OUTPUT)/obj/shared/%.o: %.c
-	$(call compile,-O2 -fPIC $(NO_TABLES))
+$(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
+	$(call link,-static)
 
-$(OUTPUT)/libcallchain.so: $(call objects,shared,callchain/library)
+$(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*.c)))
+
+$(LIBRARIES:%.so=$(OUTPUT)/obj/shared/%.o): $(OUTPUT)/obj/shared/%.o: callchain/library.c
+	$(call compile,-O2 -fPIC $(NO_TABLES) \
+		$(patsubst libplugin_%,-DFRAME_SIZE=%,$(filter libplugin_%,$*)))
+
+$(LIBRARIES:%=$(OUTPUT)/%): $(OUTPUT)/%.so: $(OUTPUT)/obj/shared/%.o
 	$(call link,-shared -Xlinker -Bsymbolic)
 
 define callchain_variant
@@ -86,7 +100,7 @@ $(OUTPUT)/callchain_$(1): $(TEST_GEN_FILES)
 else
 $(OUTPUT)/callchain_$(1): $(call objects,$(1),callchain/library)
 endif
-$(OUTPUT)/callchain_$(1): $(call objects,$(1),$(CASES)) $(JUDGE) $(LIB)
+$(OUTPUT)/callchain_$(1): $(call objects,$(1),$(call cases,$(1))) $(JUDGE) $(LIB)
 	$$(call link,$(call flags,ldflags,$(1)) $$(libraries))
 endef
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A shared library. It is built twice, with the same layout but another
- * FRAME_SIZE, to take its own place in memory.
+ * A shared library. It is also built as two plugins, with one layout but two
+ * values of FRAME_SIZE, so that one can take the place of the other.
  */
 #include "library.h"
 
@@ -33,4 +33,10 @@ void library_leaf(void)
 struct function *library_innermost(void)
 {
 	return &library_inner_info;
+}
+
+static void __attribute__((__destructor__)) library_unload(void)
+{
+	function_remove(&library_inner_info);
+	function_remove(&library_entry_info);
 }

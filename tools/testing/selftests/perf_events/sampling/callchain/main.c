@@ -87,7 +87,13 @@ void window_use(struct perf_event_attr attr)
 
 void window_follow_me(void)
 {
+	window.pid = getpid();
 	window_use(sampler.attr);
+}
+
+void window_keep_event(void)
+{
+	must(dup(sampler.fd) >= 0);
 }
 
 static void count_pc(struct tally *tally, __u64 pc)
@@ -110,12 +116,16 @@ static void judge_sample(struct tally *tally, const struct sample *sample)
 	if (sample->cpumode == PERF_RECORD_MISC_USER && pc && pc != sample->ip)
 		fail("the chain starts at %#llx, the sample's ip is %#llx",
 		     (unsigned long long)pc, (unsigned long long)sample->ip);
+	if (!pc)
+		fail("a sample at %#llx has no user chain", (unsigned long long)sample->ip);
 	if (tally->samples++ < COLD_SAMPLES && verdict == CHAIN_CUT)
 		return;
 
 	tally->verdicts[verdict]++;
 	tally->on_target += !window.target || window.target(pc);
 	count_pc(tally, pc);
+	if (verdict == CHAIN_CUT && window.path.may_be_cut)
+		return;
 	if (verdict != CHAIN_EXACT && tally->explained++ < MAX_EXPLAINED) {
 		note("sample %u is %s:", tally->samples,
 		     verdict == CHAIN_CUT ? "cut short" : "wrong");
@@ -137,7 +147,7 @@ void window_check(void)
 		if (sampler.tail - window.start - 1 < window.end - window.start)
 			judge_sample(&tally, &sample);
 
-	inexact = tally.verdicts[CHAIN_CUT] || tally.verdicts[CHAIN_WRONG];
+	inexact = tally.explained;
 	if (inexact || option_verbose)
 		note("%u exact, %u cut short, %u wrong, at %u different pcs",
 		     tally.verdicts[CHAIN_EXACT], tally.verdicts[CHAIN_CUT],
@@ -152,28 +162,13 @@ void window_check(void)
 	window_reset();
 }
 
-static void require_cpu_feature(const char *feature)
-{
-	FILE *file = fopen("/proc/cpuinfo", "r");
-	char line[1024];
-
-	must(file);
-	while (fgets(line, sizeof(line), file)) {
-		if (strstr(line, feature)) {
-			fclose(file);
-			return;
-		}
-	}
-	skip("the CPU lacks %s", feature);
-}
-
 static void prepare(const struct run *run)
 {
 	const struct source_info *source = run->source;
 	struct perf_event_attr attr = clock_event();
 
-	if (run->cpu_feature)
-		require_cpu_feature(run->cpu_feature);
+	if (run->cpu_feature && !cpu_has(run->cpu_feature))
+		skip("the CPU lacks %s", run->cpu_feature);
 	stay_on_this_cpu();
 	window.source = source->source;
 	window.pid = getpid();

@@ -82,6 +82,46 @@ CASE(signal_stack_above, EVERYWHERE)
 	CALL(loop_in_handler(SA_ONSTACK | SA_SIGINFO));
 }
 
+#define REUSED_WORDS	128
+
+static unsigned long *reused_top;
+
+/* Like a coroutine library, it lends the interrupted stack to other data. */
+SAMPLED(reusing_handler) static void reusing_handler(int signal)
+{
+	unsigned long *reused = reused_top - REUSED_WORDS;
+	unsigned long saved[REUSED_WORDS];
+
+	RECORD(reusing_handler);
+	memcpy(saved, reused, sizeof(saved));
+	for (int i = 0; i < REUSED_WORDS - 4; i++)
+		reused[i] = (unsigned long)&reused[i + 4];
+	looping_handler(signal);
+	memcpy(reused, saved, sizeof(saved));
+}
+
+SAMPLED(lends_stack) static void lends_stack(void)
+{
+	RECORD(lends_stack);
+	CALLED_BY(send_usr1, lends_stack);
+	CALL(send_usr1());
+}
+
+CASE(signal_stack_reused, EVERYWHERE)
+{
+	static char stack[STACK_SIZE];
+	unsigned long top;
+
+	RECORD(signal_stack_reused);
+	use_alternate_stack(stack);
+	reused_top = &top;
+	reusing_handler_info.interrupted = &send_usr1_info;
+	handle(SIGUSR1, reusing_handler, SA_ONSTACK);
+	window.path.may_be_cut = true;
+	lends_stack();
+	reused_top = NULL;
+}
+
 SAMPLED(nesting_handler) static void nesting_handler(int signal)
 {
 	RECORD(nesting_handler);

@@ -31,6 +31,15 @@ void function_add(struct function *function)
 	functions = function;
 }
 
+void function_remove(struct function *function)
+{
+	struct function **link = &functions;
+
+	while (*link != function)
+		link = &(*link)->next;
+	*link = function->next;
+}
+
 bool function_holds(const struct function *function, __u64 pc)
 {
 	pc &= ~(__u64)ISA_MODE_BITS;
@@ -38,7 +47,7 @@ bool function_holds(const struct function *function, __u64 pc)
 	       pc < ((unsigned long)function->end & ~ISA_MODE_BITS);
 }
 
-static struct function *function_at(__u64 pc)
+struct function *function_at(__u64 pc)
 {
 	struct function *function = functions;
 

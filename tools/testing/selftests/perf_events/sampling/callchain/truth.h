@@ -48,6 +48,7 @@ struct function {
 };
 
 void function_add(struct function *function);
+void function_remove(struct function *function);
 
 #define TEXT_SECTION(fn)	".text.sampled." #fn
 
@@ -76,6 +77,7 @@ struct path {
 	const struct function *anchor;	/* is in every chain, and calls that code */
 	unsigned int foreign_frames;	/* at most this many callers in it */
 	unsigned int max_entries;	/* the kernel's limit */
+	bool may_be_cut;		/* but never wrong */
 };
 
 enum verdict {
@@ -89,6 +91,7 @@ enum verdict {
 enum verdict judge_chain(const struct path *path, const struct chain *chain,
 			 bool explain);
 
+struct function *function_at(__u64 pc);
 bool function_holds(const struct function *function, __u64 pc);
 bool in_signal_trampoline(__u64 pc);
 

@@ -47,6 +47,9 @@ void window_use(struct perf_event_attr attr);
 /* Sample the calling thread or process from now on. */
 void window_follow_me(void);
 
+/* Keep the event, and so the kernel's caches, alive across execve(). */
+void window_keep_event(void);
+
 /* Judge the window, and make ready for another. Done after each case. */
 void window_check(void);
 

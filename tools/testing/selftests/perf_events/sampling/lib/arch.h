@@ -7,6 +7,7 @@
 #ifndef SAMPLING_ARCH_H
 #define SAMPLING_ARCH_H
 
+#include <asm/perf_regs.h>
 #include <sys/syscall.h>
 
 #include "compiler.h"
@@ -21,6 +22,32 @@
 #include "arch_csky.h"
 #else
 #error "These tests do not know this architecture"
+#endif
+
+/*
+ * For hold_registers(), each also has, by perf's register numbers:
+ *
+ * LOAD_REGISTERS	code that loads LOADED_REGISTERS from an array of reg_t
+ * TABLE_REGISTER	the name of the register that points to it, number REG_TABLE
+ * SYSCALL_INSN		a system call, REG_NR, with arguments REG_ARG0 and REG_ARG1
+ * STORE_INSN		a store through REG_ARG0
+ * LOOP_INSN		a jump back to label 1
+ * SYSCALL_CLOBBERS	the registers that a system call need not keep
+ *
+ * reg_t is signed if a sample has the registers sign-extended. SYSCALL_ENTRY
+ * lists patterns for the kernel's outermost function in a system call.
+ */
+#define REG(number)		(1ULL << (number))
+#define REGS(first, last)	(REG((last) + 1) - REG(first))
+
+/* Registers that must read as 0. */
+#ifndef ZERO_REGISTERS
+#define ZERO_REGISTERS		0
+#endif
+
+/* A kernel symbol without which top frames are not promised to be exact. */
+#ifndef EXACT_KERNEL_SYMBOL
+#define EXACT_KERNEL_SYMBOL	"*"
 #endif
 
 /* The bits of a code address that select the instruction set. */

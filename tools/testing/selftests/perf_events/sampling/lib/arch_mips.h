@@ -32,4 +32,36 @@
 		       "memory");						\
 })
 
+#if _MIPS_SIM == _ABIO32
+typedef __s32 reg_t;
+#define LOAD_INSN		"lw $\\n, 4 * \\n($6)\n"
+#else
+typedef __s64 reg_t;
+#define LOAD_INSN		"ld $\\n, 8 * \\n($6)\n"
+#endif
+
+#define LOAD_REGISTERS								\
+	".set push; .set noat\n"						\
+	".irp n, 1,2,3,4,5,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,"	\
+		"24,25,28,29,30,31,6\n"						\
+	LOAD_INSN								\
+	".endr; .set pop\n"
+#define TABLE_REGISTER		"$6"
+#define SYSCALL_INSN		"syscall\n"
+#define STORE_INSN		"sb $0, 0($4)\n"
+#define LOOP_INSN		".set push; .set noreorder; b 1b; nop; .set pop\n"
+
+#define REG_PC			PERF_REG_MIPS_PC
+#define REG_SP			PERF_REG_MIPS_R29
+#define REG_UNKNOWN		PERF_REG_MIPS_MAX
+#define REG_NR			PERF_REG_MIPS_R2
+#define REG_ARG0		PERF_REG_MIPS_R4
+#define REG_ARG1		PERF_REG_MIPS_R5
+#define REG_TABLE		PERF_REG_MIPS_R6
+#define LOADED_REGISTERS	(REGS(1, 25) | REGS(28, 31))
+#define ZERO_REGISTERS		REGS(26, 27)
+#define SYSCALL_CLOBBERS	(REGS(1, 3) | REGS(7, 15) | REGS(24, 25))
+
+#define SYSCALL_ENTRY		"handle_sys*", "syscall_common"
+
 #endif

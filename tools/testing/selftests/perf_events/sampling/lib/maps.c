@@ -2,6 +2,8 @@
 /*
  * The executable mappings of this process.
  */
+#include <sys/mman.h>
+
 #include "maps.h"
 #include "runner.h"
 
@@ -50,4 +52,25 @@ void maps_populate(void)
 		for (unsigned long at = map->start; at < map->end; at += getpagesize())
 			READ_ONCE(*(char *)at);
 	}
+}
+
+static bool is_user_address(unsigned long address)
+{
+	void *page = mmap((void *)address, 1, PROT_NONE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+
+	if (page == MAP_FAILED)
+		return errno == EEXIST;
+	munmap(page, 1);
+	return true;
+}
+
+unsigned long top_of_user_space(void)
+{
+	unsigned long last_page = 0;
+
+	for (unsigned long bit = ~(~0UL >> 1); bit >= getpagesize(); bit >>= 1)
+		if (is_user_address(last_page | bit))
+			last_page |= bit;
+	return last_page + getpagesize();
 }

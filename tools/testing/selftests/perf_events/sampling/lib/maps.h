@@ -19,4 +19,7 @@ const struct text_map *maps_find(__u64 address);
 /* Fault all code in: the kernel does not read a page that is absent. */
 void maps_populate(void);
 
+/* TASK_SIZE, as mmap() shows it. */
+unsigned long top_of_user_space(void);
+
 #endif

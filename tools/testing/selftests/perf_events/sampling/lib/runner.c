@@ -15,6 +15,7 @@
 
 #define MAX_TESTS	256
 #define REASON_SIZE	160
+#define PF_KTHREAD	0x00200000
 #define TAINT_WARN	(1 << 9)
 #define EXEC_VARIABLE	"SAMPLING_EXEC_TEST"
 
@@ -85,7 +86,7 @@ void skip(const char *fmt, ...)
 	_exit(KSFT_SKIP);
 }
 
-static int wait_for_result(pid_t pid)
+int wait_for_result(pid_t pid)
 {
 	int status;
 
@@ -132,13 +133,48 @@ bool write_text(const char *path, const char *text)
 	return written;
 }
 
-void stay_on_this_cpu(void)
+bool cpu_has(const char *feature)
 {
+	FILE *file = fopen("/proc/cpuinfo", "r");
+	bool found = false;
+	char line[1024];
+
+	must(file);
+	while (!found && fgets(line, sizeof(line), file))
+		found = strstr(line, feature);
+	fclose(file);
+	return found;
+}
+
+int stay_on_this_cpu(void)
+{
+	int cpu = sched_getcpu();
 	cpu_set_t cpus;
 
 	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
+	CPU_SET(cpu, &cpus);
 	must(!sched_setaffinity(0, sizeof(cpus), &cpus));
+	return cpu;
+}
+
+/* The idle task, or one with PF_KTHREAD. */
+bool is_kernel_thread(pid_t pid)
+{
+	char text[256] = "";
+	unsigned int flags;
+	FILE *file;
+
+	if (!pid)
+		return true;
+	snprintf(text, sizeof(text), "/proc/%d/stat", pid);
+	file = fopen(text, "r");
+	if (!file)
+		return false;
+	if (!fgets(text, sizeof(text), file) || !strrchr(text, ')') ||
+	    sscanf(strrchr(text, ')'), ") %*c %*d %*d %*d %*d %*d %u", &flags) != 1)
+		flags = 0;
+	fclose(file);
+	return flags & PF_KTHREAD;
 }
 
 void exec_test(void)

@@ -50,6 +50,9 @@ void note(const char *fmt, ...) __printf(1, 2);
 		     strerror(errno));						\
 } while (0)
 
+/* Wait for a helper process, and return its KSFT_ result. */
+int wait_for_result(pid_t pid);
+
 /* Wait for a helper process; if it failed or skipped, so does the test. */
 void join_process(pid_t pid);
 
@@ -57,6 +60,12 @@ void join_process(pid_t pid);
 long read_number(const char *path);
 bool write_text(const char *path, const char *text);
 
-void stay_on_this_cpu(void);
+/* Whether /proc/cpuinfo has the text. */
+bool cpu_has(const char *feature);
+
+/* Returns which one that is. */
+int stay_on_this_cpu(void);
+
+bool is_kernel_thread(pid_t pid);
 
 #endif

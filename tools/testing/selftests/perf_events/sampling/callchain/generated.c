@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Cases for generated code, and for code that takes the place of other code:
+ * whatever the kernel learnt about an address must go when the code does.
+ */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "library.h"
+#include "stubs.h"
+#include "window.h"
+
+/* Free in every ABI's layout, so that a new program image can use it too. */
+#define CODE_ADDRESS	((char *)0x68000000)
+#define PROT_CODE	(PROT_READ | PROT_EXEC)
+
+static struct function generated_info = { "generated" };
+
+static void __constructor generated_add(void)
+{
+	function_add(&generated_info);
+}
+
+static void map_code(int protection, int flags, int fd)
+{
+	must(mmap(CODE_ADDRESS, getpagesize(), protection,
+		  flags | MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, fd, 0) != MAP_FAILED);
+}
+
+static void announce(const struct function *stub)
+{
+	generated_info.start = CODE_ADDRESS;
+	generated_info.end = CODE_ADDRESS + stub_size(stub);
+	__builtin___clear_cache(CODE_ADDRESS, CODE_ADDRESS + stub_size(stub));
+}
+
+static void write_stub(const struct function *stub)
+{
+	memcpy(CODE_ADDRESS, stub_code(stub), stub_size(stub));
+	announce(stub);
+}
+
+static void patch_stub(const struct function *stub)
+{
+	must(!mprotect(CODE_ADDRESS, getpagesize(), PROT_READ | PROT_WRITE));
+	write_stub(stub);
+	must(!mprotect(CODE_ADDRESS, getpagesize(), PROT_CODE));
+}
+
+static void map_stub_file(const struct function *stub)
+{
+	FILE *file = tmpfile();
+
+	must(file && fwrite(stub_code(stub), stub_size(stub), 1, file) && !fflush(file));
+	map_code(PROT_CODE, 0, fileno(file));
+	fclose(file);
+	announce(stub);
+}
+
+SAMPLED(called_back) static void called_back(void)
+{
+	RECORD(called_back);
+	CALLED_BY(work, called_back);
+	CALL(work());
+}
+
+SAMPLED(keep_calling) static void keep_calling(stub_fn *entry)
+{
+	RECORD(keep_calling);
+	CALLED_BY(generated, keep_calling);
+	WHILE_SAMPLING(keep_calling)
+		entry(called_back);
+}
+
+#define run_stub()	CALL(keep_calling(stub_at(CODE_ADDRESS)))
+
+CASE(generated_code, EVERYWHERE)
+{
+	RECORD(generated_code);
+	map_code(PROT_CODE, MAP_ANONYMOUS, -1);
+	patch_stub(&small_stub_info);
+	run_stub();
+}
+
+/* Sample the small stub, then the large one in its place. */
+#define REPLACEMENT_CASE(name, prepare, replace)				\
+	CASE(name, IN_USER | AT_TRACEPOINT)					\
+	{									\
+		RECORD(name);							\
+		prepare;							\
+		replace(&small_stub_info);					\
+		run_stub();							\
+		window_check();							\
+		replace(&large_stub_info);					\
+		run_stub();							\
+	}
+
+REPLACEMENT_CASE(rewritten_in_place,
+		 map_code(PROT_CODE | PROT_WRITE, MAP_ANONYMOUS, -1), write_stub)
+REPLACEMENT_CASE(rewritten_by_mprotect,
+		 map_code(PROT_CODE, MAP_ANONYMOUS, -1), patch_stub)
+REPLACEMENT_CASE(file_text_patched, map_stub_file(&small_stub_info), patch_stub)
+REPLACEMENT_CASE(file_remapped, (void)0, map_stub_file)
+
+/* The parent's code stays as it was, whatever the child does with its own. */
+CASE(replaced_after_fork, IN_USER | AT_TRACEPOINT)
+{
+	pid_t child;
+
+	RECORD(replaced_after_fork);
+	map_stub_file(&small_stub_info);
+	run_stub();
+	window_check();
+
+	child = fork();
+	must(child >= 0);
+	if (!child) {
+		window_follow_me();
+		map_stub_file(&large_stub_info);
+	} else {
+		join_process(child);
+	}
+	run_stub();
+}
+
+CASE(replaced_by_exec, IN_USER | AT_TRACEPOINT)
+{
+	bool first = !getenv("CALLCHAIN_SECOND_IMAGE");
+
+	RECORD(replaced_by_exec);
+	map_stub_file(first ? &small_stub_info : &large_stub_info);
+	run_stub();
+	if (!first)
+		return;
+	window_check();
+	window_keep_event();
+	must(!setenv("CALLCHAIN_SECOND_IMAGE", "1", 1));
+	exec_test();
+}
+
+#ifndef STATIC_LINK
+static void *open_plugin(const char *name, const char **code)
+{
+	void *plugin = dlopen(name, RTLD_NOW);
+	typeof(library_innermost) *innermost;
+
+	if (!plugin)
+		fail("dlopen: %s", dlerror());
+	innermost = dlsym(plugin, "library_innermost");
+	*code = innermost()->start;
+	return plugin;
+}
+
+CASE(replaced_by_dlopen, IN_USER | AT_TRACEPOINT)
+{
+	const char *first, *second;
+	void *plugin;
+
+	RECORD(replaced_by_dlopen);
+	plugin = open_plugin("libplugin_16.so", &first);
+	CALL(keep_calling(dlsym(plugin, "library_entry")));
+	window_check();
+	must(!dlclose(plugin));
+
+	plugin = open_plugin("libplugin_64.so", &second);
+	if (first != second)
+		skip("the second library did not take the place of the first");
+	CALL(keep_calling(dlsym(plugin, "library_entry")));
+}
+#endif

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Cases for uprobes, which hide an instruction and run it elsewhere, and for
+ * uretprobes, which hide a return address.
+ */
+#include "lib/maps.h"
+#include "window.h"
+
+static struct perf_event_attr uprobe_at(unsigned long address, bool on_return)
+{
+	const struct text_map *map;
+
+	maps_read();
+	map = maps_find(address);
+	must(map);
+	return probe_event("uprobe", on_return, "/proc/self/exe",
+			   address - map->start + map->offset);
+}
+
+#define uprobe(fn)	uprobe_at((unsigned long)fn##_start, false)
+#define uretprobe(fn)	uprobe_at((unsigned long)fn##_start, true)
+
+static void plant(struct perf_event_attr attr)
+{
+	attr.sample_period = 0;
+	event_open_or_skip(&attr, 0, -1);
+}
+
+/* Through a pointer, so that the call enters at the function's very start. */
+#define call_at_start(fn, ...) do {						\
+	typeof(fn) *__fn = fn;							\
+										\
+	asm volatile("" : "+r"(__fn));						\
+	CALL(__fn(__VA_ARGS__));						\
+} while (0)
+
+SAMPLED(unprobed) static void unprobed(bool loop)
+{
+	RECORD(unprobed);
+	CALLED_BY(work, unprobed);
+	if (!loop)
+		return;
+	WHILE_SAMPLING(unprobed)
+		work();
+}
+
+/* These cannot RECORD(): they would see the uretprobe's trampoline. */
+SAMPLED(probed_inner) static void probed_inner(bool loop)
+{
+	CALL(unprobed(loop));
+}
+
+SAMPLED(probed_outer) static void probed_outer(bool loop)
+{
+	CALLED_BY(probed_inner, probed_outer);
+	call_at_start(probed_inner, loop);
+}
+
+SAMPLED(pass_probes) static void pass_probes(void)
+{
+	RECORD(pass_probes);
+	CALLED_BY(probed_outer, pass_probes);
+	window.samples_left = window.samples_left / 16 + 16;	/* mostly kernel time */
+	WHILE_SAMPLING(pass_probes)
+		call_at_start(probed_outer, false);
+}
+
+CASE(uprobe_hit, AT_OWN_EVENT)
+{
+	RECORD(uprobe_hit);
+	window_use(uprobe(probed_inner));
+	CALL(pass_probes());
+}
+
+/* On the breakpoint, and in the slot where the hidden instruction runs. */
+CASE(uprobe_slot, IN_USER)
+{
+	RECORD(uprobe_slot);
+	plant(uprobe(probed_inner));
+	CALL(pass_probes());
+}
+
+/* The breakpoint is in the way of whoever follows the caller's code. */
+CASE(uprobe_after_call, IN_USER | AT_TRACEPOINT)
+{
+	RECORD(uprobe_after_call);
+	call_at_start(probed_outer, false);
+	plant(uprobe_at(unprobed_info.return_address, false));
+	CALLED_BY(probed_outer, uprobe_after_call);
+	window.path.may_be_cut = true;
+	call_at_start(probed_outer, true);
+}
+
+CASE(uretprobe_hit, AT_OWN_EVENT)
+{
+	RECORD(uretprobe_hit);
+	plant(uretprobe(probed_outer));
+	window_use(uretprobe(probed_inner));
+	CALL(pass_probes());
+}
+
+CASE(uretprobe_pending, EVERYWHERE)
+{
+	RECORD(uretprobe_pending);
+	plant(uretprobe(probed_outer));
+	plant(uretprobe(probed_inner));
+	CALLED_BY(probed_outer, uretprobe_pending);
+	call_at_start(probed_outer, true);
+}
+
+/* Also while a return address is being hidden, and in the trampoline. */
+CASE(uretprobe_passing, IN_USER)
+{
+	RECORD(uretprobe_passing);
+	plant(uretprobe(probed_outer));
+	plant(uretprobe(probed_inner));
+	window.path.may_be_cut = true;
+	CALL(pass_probes());
+}
