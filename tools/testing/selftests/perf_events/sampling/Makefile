@@ -82,6 +82,8 @@ $(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
 	$(call link,-static)
 
 $(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*.c)))
+$(OUTPUT)/stress: $(call objects,common,$(basename $(wildcard stress/*.c)) \
+					callchain/stubs callchain/truth)
 
 $(LIBRARIES:%.so=$(OUTPUT)/obj/shared/%.o): $(OUTPUT)/obj/shared/%.o: callchain/library.c
 	$(call compile,-O2 -fPIC $(NO_TABLES) \

@@ -165,7 +165,7 @@ CASE(thread, EVERYWHERE)
 	must(!pthread_join(id, NULL));
 }
 
-#if defined(__GLIBC__) && (!defined(__UCLIBC__) || defined(__UCLIBC_HAS_CONTEXT_FUNCS__))
+#if HAVE_MAKECONTEXT
 SAMPLED(context_main) static void context_main(void)
 {
 	RECORD(context_main);

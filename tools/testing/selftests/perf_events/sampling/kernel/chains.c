@@ -5,7 +5,6 @@
  * returned to. Chains from other sources and under tracers must agree with it.
  */
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "trace.h"
@@ -149,7 +148,7 @@ static void under_graph_tracer(const void *unused)
 
 	if (mkdir(tracefs_path(INSTANCE), 0700))
 		skip("cannot make a tracing instance: %s", strerror(errno));
-	pid = fork();
+	pid = fork_with_deadline();
 	if (!pid)
 		trace_graph(&reference, last);
 	result = wait_for_result(pid);
@@ -194,14 +193,6 @@ static void from_clock(const void *unused)
 	}
 }
 
-static char *absent_page;
-
-static void fault_in_kernel(void)
-{
-	madvise(absent_page, 1, MADV_DONTNEED);
-	syscall(__NR_getcwd, absent_page, getpagesize());
-}
-
 /* A page fault event has the very registers that the exception frame holds. */
 static void across_exception(const void *unused)
 {
@@ -209,9 +200,6 @@ static void across_exception(const void *unused)
 	struct trace fault, trace;
 	int index;
 
-	absent_page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	must(absent_page != MAP_FAILED);
 	attr.exclude_user = 1;
 	fault = trace_of(attr, fault_in_kernel);
 	expect_syscall(&fault, kallsyms_has(EXACT_KERNEL_SYMBOL) ? "*sys_getcwd" : "*");

@@ -4,6 +4,7 @@
  */
 #include <fnmatch.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 #include "trace.h"
 
@@ -14,6 +15,17 @@ void send_ignored_signal(void)
 	if (!pid)
 		pid = getpid();
 	kill(pid, SIGURG);
+}
+
+void fault_in_kernel(void)
+{
+	static char *page;
+
+	if (!page)
+		page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	must(!madvise(page, 1, MADV_DONTNEED));
+	syscall(__NR_getcwd, page, getpagesize());
 }
 
 static const struct symbol *trace_symbol(const struct trace *trace, int index)

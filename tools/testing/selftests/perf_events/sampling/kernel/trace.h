@@ -43,7 +43,11 @@ void expect_syscall(const struct trace *trace, const char *pattern);
 /* Fires signal:signal_generate. */
 void send_ignored_signal(void);
 
+/* Makes copy_to_user() fault a page in. */
+void fault_in_kernel(void);
+
 void add_snapshot_tests(void);
 void add_chain_tests(void);
+void add_bpf_tests(void);
 
 #endif

@@ -19,6 +19,12 @@
 #define __opaque	__attribute__((__noinline__))
 #endif
 
+#if defined(__GLIBC__) && (!defined(__UCLIBC__) || defined(__UCLIBC_HAS_CONTEXT_FUNCS__))
+#define HAVE_MAKECONTEXT	1
+#else
+#define HAVE_MAKECONTEXT	0
+#endif
+
 #define barrier()		asm volatile("" : : : "memory")
 #define READ_ONCE(x)		(*(const volatile typeof(x) *)&(x))
 #define WRITE_ONCE(x, value)	(*(volatile typeof(x) *)&(x) = (value))

@@ -86,6 +86,17 @@ void skip(const char *fmt, ...)
 	_exit(KSFT_SKIP);
 }
 
+pid_t fork_with_deadline(void)
+{
+	pid_t pid;
+
+	fflush(stdout);
+	pid = fork();
+	must(pid >= 0);
+	alarm(pid ? 0 : timeout);
+	return pid;
+}
+
 int wait_for_result(pid_t pid)
 {
 	int status;
@@ -302,13 +313,9 @@ const struct test *fork_tests(int argc, char **argv)
 		pid_t pid;
 
 		*skip_reason = '\0';
-		fflush(stdout);
-		pid = fork();
-		must(pid >= 0);
-		if (!pid) {
-			alarm(timeout);
+		pid = fork_with_deadline();
+		if (!pid)
 			return current_test;
-		}
 		result = wait_for_result(pid);
 		if (!warned && kernel_has_warned()) {
 			note("the kernel printed a warning");

@@ -50,6 +50,9 @@ void note(const char *fmt, ...) __printf(1, 2);
 		     strerror(errno));						\
 } while (0)
 
+/* Hand the time limit to a child, so that the parent can clean up after it. */
+pid_t fork_with_deadline(void);
+
 /* Wait for a helper process, and return its KSFT_ result. */
 int wait_for_result(pid_t pid);
 

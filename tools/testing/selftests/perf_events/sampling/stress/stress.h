@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef STRESS_H
+#define STRESS_H
+
+#include "callchain/stubs.h"
+#include "lib/maps.h"
+#include "lib/runner.h"
+#include "lib/sampler.h"
+
+/* Makes the program exit at once. */
+#define EXIT_OPTION	"--exit"
+
+/* A program to be sampled. It runs in a child until it is killed. */
+struct workload {
+	const char *name;
+	void (*run)(void);
+};
+
+extern const struct workload workloads[];
+
+void deep_recursion(void);
+void nested_signals(void);
+void process_churn(void);
+
+/* Overwrite the stack under a few frames with @word(), then stay in them. */
+void on_corrupt_stack(unsigned long (*word)(unsigned long *slot));
+
+char *map_pages(unsigned int nr, int protection);
+
+/* Copy a stub to the end of a page that has a hole on either side. */
+char *place_stub(void);
+void *page_of(const void *address);
+
+/* Fails the test if a user chain holds what no user chain may. */
+void check_user_chain(const struct sample *sample);
+
+void add_load_tests(void);
+void add_isolation_tests(void);
+void add_residue_tests(void);
+
+#endif
