@@ -226,10 +226,9 @@ static void no_stack_faulted_in(const void *unused)
 	struct sample sample;
 
 	must(stack != MAP_FAILED);
-	holder_init(&holder, HOLDER_SLEEP);
+	holder_init(&holder, HOLDER_SPIN);
 	holder.values[0][REG_SP] = (long)stack;
-	holder.values[1][REG_SP] = (long)stack + 16;
-	holder_start(&holder, with_stack(tracepoint_event("sched/sched_switch")));
+	holder_start(&holder, with_stack(clock_event()));
 	for (int i = 0; i < 16; i++)
 		holder_next(&holder, &sample);
 	must(!mincore(stack, 1, &resident));
