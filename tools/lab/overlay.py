@@ -4,7 +4,7 @@
 import re
 import shutil
 from pathlib import Path
-from typing import Iterable
+from typing import Iterable, Sequence
 
 from . import cache, process
 from .errors import LabError
@@ -21,15 +21,20 @@ def home(path: str) -> Path:
     return cache.CHECKOUT / ('Kconfig' if path == KCONFIG else path)
 
 
+def belongs(path: str) -> bool:
+    """Whether the checkout can hold a kernel file at its own path."""
+    return (path.partition('/')[0] in DIRECTORIES
+            and not path.startswith(NOT_FOR_THE_KERNEL))
+
+
 def files() -> list[str]:
     """The kernel paths of all our files, in a patch or not yet."""
     found = [str(path.relative_to(cache.CHECKOUT))
              for name in DIRECTORIES
              for path in (cache.CHECKOUT / name).rglob('*')
              if path.is_file() and '__pycache__' not in path.parts]
-    found += [path for path in (KCONFIG, MAINTAINERS) if home(path).exists()]
-    return sorted(path for path in found
-                  if not path.startswith(NOT_FOR_THE_KERNEL))
+    return sorted([*filter(belongs, found), *(
+        path for path in (KCONFIG, MAINTAINERS) if home(path).exists())])
 
 
 def touched(patches: Iterable[Patch]) -> list[str]:
@@ -45,16 +50,38 @@ def copy_files(paths: Iterable[str], source: Path, into: Path) -> None:
             shutil.copy(source / path, into / path)
 
 
+def apply_diff(name: str, diff: str, tree: Path, *,
+               reverse: bool = False) -> None:
+    if not diff:
+        return
+    # No repository: one around the directory would shift the paths.
+    done = process.attempt(
+        ['git', 'apply', '--whitespace=nowarn', *(['-R'] if reverse else [])],
+        cwd=tree, stdin=diff, env={'GIT_DIR': '/dev/null'})
+    if done.returncode:
+        cause = done.stderr.partition('\n')[0].removeprefix('error: ')
+        raise LabError(f'{name} does not apply: {cause}')
+
+
+def is_applied(patches: Sequence[Patch], tree: Path) -> bool:
+    """Whether every patch can be taken off a copy of the tree's files."""
+    with cache.scratch() as stage:
+        copy_files(touched(patches), tree, stage)
+        for patch in reversed(patches):
+            for path in patch.new_files:
+                if not (stage / path).is_file() or home(path).read_bytes() \
+                        not in (stage / path).read_bytes():
+                    return False
+            try:
+                apply_diff(patch.name, patch.diff, stage, reverse=True)
+            except LabError:
+                return False
+    return True
+
+
 def apply(patch: Patch, tree: Path) -> None:
     """Apply one patch to a directory that holds the files it changes."""
-    if patch.diff:
-        # No repository: one around the directory would shift the paths.
-        done = process.attempt(['git', 'apply', '--whitespace=nowarn'],
-                               cwd=tree, stdin=patch.diff,
-                               env={'GIT_DIR': '/dev/null'})
-        if done.returncode:
-            cause = done.stderr.partition('\n')[0].removeprefix('error: ')
-            raise LabError(f'{patch.name} does not apply: {cause}')
+    apply_diff(patch.name, patch.diff, tree)
     for path in patch.new_files:
         if not home(path).is_file():
             raise LabError(f'{patch.name} brings {path}, which is not in '
@@ -84,10 +111,18 @@ def _with_entry(maintainers: bytes, entry: bytes) -> bytes:
     return maintainers[:at] + entry + b'\n' + maintainers[at:]
 
 
+def _entry_pattern() -> re.Pattern[bytes]:
+    title = home(MAINTAINERS).read_bytes().partition(b'\n')[0]
+    return re.compile(rb'^(%s\n(?:.+\n)+)\n' % re.escape(title), re.M)
+
+
 def our_entry(maintainers: bytes) -> bytes:
     """Our entry, cut out of the kernel's MAINTAINERS."""
-    title = home(MAINTAINERS).read_bytes().partition(b'\n')[0]
-    found = re.search(rb'^%s\n(.+\n)+' % re.escape(title), maintainers, re.M)
+    found = _entry_pattern().search(maintainers)
     if not found:
-        raise LabError(f'MAINTAINERS has no entry "{title.decode()}"')
-    return found[0]
+        raise LabError('our entry is missing from MAINTAINERS')
+    return found[1]
+
+
+def without_entry(maintainers: bytes) -> bytes:
+    return _entry_pattern().sub(b'', maintainers)

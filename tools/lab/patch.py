@@ -26,12 +26,16 @@ class Patch:
 
     @property
     def changed_files(self) -> list[str]:
-        return re.findall(r'^diff --git a/\S+ b/(\S+)$', self.diff, re.M)
+        return files_in(self.diff)
 
     def text(self) -> str:
         new = ''.join(f'New: {path}\n' for path in self.new_files)
         gap = '\n' if new and self.diff else ''
         return f'Subject: {self.message}\n---\n{new}{gap}{self.diff}'
+
+
+def files_in(diff: str) -> list[str]:
+    return re.findall(r'^diff --git a/\S+ b/(\S+)$', diff, re.M)
 
 
 def parse(name: str, group: str, text: str) -> Patch:

@@ -30,6 +30,12 @@ def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**kept, 'LC_ALL': 'C.UTF-8', **(extra or {})}
 
 
+def git_environment() -> dict[str, str]:
+    """The variables through which a user tells git who they are."""
+    return {name: value for name, value in os.environ.items()
+            if name.startswith(('GIT_AUTHOR', 'GIT_COMMITTER', 'GIT_CONFIG'))}
+
+
 def attempt(command: Command, *, cwd: Path | None = None, stdin: str = '',
             env: Mapping[str, str] | None = None,
             ) -> subprocess.CompletedProcess[str]:
@@ -89,8 +95,12 @@ def _stop_group(child: subprocess.Popen[bytes]) -> None:
                 child.wait(5)
 
 
+def cpus() -> int:
+    return len(os.sched_getaffinity(0))
+
+
 def jobs() -> str:
-    return f'-j{len(os.sched_getaffinity(0))}'
+    return f'-j{cpus()}'
 
 
 def encode(text: str) -> bytes:
