@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Put the series on your own tree, LINUX=dir: as commits, if it is in git."""
+
+from .. import install
+from ..settings import Settings
+
+
+def main(settings: Settings) -> None:
+    print(install.apply(install.users_tree(settings)))
