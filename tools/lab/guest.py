@@ -64,9 +64,9 @@ class Guest:
         return (cache.private() / 'logs'
                 / f'console-{self.kernel.target.name}-{kind}.log')
 
-    def run(self, jobs: Sequence[Job], out: Path | None = None,
-            ) -> list[Result]:
-        """Boot; a hang, a kernel warning or a failed job is an error."""
+    def run(self, jobs: Sequence[Job], out: Path | None = None, *,
+            check: bool = True) -> list[Result]:
+        """Boot; fail on a hang, a warning or, with check, a failed job."""
         console = self.boot(jobs, out)
         complaint = first_complaint(console.lines)
         if console.failure or complaint:
@@ -75,7 +75,7 @@ class Guest:
                 f'the console is in {self.log}'
                 + tail('\n'.join(console.lines), 40))
         for job, result in zip(jobs, console.results):
-            if result.status:
+            if check and result.status:
                 raise LabError(f'{job.argv[0]} failed in the guest with '
                                f'status {result.status}{tail(result.output)}')
         return console.results
@@ -83,7 +83,8 @@ class Guest:
     def boot(self, jobs: Sequence[Job], out: Path | None = None) -> Console:
         """Boot and leave the judging to the caller.  /out goes to out."""
         machine = qemu.machine(self.kernel.target)
-        files = {**self.files, '/init': _init(self.kernel.target)}
+        files = dict(self.files)
+        files['/init'] = _init(self.kernel.target)
         for number, job in enumerate(jobs):
             files[f'/jobs/{number}'] = b''.join(
                 os.fsencode(word) + b'\0' for word in (job.cwd, *job.argv))
@@ -102,6 +103,20 @@ class Guest:
                     unpack(self._receive(scratch / 'channel'), out)
         return console
 
+    def copy_root(self, into: Path) -> None:
+        """The guest's files, as "perf report --symfs" wants them."""
+        into.mkdir()
+        if self.root:
+            process.output(['cp', '-a', f'{self.root}/.', into])
+        for name, content in self.files.items():
+            path = into / name.lstrip('/')
+            if isinstance(content, bytes):
+                cache.update(path, content)
+            elif content.is_dir():
+                shutil.copytree(content, path, symlinks=True)
+            else:
+                cache.update(path, content.read_bytes())
+
     def _arguments(self, scratch: Path) -> list[str]:
         target = self.kernel.target
         # ramfs, because tmpfs stops at half of a small machine's memory.
@@ -111,7 +126,8 @@ class Guest:
                    f'-- {target.channel_node}')
         return ['-kernel', f'{scratch}/kernel', '-initrd', f'{scratch}/initrd',
                 '-append', cmdline, '-smp', str(self.cpus),
-                '-chardev', 'stdio,id=console,signal=off',
+                '-chardev', 'stdio,id=console,signal=off'
+                + (',mux=on' if self.interactive else ''),
                 '-serial', 'chardev:console',
                 '-chardev', f'file,id=out,path={scratch}/channel',
                 *target.channel, *(qemu.ICOUNT if self.icount else []),

@@ -66,10 +66,9 @@ class Kernel:
     def configure(self) -> None:
         """Start from allnoconfig, if the request or a Kconfig file changed."""
         request = kconfig.request(self.options)
-        record = self.source / '.series-files'
-        ours = record.read_text().splitlines() if record.exists() else []
-        key = cache.digest(request, [(self.source / path).read_bytes()
-                                     for path in ours if 'Kconfig' in path])
+        key = cache.digest(request, [
+            text for path, text in source.changes(self.source).items()
+            if 'Kconfig' in path])
         stamp = self.directory / '.configured'
         if stamp.exists() and stamp.read_text() == key:
             return
@@ -80,6 +79,16 @@ class Kernel:
             'allnoconfig'])
         kconfig.verify(self.options, self.config)
         stamp.write_text(key)
+
+    def inputs(self) -> str:
+        """Changes whenever Kbuild might have something to do."""
+        compiler = process.output(
+            [self.clang or f'{self.target.cross}gcc', '--version'],
+            env=toolchain.prepare(self.target))
+        return cache.digest(compiler, self.config, [
+            (path, text) for path, text in source.changes(self.source).items()
+            if not path.startswith(('Documentation/', 'tools/perf/',
+                                    'tools/testing/'))])
 
 
 def locate(settings: Settings) -> Kernel:
@@ -110,13 +119,24 @@ def build(settings: Settings, goals: Sequence[str] = ()) -> Kernel:
             locks.enter_context(source.patched_and_locked(kernel.linux))
         locks.enter_context(cache.lock(kernel.directory))
         kernel.configure()
-        if not goals and not kernel.image.exists():
-            # Two first builds at once would both miss in ccache.
-            locks.enter_context(cache.lock(
-                cache.root() / 'first-builds' / kernel.target.name))
-        log = kernel.make(f'Building {kernel}',
-                          goals or [Path(kernel.target.image).name])
+        log = (kernel.make(f'Building {kernel}', goals) if goals
+               else _update_image(kernel))
     for line in log.splitlines():
         if 'warning:' in line.lower():
             process.say(line)
     return kernel
+
+
+def _update_image(kernel: Kernel) -> str:
+    # Kbuild needs many seconds to find that there is nothing to do.
+    stamp, inputs = kernel.directory / '.built', kernel.inputs()
+    exists = kernel.image.exists()
+    if exists and stamp.exists() and stamp.read_text() == inputs:
+        return ''
+    stamp.unlink(missing_ok=True)
+    # Two first builds at once would both miss in ccache.
+    with contextlib.nullcontext() if exists else cache.lock(
+            cache.root() / 'first-builds' / kernel.target.name):
+        log = kernel.make(f'Building {kernel}', [kernel.image.name])
+    stamp.write_text(inputs)
+    return log

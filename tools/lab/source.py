@@ -11,6 +11,9 @@ from typing import Iterator, Sequence
 from . import apt, cache, overlay, patch, process
 from .linux import Linux
 
+# Lists the files in which a tree may differ from pristine Linux.
+RECORD = '.series-files'
+
 
 def linked(linux: Linux, path: Path) -> Path:
     return cache.entry(path, lambda into: process.output(
@@ -36,12 +39,22 @@ def patched_and_locked(linux: Linux) -> Iterator[Path]:
         yield tree
 
 
+def _recorded(tree: Path) -> list[str]:
+    record = tree / RECORD
+    return record.read_text().splitlines() if record.exists() else []
+
+
+def changes(tree: Path) -> dict[str, bytes]:
+    """The content of each file that the series added or changed."""
+    return {path: (tree / path).read_bytes() for path in _recorded(tree)
+            if (tree / path).exists()}
+
+
 def sync(linux: Linux, tree: Path, patches: Sequence[patch.Patch],
          extra_files: Sequence[str] = ()) -> None:
     """Make a linked tree hold these patches, and files not yet in one."""
     apt.install(['git'])
-    record = tree / '.series-files'
-    before = record.read_text().splitlines() if record.exists() else []
+    record, before = tree / RECORD, _recorded(tree)
     in_patches = overlay.touched(patches)
     now = sorted({*in_patches, *extra_files})
     either = sorted({*before, *now})

@@ -2,10 +2,19 @@
 """What the user wants to run in the guest: CMD, PACKAGES and FILES."""
 
 import shlex
+import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 
+from .cache import LAB
 from .errors import LabError
 from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Workload:
+    command: str                # for the guest's /bin/sh
+    packages: list[str]
 
 
 def user_files(settings: Settings) -> dict[str, Path]:
@@ -23,3 +32,17 @@ def user_files(settings: Settings) -> dict[str, Path]:
         if files.setdefault(f'/root/{path.name}', path) != path:
             raise LabError(f'FILES: two files are called {path.name}')
     return files
+
+
+def choose(settings: Settings) -> Workload:
+    """CMD, or else the example that EXAMPLE names."""
+    command, packages = settings.get('CMD'), settings.words('PACKAGES')
+    if not command:
+        examples = tomllib.loads((LAB / 'examples.toml').read_text())
+        name = settings.get('EXAMPLE', 'python3')
+        if name not in examples:
+            raise LabError(f'unknown example "{name}"; choose from: '
+                           + ' '.join(examples))
+        command = examples[name]['command']
+        packages += examples[name]['packages']
+    return Workload(command, packages)

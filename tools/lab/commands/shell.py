@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Open a shell in a Debian guest that has perf; /out comes back on exit."""
+
+import dataclasses
+
+from .. import process, profile
+from ..errors import LabError
+from ..guest import Job
+from ..settings import Settings
+
+A_DAY = 24 * 60 * 60
+
+
+def main(settings: Settings) -> None:
+    guest = dataclasses.replace(
+        profile.debian_guest(settings, ['bash', *settings.words('PACKAGES')]),
+        interactive=True, timeout=settings.number('TIMEOUT', A_DAY))
+    process.say(f'Type "exit" to leave, or Ctrl-A x to stop at once. Files '
+                f'in /out are copied to {settings.out} on exit.')
+    console = guest.boot([Job(['bash', '-i'])], settings.out)
+    if console.failure:
+        raise LabError(console.failure)
