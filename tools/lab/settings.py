@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Mapping
+from typing import Iterable, Mapping
 
 from . import target
 from .cache import CHECKOUT
@@ -40,9 +40,12 @@ class Settings:
         """These settings with some variables changed: but(STOCK='1')."""
         return Settings({**self.variables, **changes})
 
+    def each_target(self, names: Iterable[str]) -> list['Settings']:
+        return [self.but(TARGET=target.load(name).name) for name in names]
+
     @property
     def target(self) -> target.Target:
-        chosen = target.load(self.get('TARGET', 'mipsel'))
+        chosen = target.load(self.get('TARGET', target.DEFAULT))
         prefix = self.get('CROSS_COMPILE')
         return target.with_compiler(chosen, prefix) if prefix else chosen
 

@@ -10,6 +10,8 @@ from .cache import LAB
 from .errors import LabError
 
 DIRECTORY = LAB / 'targets'
+DEFAULT = 'mipsel'
+ONE_OF_EACH_FAMILY = ('mipsel', 'ppc64le', 'x86_64', 'csky')
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Run the lints, the host tests, and the selftests on each TARGET."""
+
+from .. import suites, target
+from ..settings import Settings
+from ..tally import Tally
+
+
+def main(settings: Settings) -> None:
+    chosen = settings.each_target(settings.words('TARGET') or [target.DEFAULT])
+    tally = Tally(settings.flag('V'))
+    suites.lints(tally, settings)
+    suites.host(tally, settings)
+    for each in chosen:
+        suites.machine(tally, each)
+    tally.finish()

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Run every check on every target; this takes hours."""
+
+from .. import linux, suites, target
+from ..settings import Settings
+from ..tally import Tally
+
+
+def main(settings: Settings) -> None:
+    tally = Tally(settings.flag('V'))
+    suites.lints(tally, settings)
+    suites.host(tally, settings)
+    for each in settings.each_target(target.names()):
+        suites.machine(tally, each)
+    suites.series(tally, settings.but(TARGET=''))
+    for version in [] if settings.get('LINUX') else linux.supported()[1:]:
+        print(f'Linux {version}:')
+        for each in settings.each_target(target.ONE_OF_EACH_FAMILY):
+            suites.selftests(tally, each.but(LINUX_VERSION=version))
+    tally.finish()

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The tests that run on the host: the unwinder's, and this tool's own."""
+
+import io
+import unittest
+from typing import Iterator
+
+from . import apt, cache, process, source, tap, toolchain
+from .linux import Linux
+from .tally import Case, Outcome
+
+DIRECTORY = 'tools/testing/unwind'
+PACKAGES = ('libdw-dev', 'libelf-dev')
+
+
+def unwinder(linux: Linux) -> Iterator[Case]:
+    apt.install([*toolchain.KBUILD_PACKAGES, *PACKAGES])
+    out = cache.private() / f'{linux.path.name}-host-tests'
+    env = toolchain.ccache_environment()
+    with source.patched_and_locked(linux) as tree:
+        make = ['make', '-s', '-C', str(tree / DIRECTORY), f'O={out}',
+                'CC=ccache gcc']
+        process.step('Building the host tests', [*make, process.jobs()],
+                     out / 'make.log', env=env)
+        done = process.attempt([*make, 'check'], env=env)
+    yield from tap.parse('host', done.stdout + done.stderr, done.returncode)
+
+
+def lab() -> Iterator[Case]:
+    process.say('Testing tools/lab')
+    suite = unittest.defaultTestLoader.discover(
+        str(cache.LAB / 'tests'), top_level_dir=str(cache.LAB.parent))
+    for test in _flatten(suite):
+        result = unittest.TextTestRunner(io.StringIO()).run(
+            unittest.TestSuite([test]))
+        problems = [text for _, text in result.errors + result.failures]
+        if problems:
+            yield Case(test.id(), Outcome.FAIL, '\n'.join(problems))
+        elif result.skipped:
+            yield Case(test.id(), Outcome.SKIP, result.skipped[0][1])
+        else:
+            yield Case(test.id(), Outcome.PASS)
+
+
+def _flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for member in suite:
+        if isinstance(member, unittest.TestSuite):
+            yield from _flatten(member)
+        else:
+            yield member

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The checks that need no compiler."""
+
+import re
+from collections import Counter
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Iterator, Sequence
+
+from . import cache, linux, mail, overlay, patch, process, project, source
+from .errors import LabError
+from .tally import Case, judge
+
+PACKAGES = ('flake8', 'mypy', 'shellcheck', 'git', 'perl', 'python3-ply',
+            'python3-git')
+
+
+def _tool(name: str, command: Sequence[str | Path], cwd: Path,
+          silent: bool = False) -> Case:
+    """A tool fails by its status or, if it should be silent, by talking."""
+    done = process.attempt(command, cwd=cwd)
+    text = done.stdout + done.stderr
+    if done.returncode:
+        return judge(name, text or f'status {done.returncode}')
+    return judge(name, text if silent else '')
+
+
+def scripts() -> Iterator[Case]:
+    files, top = project.files(), cache.CHECKOUT
+    python = [path for path in files if path.suffix == '.py']
+    shell = [path for path in files if path.suffix == '.sh' or re.match(
+        rb'#!.*\b(ba)?sh\b', (top / path).read_bytes())]
+    yield _tool('flake8', ['flake8', *python], top)
+    yield _tool('mypy', ['mypy', '--strict', '--cache-dir',
+                         cache.private() / 'mypy', *python], top)
+    yield _tool('shellcheck', ['shellcheck', *shell], top)
+
+
+def kernel_doc(base: linux.Linux) -> Iterator[Case]:
+    files = [path for path in overlay.files() if path.endswith(('.c', '.h'))]
+    yield _tool('kernel-doc', ['scripts/kernel-doc', '-none', *files],
+                source.patched(base), silent=True)
+
+
+def series() -> Iterator[Case]:
+    """What a series must have before it can be mailed."""
+    brought: set[str] = set()
+    for version in linux.supported():
+        patches = patch.load(version)
+        counts = Counter(path for each in patches for path in each.new_files)
+        brought |= set(counts)
+        listed = {patch.locate(version, each.name) for each in patches}
+        yield judge(f'{version}: each patch and file is there once', '\n'.join(
+            [*(f'{path} is brought twice' for path in counts
+               if counts[path] > 1),
+             *(f'{path.name} is not in the series file'
+               for path in patch.directory(version).glob('*.patch')
+               if path not in listed)]))
+        yield judge(f'{version}: tags', '\n'.join(
+            f'{each.name} must have "Assisted-by: LLM" and no Signed-off-by'
+            for each in patches if '\nAssisted-by: LLM' not in each.message
+            or '\nSigned-off-by:' in each.message))
+        yield judge(f'{version}: cover letters', '\n'.join(_missing_covers(
+            version, list(dict.fromkeys(each.group for each in patches)))))
+    yield judge('every file is in a patch', '\n'.join(
+        path for path in overlay.files() if path not in brought))
+    yield judge('every file is in MAINTAINERS', '\n'.join(
+        path for path in overlay.files() if not is_maintained(path)))
+
+
+def _missing_covers(version: str, groups: list[str]) -> Iterator[str]:
+    for group in groups:
+        try:
+            mail.cover_text(version, group)
+        except LabError as error:
+            yield str(error)
+
+
+def is_maintained(path: str) -> bool:
+    patterns = re.findall(r'^F:\t(.*)', overlay.home(
+        overlay.MAINTAINERS).read_text(), re.M)
+    return path == overlay.MAINTAINERS or any(
+        fnmatchcase(path, each + '*' * each.endswith('/'))
+        for each in patterns)

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The groups of checks that the test commands are made of."""
+
+from . import (apt, checkpatch, docs, host_tests, lint, linux, selftest,
+               stepwise)
+from .settings import Settings
+from .tally import Tally
+
+
+def lints(tally: Tally, settings: Settings) -> None:
+    base = linux.choose(settings)
+    apt.install(lint.PACKAGES)
+    tally.run('scripts', lint.scripts)
+    tally.run('series', lint.series)
+    tally.run('checkpatch', lambda: checkpatch.cases(base))
+    tally.run('kernel-doc', lambda: lint.kernel_doc(base))
+
+
+def host(tally: Tally, settings: Settings) -> None:
+    tally.run('tools/lab', host_tests.lab)
+    tally.run('host tests',
+              lambda: host_tests.unwinder(linux.choose(settings)))
+
+
+def selftests(tally: Tally, settings: Settings) -> None:
+    tally.run(f'selftests on {settings.target.name}',
+              lambda: selftest.cases(settings))
+
+
+def machine(tally: Tally, settings: Settings) -> None:
+    """All that is checked for one target."""
+    selftests(tally, settings)
+    tally.run(f'warnings on {settings.target.name}',
+              lambda: stepwise.final_state(settings))
+
+
+def series(tally: Tally, settings: Settings) -> None:
+    """What maintainers expect of patches, beyond the lints."""
+    chosen = settings.each_target(settings.words('TARGET') or stepwise.TARGETS)
+    tally.run('Sphinx', lambda: docs.cases(linux.choose(settings)))
+    for each in chosen:
+        tally.run(f'every patch on {each.target.name}',
+                  lambda: stepwise.cases(each))

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Getting the series out: as mails, and onto the user's tree."""
+
+from pathlib import Path
+
+from .sandbox import Sandbox, contents, write_files
+
+
+class Mails(Sandbox):
+    def test_git_am_gives_the_patched_source(self) -> None:
+        out, wanted = Path(self.make('series')), Path(self.make('source'))
+        self.put_linux_in_git()
+        self.git(self.linux, 'am', '-q',
+                 *map(str, sorted(out.glob('*/*.patch'))))
+        self.assertEqual(contents(self.linux), {
+            name: data for name, data in contents(wanted).items()
+            if name != '.series-files'})
+        self.assertEqual(self.git(self.linux, 'log', '-1', '--format=%an%n%b'),
+                         'Some One\nAssisted-by: LLM')
+
+    def test_covers_and_recipients(self) -> None:
+        out = Path(self.make('series', 'REVISION=2', 'SIGNOFF=1'))
+        private, fix, cover, _ = map(Path.read_text, sorted(out.glob('*/*')))
+        self.assertIn('security-bugs.rst', private)
+        self.assertNotIn('list@example.org', private + fix)
+        self.assertIn('LLM\nSigned-off-by: Some One <one@example.org>', fix)
+        for text in ('[PATCH v2 0/1] Engine', 'No hardware.',
+                     'To: A <a@example.org>', 'Cc: list@example.org'):
+            self.assertIn(text, cover)
+
+    def test_edited_export_is_kept(self) -> None:
+        self.make('series')
+        out = Path(self.make('series'))
+        next(out.glob('*/*.txt')).write_text('edited')
+        self.refuses('did not write', 'series')
+
+    def test_needs_an_identity(self) -> None:
+        (self.top / '.gitconfig').unlink()
+        self.refuses('who you are', 'series')
+
+
+class Apply(Sandbox):
+    def there_and_back(self) -> None:
+        before = contents(self.linux)
+        self.assertIn('Applied 2 patches', self.make('apply'))
+        after = contents(self.linux)
+        self.assertEqual(after['kernel/unwind/walk.c'], b'walk\n')
+        self.assertIn(b'line ten', after['kernel/events/core.c'])
+        self.assertIn('already has the series', self.make('apply'))
+        self.assertEqual(contents(self.linux), after)
+        self.make('unapply')
+        self.assertEqual(contents(self.linux), before)
+
+    def test_plain_tree(self) -> None:
+        self.there_and_back()
+
+    def test_git_tree(self) -> None:
+        self.put_linux_in_git()
+        self.there_and_back()
+        self.make('apply')
+        self.assertEqual(self.git(self.linux, 'rev-list', '--count', '@'), '3')
+        self.commit(self.linux, {'kernel/other.c': 'mine\n'}, '-m', 'Mine')
+        self.refuses('has moved on', 'unapply')
+
+    def test_all_or_nothing(self) -> None:
+        write_files(self.linux, {'kernel/unwind/walk.c': 'theirs\n'})
+        before = contents(self.linux)
+        self.refuses('feature.patch .*walk.c already exists', 'apply')
+        self.put_linux_in_git()
+        self.refuses('feature.patch .*walk.c already exists', 'apply')
+        self.assertEqual(contents(self.linux), before)
+
+    def test_later_edits_stop_the_undoing(self) -> None:
+        self.make('apply')
+        write_files(self.linux, {'kernel/unwind/walk.c': 'mine\n'})
+        before = contents(self.linux)
+        self.refuses('walk.c', 'unapply')
+        self.assertEqual(contents(self.linux), before)

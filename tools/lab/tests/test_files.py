@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The cache, and files on their way into and out of a guest."""
+
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from lab import apt, cache, guest, initramfs, kconfig, target
+from lab.errors import LabError
+
+from .sandbox import contents, write_files
+
+
+class Files(unittest.TestCase):
+    def setUp(self) -> None:
+        self.top = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def test_interrupted_entry_leaves_nothing(self) -> None:
+        def interrupted(into: Path) -> None:
+            (into / 'half').touch()
+            raise KeyboardInterrupt
+
+        path = self.top / 'entry'
+        with self.assertRaises(KeyboardInterrupt):
+            cache.entry(path, interrupted)
+        self.assertFalse(path.exists())
+        cache.entry(path, lambda into: (into / 'whole').touch())
+        self.assertEqual(contents(cache.entry(path, interrupted)),
+                         {'whole': b''})
+
+    def test_update_spares_hard_links(self) -> None:
+        write_files(self.top, {'pristine': 'old'})
+        (self.top / 'link').hardlink_to(self.top / 'pristine')
+        cache.update(self.top / 'link', b'new')
+        self.assertEqual(contents(self.top),
+                         {'pristine': b'old', 'link': b'new'})
+
+    def test_cpio_reads_our_archive(self) -> None:
+        apt.install(['cpio'])
+        write_files(self.top, {'root/bin/odd': '12345', 'mine': 'x'})
+        (self.top / 'root/sh').symlink_to('bin/odd')
+        initramfs.write(self.top / 'initrd', self.top / 'root',
+                        {'/a/b c': self.top / 'mine', '/init': b'run'})
+        (self.top / 'back').mkdir()
+        subprocess.run(['cpio', '-i', '--quiet', '-I', '../initrd'],
+                       cwd=self.top / 'back', check=True)
+        self.assertEqual(contents(self.top / 'back'), {
+            'bin/odd': b'12345', 'sh': b'12345', 'a/b c': b'x',
+            'init': b'run'})
+
+    def test_files_from_the_guest(self) -> None:
+        guest.unpack(b'3 /out/a b\0x\0y0 /out/d/e\0lab-end', self.top)
+        self.assertEqual(contents(self.top), {'a b': b'x\0y', 'd/e': b''})
+        with self.assertRaisesRegex(LabError, 'damaged'):
+            guest.unpack(b'0 /out/../up\0lab-end', self.top / 'd')
+
+    def test_other_hosts_get_the_package_list(self) -> None:
+        with mock.patch.object(apt, 'OS_RELEASE', self.top / 'none'), \
+                mock.patch.dict('os.environ', NO_INSTALL='0'), \
+                self.assertRaisesRegex(LabError, 'not Debian 12.*: not-here'):
+            apt.install(['not-here'])
+
+    def test_every_target_has_a_console(self) -> None:
+        for name in target.names():
+            options = kconfig.required(target.load(name), [])
+            self.assertIn('y', [options.get('SERIAL_8250_CONSOLE'),
+                                options.get('HVC_CONSOLE')], name)

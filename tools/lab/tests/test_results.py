@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Nothing that went wrong in a test program or a guest counts as a pass."""
+
+import unittest
+
+from lab import checkpatch, kconfig, selftest, tap
+from lab.console import Console
+from lab.errors import LabError
+from lab.tally import Case, Outcome
+
+PASS, FAIL, SKIP = Outcome.PASS, Outcome.FAIL, Outcome.SKIP
+
+
+def outcomes(output: str, status: int | None) -> list[Outcome]:
+    return [case.outcome for case in tap.parse('p', output, status)]
+
+
+def judged(text: str) -> dict[str, Outcome]:
+    console = Console()
+    for line in text.split('|'):
+        console.feed(line)
+    return {case.name: case.outcome
+            for case in selftest.judge_console(['p'], console)}
+
+
+class Tap(unittest.TestCase):
+    def test_cases(self) -> None:
+        self.assertEqual(
+            tap.parse('p', '1..3\nok 1 a\n# why\nnot ok 2 b\n'
+                           'ok 3 c # SKIP no PMU', 1),
+            [Case('p: a', PASS), Case('p: b', FAIL, '# why'),
+             Case('p: c', SKIP, 'no PMU')])
+
+    def test_program_that_goes_wrong(self) -> None:
+        self.assertEqual(outcomes('1..2\nok 1 a', 0), [PASS, FAIL])
+        self.assertEqual(outcomes('1..1\nok 1 a', 139), [PASS, FAIL])
+        self.assertEqual(outcomes('1..1\nok 1 a', None), [PASS, FAIL])
+        self.assertEqual(outcomes('', 0), [FAIL])
+
+    def test_program_that_skips(self) -> None:
+        self.assertEqual(outcomes('1..0 # SKIP no CPU', 4), [SKIP])
+
+    def test_expected_failure_must_fail(self) -> None:
+        self.assertEqual(
+            [selftest.apply_expectations(Case(name, outcome),
+                                         {'a*': 'why'}).outcome
+             for name, outcome in (('ab', FAIL), ('ab', PASS), ('b', FAIL))],
+            [SKIP, FAIL, FAIL])
+
+
+class Kernel(unittest.TestCase):
+    JOB = 'lab-init: start|1..1|ok 1 a|{}|lab-init: status 0|lab-init: done'
+
+    def test_warning_fails_a_test_that_passed(self) -> None:
+        self.assertEqual(judged(self.JOB.format('WARNING: core.c:1 at f')),
+                         {'p: a': PASS, 'p: kernel warning': FAIL})
+
+    def test_warning_while_booting(self) -> None:
+        self.assertEqual(judged('BUG: bad|' + self.JOB.format('')),
+                         {'p: a': PASS, 'kernel warning': FAIL})
+        self.assertEqual(judged('WARNING: nvram|' + self.JOB.format('')),
+                         {'p: a': PASS})
+
+    def test_panic(self) -> None:
+        self.assertEqual(judged('lab-init: start|Kernel panic - not syncing'),
+                         {'p': FAIL, 'guest': FAIL})
+
+    def test_dropped_option(self) -> None:
+        got = kconfig.parse('CONFIG_A=y\n# CONFIG_B is not set\n')
+        kconfig.verify({'A': 'y', 'B': 'n', 'C': 'n'}, got)
+        with self.assertRaisesRegex(LabError, 'CONFIG_B=y'):
+            kconfig.verify({'B': 'y'}, got)
+        with self.assertRaisesRegex(LabError, 'CONFIG_UNWIND_CODE=y'):
+            kconfig.verify({}, {'HAVE_UNWIND_CODE': 'y'})
+
+
+class Checkpatch(unittest.TestCase):
+    def test_only_listed_reports_are_excused(self) -> None:
+        report = 'kernel/a.c:3: CHECK:SPACING: spaces preferred'
+        self.assertEqual(checkpatch.unexcused(
+            f':9: ERROR:MISSING_SIGN_OFF: Missing\n{report}\ntotal: 1'),
+            report)
