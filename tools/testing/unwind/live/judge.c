@@ -13,9 +13,11 @@
 #define SAMPLE_BYTES	48
 
 static const char usage[] =
-	"usage: live-judge [-l] [-r ROOT]... [-k VMLINUX] RECORDING\n"
+	"usage: live-judge [-l] [-r ROOT]... [-k VMLINUX | -w DATA | -s SCRIPT] RECORDING\n"
 	"  -r  look for the sampled files and their debug files here, in order\n"
 	"  -k  judge kernel chains\n"
+	"  -w  only write the samples as --call-graph dwarf would have\n"
+	"  -s  judge what \"perf script -F pid,ip,dso\" made of those\n"
 	"  -l  list where each chain that is not exact leaves the truth\n";
 
 enum class { EXACT, CUT, WRONG, NO_TRUTH, NR_CLASSES };
@@ -41,8 +43,9 @@ static void print_frame(const struct recording *recording, const struct sample *
 }
 
 static enum class compare(const struct recording *recording, const struct sample *sample,
-			  const struct chain *chain, bool list)
+			  bool list)
 {
+	const struct chain *chain = &sample->chain;
 	static struct chain truth;
 	bool has_truth = find_truth(recording, sample, &truth);
 	unsigned int same = 0;
@@ -78,11 +81,12 @@ int main(int argc, char **argv)
 	struct recording recording = { .roots = roots };
 	static struct sample sample;
 	static struct image vmlinux;
-	const char *problem;
+	const char *problem, *data = NULL;
+	FILE *script = NULL;
 	bool list = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "lr:k:")) != -1) {
+	while ((option = getopt(argc, argv, "lr:k:w:s:")) != -1) {
 		if (option == 'l') {
 			list = true;
 		} else if (option == 'r' && nr_roots < MAX_ROOTS) {
@@ -92,6 +96,12 @@ int main(int argc, char **argv)
 			if (problem)
 				errx(2, "%s: %s", optarg, problem);
 			recording.vmlinux = &vmlinux;
+		} else if (option == 'w') {
+			data = optarg;
+		} else if (option == 's') {
+			script = fopen(optarg, "re");
+			if (!script)
+				err(2, "%s", optarg);
 		} else {
 			errx(2, "%s", usage);
 		}
@@ -101,8 +111,14 @@ int main(int argc, char **argv)
 
 	recording.path = argv[optind];
 	recording_open(&recording);
+	if (data) {
+		dwarf_write(&recording, data);
+		return 0;
+	}
 	while (recording_next(&recording, &sample)) {
-		counts[compare(&recording, &sample, &sample.chain, list)]++;
+		if (script)
+			dwarf_read_chain(&recording, script, &sample);
+		counts[compare(&recording, &sample, list)]++;
 		entries += sample.nr_entries;
 		samples++;
 	}
@@ -112,6 +128,7 @@ int main(int argc, char **argv)
 	printf("total");
 	for (int class = 0; class < NR_CLASSES; class++)
 		printf(" %s=%zu", class_names[class], counts[class]);
-	printf(" bytes=%zu\n", SAMPLE_BYTES + entries * sizeof(uint64_t) / samples);
+	printf(" bytes=%zu\n", script ? dwarf_sample_bytes(&recording) :
+				SAMPLE_BYTES + entries * sizeof(uint64_t) / samples);
 	return 0;
 }

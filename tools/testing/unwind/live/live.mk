@@ -2,7 +2,7 @@
 PROGRAMS += $(O)/live-judge
 
 JUDGE := $(addprefix tools/testing/unwind/, \
-	   live/judge.c live/mapping.c live/recording.c live/truth.c \
+	   live/dwarf.c live/judge.c live/mapping.c live/recording.c live/truth.c \
 	   cfi/image.c cfi/row.c cfi/syntax.c)
 
 # The system's headers alone, and no part of the unwinder.

@@ -6,6 +6,7 @@
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <sched.h>
@@ -28,10 +29,10 @@
 #define DUMP_BYTES	(MAX_RECORD - 2048)
 
 static const char usage[] =
-	"usage: record -o FILE [-n SAMPLES] [-p PERIOD] [-k TAP.ko [-t ID]] COMMAND...\n"
+	"usage: record -o FILE [-n SAMPLES] [-p PERIOD] [-k TAP.ko [-t SYSTEM/EVENT]] COMMAND...\n"
 	"  -k  record kernel chains rather than user chains, through this module\n"
-	"  -t  sample the tracepoint with this id rather than cpu-clock\n"
-	"The command must run for long enough, and is then killed.\n";
+	"  -t  sample this tracepoint rather than cpu-clock\n"
+	"The command must run for long enough, and is then killed. Its output is dropped.\n";
 
 static struct recording_header header = { .magic = RECORDING_MAGIC, .sp_index = DWARF_SP };
 static unsigned long wanted = 3000, taken;
@@ -143,6 +144,20 @@ static void ask_for_user_stacks(struct perf_event_attr *attr)
 	attr->comm = 1;
 }
 
+static unsigned int tracepoint_id(const char *name)
+{
+	char path[PATH_MAX];
+	unsigned int id;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/sys/kernel/tracing/events/%s/id", name);
+	file = fopen(path, "re");
+	if (!file || fscanf(file, "%u", &id) != 1)
+		err(1, "%s", path);
+	fclose(file);
+	return id;
+}
+
 static void load_tap(const char *path, int event)
 {
 	int module = open(path, O_RDONLY | O_CLOEXEC);
@@ -162,6 +177,7 @@ static pid_t start_stopped(char **command)
 		err(1, "fork");
 	if (!child) {
 		setpgid(0, 0);
+		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
 		raise(SIGSTOP);
 		execvp(command[0], command);
 		err(127, "%s", command[0]);
@@ -231,7 +247,7 @@ int main(int argc, char **argv)
 			tap = optarg;
 		} else if (option == 't') {
 			attr.type = PERF_TYPE_TRACEPOINT;
-			attr.config = strtoul(optarg, NULL, 10);
+			attr.config = tracepoint_id(optarg);
 		} else {
 			errx(2, "%s", usage);
 		}

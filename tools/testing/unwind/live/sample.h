@@ -66,6 +66,10 @@ const struct mapping *mapping_find(const struct recording *recording, uint32_t p
 const struct image *mapping_resolve(const struct recording *recording, uint32_t pid,
 				    uint64_t pc, uint64_t *addr);
 
+void dwarf_write(struct recording *recording, const char *path);
+void dwarf_read_chain(const struct recording *recording, FILE *script, struct sample *sample);
+size_t dwarf_sample_bytes(const struct recording *recording);
+
 /* Returns whether @chain is whole. If not, it shows where the trail was lost. */
 bool find_truth(const struct recording *recording, const struct sample *sample,
 		struct chain *chain);

@@ -217,6 +217,7 @@ static enum step step_kernel(struct unwinding *u)
 static enum step start_kernel(struct unwinding *u)
 {
 	const struct tap_header *tap = &u->sample->tap;
+	struct frame first;
 
 	if (!tap->pc)
 		return load_pt_regs(u, tap->segments[TAP_REGS].addr);
@@ -228,13 +229,16 @@ static enum step start_kernel(struct unwinding *u)
 		set(&u->frame, u->syntax->machine == EM_386 ? 5 : 6, tap->fp);
 
 	/* Get past perf's own frames, to where the sample says it came from. */
+	first = u->frame;
 	for (int depth = 0; depth < MAX_CHAIN; depth++) {
 		if (u->frame.regs[LIVE_PC] == (u->sample->ip & u->mask))
 			return STEP_ON;
 		if (step_kernel(u) != STEP_ON)
 			break;
 	}
-	return STEP_LOST;
+	/* It names no frame on the stack, so no chain from there can be exact. */
+	u->frame = first;
+	return STEP_ON;
 }
 
 bool find_truth(const struct recording *recording, const struct sample *sample,

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Put perf's off-line unwinder to the same test: write the samples out as
+ * "perf record --call-graph dwarf" would have, and read back what "perf script"
+ * makes of them. Only for little-endian targets, whose dumps need no swapping.
+ */
+#include <err.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sample.h"
+
+#define DEFAULT_DUMP_BYTES	8192
+#define RECORD_HEADER_ATTR	64
+#define MAX_NAME		512
+
+static void put_word(FILE *file, uint64_t value)
+{
+	fwrite(&value, sizeof(value), 1, file);
+}
+
+static void put_header(FILE *file, unsigned int type, size_t body_size)
+{
+	struct perf_event_header header = {
+		type, PERF_RECORD_MISC_USER, sizeof(header) + body_size
+	};
+
+	fwrite(&header, sizeof(header), 1, file);
+}
+
+/* In pipe mode, where the event is described by a record. */
+static void put_preamble(FILE *file, const struct recording *recording)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+			       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
+			       PERF_SAMPLE_DATA_SRC,
+		.sample_regs_user = recording->header.regs_mask,
+		.sample_stack_user = DEFAULT_DUMP_BYTES,
+		.exclude_callchain_user = 1,
+	};
+
+	fputs("PERFILE2", file);
+	put_word(file, 2 * sizeof(uint64_t));
+	put_header(file, RECORD_HEADER_ATTR, sizeof(attr));
+	fwrite(&attr, sizeof(attr), 1, file);
+}
+
+/* perf would take "[vdso]" for the host's. */
+static const char *name_for_perf(const struct mapping *mapping)
+{
+	return strcmp(mapping->name, "[vdso]") ? mapping->name : "/vdso";
+}
+
+static uint64_t ids(uint32_t pid)
+{
+	return (uint64_t)pid << 32 | pid;
+}
+
+static void put_mapping(FILE *file, const struct mapping *mapping)
+{
+	char name[MAX_NAME] = {};
+
+	snprintf(name, sizeof(name), "%s", name_for_perf(mapping));
+	put_header(file, PERF_RECORD_MMAP, 4 * sizeof(uint64_t) + sizeof(name));
+	put_word(file, ids(mapping->pid));
+	put_word(file, mapping->start);
+	put_word(file, mapping->size);
+	put_word(file, mapping->offset);
+	fwrite(name, sizeof(name), 1, file);
+}
+
+size_t dwarf_sample_bytes(const struct recording *recording)
+{
+	/* The header, six words up to the chain, the ABI, two sizes, the data source. */
+	return (11 + __builtin_popcountll(recording->header.regs_mask)) * sizeof(uint64_t) +
+	       DEFAULT_DUMP_BYTES;
+}
+
+static void put_sample(FILE *file, const struct recording *recording, const struct sample *sample)
+{
+	const struct memory *stack = &sample->memory[0];
+	size_t valid = stack->size < DEFAULT_DUMP_BYTES ? stack->size : DEFAULT_DUMP_BYTES;
+	uint8_t dump[DEFAULT_DUMP_BYTES] = {};
+
+	put_header(file, PERF_RECORD_SAMPLE, dwarf_sample_bytes(recording) - sizeof(uint64_t));
+	put_word(file, sample->frame.regs[LIVE_PC]);
+	put_word(file, ids(sample->pid));
+	put_word(file, 0);	/* time */
+	put_word(file, 0);	/* address */
+	put_word(file, 1);	/* period */
+	put_word(file, 0);	/* entries in the chain */
+	put_word(file, sample->abi);
+	for (int bit = 0; bit < 64; bit++)
+		if (recording->header.regs_mask >> bit & 1)
+			put_word(file, sample->perf_regs[bit]);
+	put_word(file, sizeof(dump));
+	fwrite(memcpy(dump, stack->bytes, valid), sizeof(dump), 1, file);
+	put_word(file, valid);
+	put_word(file, 0);	/* data source */
+}
+
+void dwarf_write(struct recording *recording, const char *path)
+{
+	FILE *file = fopen(path, "we");
+	static struct sample sample;
+	size_t written = 0;
+
+	if (!file)
+		err(2, "%s", path);
+	if (recording->big_endian || recording->vmlinux)
+		errx(2, "%s: not of little-endian user chains", recording->path);
+	put_preamble(file, recording);
+	while (recording_next(recording, &sample)) {
+		while (written < recording->nr_mappings)
+			put_mapping(file, &recording->mappings[written++]);
+		put_sample(file, recording, &sample);
+	}
+	if (ferror(file) || fclose(file))
+		err(2, "%s", path);
+}
+
+/* perf prints an offset in a file, where it knows the file. */
+static uint64_t address_of(const struct recording *recording, uint32_t pid, uint64_t offset,
+			   const char *name)
+{
+	for (size_t i = recording->nr_mappings; i--;) {
+		const struct mapping *mapping = &recording->mappings[i];
+
+		if (mapping->pid == pid && offset - mapping->offset < mapping->size &&
+		    !strcmp(name, name_for_perf(mapping)))
+			return offset - mapping->offset + mapping->start;
+	}
+	return offset;
+}
+
+/* A line with the pid, a line for each frame, an empty line. */
+void dwarf_read_chain(const struct recording *recording, FILE *script, struct sample *sample)
+{
+	char line[2 * MAX_NAME], name[MAX_NAME];
+	struct chain *chain = &sample->chain;
+	uint64_t offset;
+
+	if (!fgets(line, sizeof(line), script) || strtoul(line, NULL, 10) != sample->pid)
+		errx(2, "the output of perf script does not match %s", recording->path);
+	for (chain->nr = 0; fgets(line, sizeof(line), script) && *line != '\n';) {
+		if (chain->nr == MAX_CHAIN || sscanf(line, "%" SCNx64 " (%511[^)]", &offset, name) != 2)
+			continue;
+		/* perf marks a cut with -1, and takes one off a return address. */
+		if (offset != UINT64_MAX) {
+			chain->pcs[chain->nr] = address_of(recording, sample->pid, offset, name);
+			chain->pcs[chain->nr] += chain->nr > 0;
+			chain->nr++;
+		}
+	}
+}
