@@ -60,7 +60,8 @@ perl/config.h:
 	cp $(SOURCES)/perl/config_h.SH perl/
 	cc -o perl/generate_uudmap $(SOURCES)/perl/generate_uudmap.c
 	cd perl && ./generate_uudmap uudmap.h bitcount.h mg_data.h
-	touch perl/git_version.h
+	echo "#define PERL_GIT_UNPUSHED_COMMITS" > perl/git_version.h
+	touch perl/patchlevel-debian.h
 	cd perl && sh config_h.SH
 
 perl/%.o: $(SOURCES)/perl/%.c perl/config.h
