@@ -63,6 +63,17 @@ class Kernel:
             self.directory / 'make.log',
             env=toolchain.prepare(self.target) | REPRODUCIBLE)
 
+    def modules(self, name: str, sources: Sequence[Path]) -> Path:
+        """Build out-of-tree modules, and return their directory."""
+        into = self.directory.with_name(f'{self.directory.name}-{name}')
+        with cache.lock(self.directory):
+            for path in sources:
+                cache.update(into / path.name, path.read_bytes())
+            if not (self.directory / 'Module.symvers').exists():
+                self.make('Preparing for modules', ['modules'])
+            self.make(f'Building the {name} modules', [f'M={into}', 'modules'])
+        return into
+
     def configure(self) -> None:
         """Start from allnoconfig, if the request or a Kconfig file changed."""
         request = kconfig.request(self.options)

@@ -48,14 +48,8 @@ def host_tool(linux: Linux, name: str) -> Path:
 
 def stack_tap(kernel: Kernel) -> Path:
     """The module that adds the kernel stack to samples."""
-    into = kernel.directory.with_name(f'{kernel.directory.name}-tap')
-    with cache.lock(kernel.directory):
-        for name in ('Kbuild', 'stack_tap.c', 'format.h'):
-            cache.update(into / name, (LIVE / name).read_bytes())
-        if not (kernel.directory / 'Module.symvers').exists():
-            kernel.make('Preparing for modules', ['modules'])
-        kernel.make('Building the stack tap', [f'M={into}', 'modules'])
-    return into / 'stack_tap.ko'
+    sources = [LIVE / name for name in ('Kbuild', 'stack_tap.c', 'format.h')]
+    return kernel.modules('tap', sources) / 'stack_tap.ko'
 
 
 def keep_vmlinux(kernel: Kernel, into: Path) -> Path:

@@ -28,9 +28,10 @@ def cases(settings: Settings) -> Iterator[Case]:
     built = kernel.build(settings)
     # Counted time gives the same number of samples on a busy host.
     settings = settings.but(ICOUNT=settings.get('ICOUNT', '1'))
-    guest = Guest.configured(settings, built, files={
-        name: path for build in builds.values()
-        for name, path in build.files.items()})
+    files = {name: path for build in builds.values()
+             for name, path in build.files.items()}
+    files |= selftest_build.modules(built, list(builds.values()))
+    guest = Guest.configured(settings, built, files=files)
     expected = {} if settings.stock else target.expected_failures
     try:
         for case in _run(guest, jobs):

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from . import apt, cache, process, source, toolchain
+from .kernel import Kernel
 from .linux import Linux
 from .target import Abi, Target
 
@@ -68,6 +69,17 @@ def build(linux: Linux, target: Target, abi: Abi, only: list[str]) -> Build:
     files = {f'{directory}/{path.name}': path for path in made if programs}
     return Build(directory, programs,
                  files | runtime(compiler, made, directory, env))
+
+
+def modules(kernel: Kernel, builds: list[Build]) -> dict[str, Path]:
+    """The test modules, beside each program that loads them."""
+    users = [build for build in builds if 'kernel_callchain' in build.programs]
+    if not users:
+        return {}
+    sources = cache.CHECKOUT / DIRECTORY / 'test_modules'
+    made = kernel.modules('selftest', list(sources.iterdir()))
+    return {f'{build.directory}/{sources.name}/{path.name}': path
+            for build in users for path in made.glob('*.ko')}
 
 
 def runtime(compiler: list[str], binaries: list[Path], directory: str,

@@ -51,6 +51,11 @@ TEST_GEN_FILES := $(if $(filter-out %_static,$(CALLCHAIN)),$(LIBRARIES))
 EXTRA_CLEAN = $(OUTPUT)/obj
 OVERRIDE_TARGETS := 1
 
+export KDIR ?= $(if $(O),$(O),$(realpath ../../../../..))
+ifneq ($(wildcard $(KDIR)/Module.symvers),)
+TEST_GEN_MODS_DIR := $(wildcard test_modules)
+endif
+
 include ../../lib.mk
 
 objects = $(patsubst %,$(OUTPUT)/obj/$(1)/%.o,$(2))

@@ -8,6 +8,8 @@
 
 #include "trace.h"
 
+bool trace_has_modules;
+
 void send_ignored_signal(void)
 {
 	static pid_t pid;
@@ -93,7 +95,7 @@ bool trace_next(struct sampler *sampler, struct sample *sample, struct trace *tr
 	}
 	/* The ip itself may be in generated code, such as a TLB handler. */
 	for (int i = 1; i < trace->nr; i++) {
-		if (!trace_symbol(trace, i))
+		if (!trace_symbol(trace, i) && !trace_has_modules)
 			trace_fail(trace, "an entry is not kernel code");
 		if (trace->ip[i] == trace->ip[i - 1])
 			trace_fail(trace, "an entry is doubled");

@@ -18,6 +18,9 @@ struct trace {
 	__u64 ip[TRACE_DEPTH];
 };
 
+/* Set by a test whose chains lead outside the kernel's own text. */
+extern bool trace_has_modules;
+
 void trace_start(struct sampler *sampler, struct perf_event_attr attr);
 
 /* Fails the test unless the chain starts at the ip and is all kernel code. */
@@ -48,6 +51,7 @@ void fault_in_kernel(void);
 
 void add_snapshot_tests(void);
 void add_chain_tests(void);
+void add_module_tests(void);
 void add_bpf_tests(void);
 
 #endif
