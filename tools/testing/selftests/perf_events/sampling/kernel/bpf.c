@@ -39,7 +39,7 @@ static const struct variant variants[] = {
 #define SAVE(base, member) \
 	INSN(BPF_STX | BPF_MEM | BPF_DW, base, 0, offsetof(struct result, member), 0)
 
-static int bpf(int command, union bpf_attr *attr)
+static int call_bpf(int command, union bpf_attr *attr)
 {
 	int fd = syscall(__NR_bpf, command, attr, sizeof(*attr));
 
@@ -58,7 +58,7 @@ static int create_map(int type, size_t value_size, int entries)
 	attr.key_size = sizeof(__u32);
 	attr.value_size = value_size;
 	attr.max_entries = entries;
-	return bpf(BPF_MAP_CREATE, &attr);
+	return call_bpf(BPF_MAP_CREATE, &attr);
 }
 
 static void look_up(int map, __u32 key, void *value)
@@ -69,7 +69,7 @@ static void look_up(int map, __u32 key, void *value)
 	attr.map_fd = map;
 	attr.key = (unsigned long)&key;
 	attr.value = (unsigned long)value;
-	bpf(BPF_MAP_LOOKUP_ELEM, &attr);
+	call_bpf(BPF_MAP_LOOKUP_ELEM, &attr);
 }
 
 static int load_program(const struct variant *variant, int results, int stacks)
@@ -98,7 +98,7 @@ static int load_program(const struct variant *variant, int results, int stacks)
 	attr.insns = (unsigned long)program;
 	attr.insn_cnt = ARRAY_SIZE(program);
 	attr.license = (unsigned long)"GPL";
-	return bpf(BPF_PROG_LOAD, &attr);
+	return call_bpf(BPF_PROG_LOAD, &attr);
 }
 
 static void expect_same(const char *helper, const __u64 *stack, const struct chain *chain)

@@ -51,7 +51,7 @@ static void sample_origin(const struct origin *origin, struct perf_event_attr at
 		fail("the event gave no sample");
 }
 
-static void chain(const void *arg)
+static void starts_at_origin(const void *arg)
 {
 	const struct origin *origin = arg;
 	struct sample sample;
@@ -154,7 +154,7 @@ static void interrupt_registers(const void *in_kernel_thread)
 void add_snapshot_tests(void)
 {
 	for (const struct origin *o = origins; o < origins + ARRAY_SIZE(origins); o++) {
-		add_test(chain, o, "snapshot.%s.chain", o->name);
+		add_test(starts_at_origin, o, "snapshot.%s.chain", o->name);
 		add_test(exclusion, o, "snapshot.%s.exclusion", o->name);
 		add_test(registers, o, "snapshot.%s.registers", o->name);
 	}

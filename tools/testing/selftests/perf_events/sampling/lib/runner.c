@@ -16,7 +16,7 @@
 #define MAX_TESTS	256
 #define REASON_SIZE	160
 #define PF_KTHREAD	0x00200000
-#define TAINT_WARN	(1 << 9)
+#define TAINT_WARN	0x200
 #define EXEC_VARIABLE	"SAMPLING_EXEC_TEST"
 
 unsigned long option_samples;
@@ -195,7 +195,7 @@ void exec_test(void)
 	fail("execv: %s", strerror(errno));
 }
 
-static void __noreturn usage(FILE *to, int status)
+static void __noreturn show_help(FILE *to, int status)
 {
 	fprintf(to,
 		"usage: %s [-clv] [-n samples] [-p period] [-t seconds] [pattern...]\n"
@@ -264,9 +264,9 @@ static void parse_options(int argc, char **argv)
 			option_verbose = true;
 			break;
 		case 'h':
-			usage(stdout, KSFT_PASS);
+			show_help(stdout, KSFT_PASS);
 		default:
-			usage(stderr, KSFT_FAIL);
+			show_help(stderr, KSFT_FAIL);
 		}
 	}
 	select_tests(argv + optind);
@@ -292,12 +292,12 @@ static void report(const struct test *test, int result)
 
 const struct test *fork_tests(int argc, char **argv)
 {
-	char *resumed[] = { getenv(EXEC_VARIABLE), NULL };
+	char *name = getenv(EXEC_VARIABLE);
 
 	parse_options(argc, argv);
 	current_test = tests;
-	if (resumed[0]) {
-		select_tests(resumed);
+	if (name) {
+		select_tests((char *[]){ name, NULL });
 		return current_test;
 	}
 
