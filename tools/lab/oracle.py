@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Building and running the tools in tools/testing/unwind that judge chains."""
 
+import functools
 import shutil
 from collections import Counter
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ class Score:
         return self.judged + self.no_truth
 
 
+@functools.cache
 def host_tool(linux: Linux, name: str) -> Path:
     apt.install([*toolchain.KBUILD_PACKAGES, 'libdw-dev'])
     into = cache.private() / 'oracle'

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Judge the unwinder on every instruction of your ELF FILES, on the host.
+
+ARGS='-l wrong' lists addresses, ARGS='-x 4f0' explains one, ARGS=-h has more.
+"""
+
+import shlex
+import subprocess
+
+from .. import linux, oracle, process, toolchain, workload
+from ..errors import LabError
+from ..settings import Settings
+
+
+def main(settings: Settings) -> None:
+    files = workload.user_files(settings).values()
+    try:
+        options = shlex.split(settings.get('ARGS'))
+    except ValueError as error:
+        raise LabError(f'ARGS: {error}') from error
+    if not files and '-h' not in options:
+        raise LabError('name the files: make cfi-check FILES=program')
+    tool = oracle.host_tool(linux.choose(settings), 'cfi-check')
+    # The disassembler comes with the compiler of TARGET.
+    env = process.environment(toolchain.prepare(settings.target))
+    statuses = [subprocess.call([tool, *options, '--', file], env=env)
+                for file in [*files] or ['']]
+    if any(statuses):
+        raise SystemExit(max(statuses))

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Break the MIPS decoder in a copy, and see that all three checks notice."""
+
+from .. import sabotage
+from ..settings import Settings
+from ..tally import Tally
+
+
+def main(settings: Settings) -> None:
+    tally = Tally(verbose=True)
+    tally.run('a broken decoder', lambda: sabotage.cases(settings))
+    tally.finish()
