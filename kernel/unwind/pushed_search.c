@@ -14,7 +14,7 @@
 #define CALLEE_WORK	128
 #define REPLAY_WORK	256
 #define BLOCK_WORK	128
-#define METHOD_WORK	1024
+#define METHOD_WORK	1400
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_FRAME_BYTES	SZ_8K
@@ -148,10 +148,19 @@ static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
 
 	search->pushed.seen = 0;
 	end = follow(search, entry, pc, REPLAY_WORK, flags, rule);
-	if (end == UNWIND_END_NO_RULE && !search->has_body &&
-	    search->pushed.seen & SEEN_MISALIGNED)
-		end = follow(search, entry, pc, BLOCK_WORK, flags | PUSHED_LOOSE, rule);
+	if (end != UNWIND_END_NO_RULE || search->has_body ||
+	    !(search->pushed.seen & SEEN_MISALIGNED) || pc - entry > MAX_PREAMBLE)
+		return end;
+
+	end = follow(search, entry, pc, BLOCK_WORK, flags | PUSHED_LOOSE, rule);
+	search->has_body = false;
 	return end;
+}
+
+/* Whether a replay left code that may be the way to its goal. */
+static bool replay_was_partial(const struct unwind_search *search)
+{
+	return search->pushed.seen & (SEEN_INDIRECT | SEEN_UNFINISHED);
 }
 
 /* Take @pc to be in the function whose frame a replay has just seen built. */
@@ -196,7 +205,7 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 	 */
 	if (!search->walk)
 		return end;
-	hidden = search->pushed.seen & (SEEN_INDIRECT | SEEN_UNFINISHED);
+	hidden = replay_was_partial(search);
 	end = by_body(search, pc, flags, rule);
 	if (end)
 		return end;
@@ -261,9 +270,11 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 		search->pushed.slot = slot;
 		end = replay(search, entry, pc, PUSHED_EXPECT_SLOT, rule);
 		if (end == UNWIND_END_NO_RULE && search->has_body) {
+			bool hidden = replay_was_partial(search) && pc - entry < MAX_SCAN_BYTES;
+
 			end = by_body(search, pc, flags, rule);
 			if (!end && (!unwind_pushed_slot(search, rule, &found) ||
-				     found != slot || !spans(search, entry, pc)))
+				     found != slot || !(hidden || spans(search, entry, pc))))
 				continue;
 		}
 		if (end != UNWIND_END_NO_RULE)

@@ -24,7 +24,8 @@
 #define NEAR_BYTES	1024
 /* From the first push of a prologue to its last instruction. */
 #define PROLOGUE_BYTES	96
-#define CHUNK		32
+#define RUN_UP_BYTES	24
+#define CHUNK		16
 
 #define REX_B		0x41
 #define REX_W		0x48
@@ -43,76 +44,70 @@ static unsigned int push_length(const struct unwind_isa *isa, const u8 *code)
 	return 1 + rex;
 }
 
-/* Whether @byte can be the last of a return, a jump, a call or padding. */
-static bool ends_function(u8 byte)
+static bool is_sub_from_sp(const struct unwind_isa *isa, const u8 *code)
 {
-	return byte == 0xc3 || byte == 0x90 || byte == 0x00 || byte == 0xff ||
-	       byte == 0xcc || byte == 0x0b || byte == 0xfa;
-}
-
-/* Whether a lone byte that reads as a push is likely to be a function's first. */
-static bool starts_function(const struct unwind_isa *isa, unsigned long addr,
-			    const u8 *code)
-{
-	/* A push of ax or cx just aligns the stack. */
-	if (!push_length(isa, code) &&
-	    !(x86_is_64bit(isa) && (code[0] & ~1) == OPCODE_PUSH))
+	if (x86_is_64bit(isa) && *code++ != REX_W)
 		return false;
-	return addr % 16 == 0 || ends_function(code[-1]);
+	return (code[0] | 2) == 0x83 && code[1] == MODRM_SUB_SP;
 }
 
-/* @code has two bytes before it and four after. */
-static bool builds_frame(const struct unwind_isa *isa, unsigned long addr,
-			 const u8 *code)
+/* Decoding that begins at any byte falls into step within a few instructions. */
+static bool is_instruction(const struct unwind_isa *isa,
+			   struct unwind_text *text, unsigned long addr)
 {
-	unsigned int rex = x86_is_64bit(isa);
+	unsigned long pc = addr - RUN_UP_BYTES;
+	struct unwind_insn insn;
 
-	if ((!rex || code[0] == REX_W) && (code[rex] | 2) == 0x83 &&
-	    code[rex + 1] == MODRM_SUB_SP)
-		return true;
-	if ((code[0] & ~7) != OPCODE_PUSH && code[0] != REX_B)
-		return false;
-	return push_length(isa, code) == 2 || starts_function(isa, addr, code) ||
-	       (rex && push_length(isa, code) && push_length(isa, code + 1));
+	for (; pc < addr; pc += insn.len) {
+		text->work++;
+		if (!unwind_decode(isa, text, pc, &insn))
+			return true;
+	}
+	return pc == addr;
 }
 
-/* The last address below @end, in its chunk, that looks to build a frame. */
+/* The last address below @end, in its chunk, that has a push or a sub. */
 static unsigned long scan_chunk(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long end)
+				struct unwind_text *text, unsigned long end,
+				bool pushes)
 {
-	unsigned long start = (end - 1) & ~(CHUNK / 2 - 1UL);
-	const u8 *code = x86_peek(text, start - 2, CHUNK / 2 + 6);
+	unsigned long start = (end - 1) & ~(CHUNK - 1UL);
+	const u8 *code = x86_peek(text, start, CHUNK + 2);
 	unsigned long addr;
 
 	text->work++;
-	for (addr = end; code && addr-- > start;)
-		if (builds_frame(isa, addr, code + 2 + (addr - start)))
+	for (addr = end; code && addr-- > start;) {
+		const u8 *at = code + (addr - start);
+
+		if (is_sub_from_sp(isa, at) || (pushes && push_length(isa, at)))
 			return addr;
+	}
 	return 0;
 }
 
-static bool has_byte(u32 word, u8 byte)
+static bool has_byte(unsigned long word, u8 byte)
 {
-	word ^= byte * 0x01010101U;
-	return (word - 0x01010101U) & ~word & 0x80808080U;
+	const unsigned long ones = ~0UL / 0xff;
+
+	word ^= byte * ones;
+	return (word - ones) & ~word & ones << 7;
 }
 
-/* Pass over code that has no "sub $n, %sp" in it, a window at a time. */
+/* Pass over code that cannot have a "sub $n, %sp", a window at a time. */
 static unsigned long skip_plain_code(struct unwind_text *text, unsigned long end,
 				     unsigned long limit)
 {
-	u32 *words = text->window.words;
+	const unsigned long *words = &text->window.align;
 	unsigned long start;
 	int i;
 
 	for (; end > limit; end = start) {
 		start = (end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
-		text->work++;
-		if (unwind_text_refill(text, start, 1) != 1 || text->start != start)
+		if (!unwind_text_refill(text, start, 1) || text->start != start)
 			continue;
-		for (i = (end - 1 - start) / sizeof(u32); i >= 0; i--)
+		for (i = (end - 1 - start) / sizeof(long); i >= 0; i--)
 			if (has_byte(words[i], MODRM_SUB_SP))
-				return min(end, start + (i + 1) * sizeof(u32));
+				return min(end, start + (i + 1) * sizeof(long));
 	}
 	return end;
 }
@@ -151,10 +146,8 @@ static unsigned long first_push(const struct unwind_isa *isa,
 			addr |= CHUNK - 1;
 			continue;
 		}
-		/* What was found may be the second byte of a push. */
-		if (push_length(isa, code) &&
-		    (addr + push_length(isa, code) > last ||
-		     leads_to(isa, text, addr, last)))
+		if (push_length(isa, code) && leads_to(isa, text, addr, last) &&
+		    is_instruction(isa, text, addr))
 			break;
 	}
 	return min(addr, last);
@@ -165,14 +158,20 @@ unsigned long x86_find_prologue(const struct unwind_isa *isa,
 				unsigned long limit)
 {
 	unsigned long end = pc, found;
+	bool near;
 
 	while (end > limit) {
-		if (pc - end > NEAR_BYTES)
+		near = pc - end < NEAR_BYTES;
+		if (!near)
 			end = skip_plain_code(text, end, limit);
-		found = scan_chunk(isa, text, end);
-		if (found)
+
+		found = scan_chunk(isa, text, end, near);
+		if (!found)
+			end = (end - 1) & ~(CHUNK - 1UL);
+		else if (is_instruction(isa, text, found))
 			return first_push(isa, text, found);
-		end = (end - 1) & ~(CHUNK / 2 - 1UL);
+		else
+			end = found;
 	}
 	return 0;
 }

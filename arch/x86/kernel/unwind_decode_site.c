@@ -3,6 +3,7 @@
  * The places in x86 user code where a frame has no caller in the usual sense.
  * User space brings its own signal restorers, so all are known by their code.
  */
+#include <linux/bits.h>
 #include <linux/types.h>
 #include <linux/unwind_walk.h>
 
@@ -108,4 +109,48 @@ unsigned int unwind_x86_classify(const struct unwind_isa *isa,
 	if (x86_is_uprobe_call(isa, text, pc))
 		return UNWIND_X86_UPROBE_CALL;
 	return starts_at(bottoms, isa, text, pc, first);
+}
+
+/*
+ * A pc may be where no code can be read, or none followed, yet have no frame:
+ * the first instruction in a page that is being faulted in, or an endless loop.
+ */
+static bool is_frameless(struct unwind_walk *walk)
+{
+	unsigned long sp = walk->frame.regs[UNWIND_X86_SP], ra, callee;
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_text text;
+
+	if (!walk->frame.interrupted || (sp + isa->word_size) % isa->stack_align ||
+	    !unwind_read_word(&walk->reader, sp, isa->word_size, &ra) ||
+	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
+		return false;
+
+	unwind_text_init(&text, &walk->reader);
+	return x86_follows_call(isa, &text, ra, &callee) ||
+	       unwind_x86_classify(isa, &text, ra, false);
+}
+
+/* The rule for a frame whose code gives none; the walk checks where it leads. */
+bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule)
+{
+	const struct unwind_frame *frame = &walk->frame;
+	unsigned long bp = frame->regs[UNWIND_X86_BP];
+	int word = walk->isa->word_size;
+
+	rule->ra = (struct unwind_loc) { UNWIND_FROM_CFA_SLOT, -word / UNWIND_SLOT_UNIT };
+	if (is_frameless(walk)) {
+		rule->cfa.from = UNWIND_X86_SP;
+		rule->cfa_offset = word;
+		rule->fp[0].from = UNWIND_X86_BP;
+		rule->fp[1].from = UNWIND_X86_BX;
+		return true;
+	}
+
+	rule->cfa.from = UNWIND_X86_BP;
+	rule->cfa_offset = 2 * word;
+	rule->fp[0] = (struct unwind_loc) { UNWIND_FROM_CFA_SLOT, 2 * rule->ra.slot };
+	rule->fp[1].from = UNWIND_FROM_NOWHERE;
+	return frame->known & BIT(UNWIND_X86_BP) && bp % word == 0 &&
+	       bp >= frame->regs[UNWIND_X86_SP];
 }

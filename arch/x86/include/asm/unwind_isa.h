@@ -44,6 +44,7 @@ enum unwind_x86_site {
 unsigned int unwind_x86_classify(const struct unwind_isa *isa,
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted);
+bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule);
 
 extern const struct unwind_isa unwind_isa_x86_64;
 extern const struct unwind_isa unwind_isa_i386;
