@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * User callchains on x86, by the code unwinder.
+ */
+#include <linux/mm_types.h>
+#include <linux/perf_event.h>
+#include <linux/unwind_code.h>
+#include <linux/unwind_user.h>
+#include <linux/uprobes.h>
+
+#include <asm/ptrace.h>
+#include <asm/sigframe.h>
+#include <asm/unwind_code.h>
+#include <asm/unwind_isa.h>
+
+/* pt_regs and both kinds of sigcontext name their registers alike. */
+#define COPY_LOW_REGS(to, from)				\
+do {							\
+	(to)[UNWIND_X86_AX] = (from)->ax;		\
+	(to)[UNWIND_X86_CX] = (from)->cx;		\
+	(to)[UNWIND_X86_DX] = (from)->dx;		\
+	(to)[UNWIND_X86_BX] = (from)->bx;		\
+	(to)[UNWIND_X86_SP] = (from)->sp;		\
+	(to)[UNWIND_X86_BP] = (from)->bp;		\
+	(to)[UNWIND_X86_SI] = (from)->si;		\
+	(to)[UNWIND_X86_DI] = (from)->di;		\
+} while (0)
+
+/* Of the others, only those that the decoder tracks. */
+#define COPY_HIGH_REGS(to, from)			\
+do {							\
+	(to)[UNWIND_X86_R10] = (from)->r10;		\
+	(to)[UNWIND_X86_R11] = (from)->r11;		\
+	(to)[UNWIND_X86_R13] = (from)->r13;		\
+} while (0)
+
+static void set_interrupted(struct unwind_walk *walk, unsigned long pc)
+{
+	walk->frame.pc = pc;
+	walk->frame.known = walk->isa->tracked;
+	walk->frame.interrupted = true;
+}
+
+static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
+			     unsigned long pc, bool interrupted)
+{
+	if (unwind_code_is_uretprobe(pc))
+		return UNWIND_SITE_HIDDEN;
+	return unwind_x86_classify(walk->isa, text, pc, interrupted);
+}
+
+#ifdef CONFIG_X86_64
+static enum unwind_end cross_uprobe(struct unwind_walk *walk)
+{
+	struct unwind_frame *frame = &walk->frame;
+
+	frame->pc -= UNWIND_X86_UPROBE_SIZE;
+	frame->regs[UNWIND_X86_SP] += UNWIND_X86_RED_ZONE;
+	frame->interrupted = true;
+	return UNWIND_END_NONE;
+}
+
+static enum unwind_end cross_64(struct unwind_walk *walk, unsigned int site)
+{
+	unsigned long addr = walk->frame.regs[UNWIND_X86_SP] - sizeof(u64) +
+			     offsetof(struct rt_sigframe, uc.uc_mcontext);
+	struct sigcontext_64 sc;
+
+	if (site == UNWIND_X86_UPROBE_CALL)
+		return cross_uprobe(walk);
+
+	if (!unwind_read_block(&walk->reader, addr, &sc, offsetofend(typeof(sc), cs)))
+		return UNWIND_END_NO_STACK;
+	/* The frame may be overwritten, or sigreturn half way through it. */
+	if (sc.cs != __USER_CS)
+		return UNWIND_END_CHECK;
+
+	COPY_LOW_REGS(walk->frame.regs, &sc);
+	COPY_HIGH_REGS(walk->frame.regs, &sc);
+	set_interrupted(walk, sc.ip);
+	return UNWIND_END_NONE;
+}
+
+static const struct unwind_walk_ops ops_64 = {
+	.classify	= classify,
+	.cross		= cross_64,
+	.reveal		= unwind_code_reveal_uretprobe,
+	.fallback	= unwind_x86_fallback,
+};
+
+static bool begin_64(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	walk->isa = &unwind_isa_x86_64;
+	walk->ops = &ops_64;
+	COPY_LOW_REGS(walk->frame.regs, regs);
+	COPY_HIGH_REGS(walk->frame.regs, regs);
+	set_interrupted(walk, regs->ip);
+	return true;
+}
+#else
+static bool begin_64(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	return false;
+}
+#endif
+
+#if defined(CONFIG_X86_32) || defined(CONFIG_IA32_EMULATION)
+static enum unwind_end cross_32(struct unwind_walk *walk, unsigned int site)
+{
+	unsigned long addr = walk->frame.regs[UNWIND_X86_SP] - sizeof(u32);
+	struct sigcontext_32 sc;
+
+	if (site == UNWIND_X86_SIGRETURN_POPPED)
+		addr -= sizeof(u32);
+	addr += site == UNWIND_X86_RT_SIGRETURN ?
+		offsetof(struct rt_sigframe_ia32, uc.uc_mcontext) :
+		offsetof(struct sigframe_ia32, sc);
+
+	if (!unwind_read_block(&walk->reader, addr, &sc, offsetofend(typeof(sc), ss)))
+		return UNWIND_END_NO_STACK;
+	if (sc.cs != __USER32_CS || sc.ss != __USER_DS)
+		return UNWIND_END_CHECK;
+
+	COPY_LOW_REGS(walk->frame.regs, &sc);
+	set_interrupted(walk, sc.ip);
+	return UNWIND_END_NONE;
+}
+
+static const struct unwind_walk_ops ops_32 = {
+	.classify	= classify,
+	.cross		= cross_32,
+	.reveal		= unwind_code_reveal_uretprobe,
+	.fallback	= unwind_x86_fallback,
+};
+
+static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	int reg;
+
+	/* Segments of the task's own may have any base, and 16-bit code. */
+	if (regs->cs != __USER32_CS || regs->ss != __USER_DS)
+		return false;
+
+	walk->isa = &unwind_isa_i386;
+	walk->ops = &ops_32;
+	COPY_LOW_REGS(walk->frame.regs, regs);
+	for (reg = UNWIND_X86_AX; reg <= UNWIND_X86_DI; reg++)
+		walk->frame.regs[reg] &= U32_MAX;
+	set_interrupted(walk, (u32)regs->ip);
+	return true;
+}
+#else
+static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	return false;
+}
+#endif
+
+/* Return: false if the stack is left to the frame-pointer walker. */
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	if (!unwind_code_enabled() ||
+	    !(user_64bit_mode(regs) ? begin_64(walk, regs) : begin_32(walk, regs)))
+		return false;
+
+	unwind_code_leave_xol(&walk->frame);
+	return true;
+}
+
+bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
+			  struct pt_regs *regs)
+{
+	struct unwind_walk walk;
+
+	if (!begin(&walk, regs))
+		return false;
+	unwind_code_perf_user(entry, &walk);
+	return true;
+}
+
+#ifdef CONFIG_UNWIND_USER
+bool unwind_user_by_code(struct unwind_stacktrace *trace,
+			 unsigned int max_entries)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct unwind_walk walk;
+
+	BUILD_BUG_ON(sizeof(*trace->entries) != sizeof(u64));
+
+	/* The caches exist only while a perf event has callchains. */
+	if (!rcu_access_pointer(unwind_code) || !user_mode(regs) || !begin(&walk, regs))
+		return false;
+	trace->nr = unwind_code_user(&walk, (u64 *)trace->entries, max_entries);
+	return true;
+}
+#endif
