@@ -62,6 +62,8 @@ struct pushed_state {
 	unsigned long callee;
 	/* Where the return address is thought to be. */
 	unsigned long slot;
+	/* The highest address that a replay came to, short of its goal. */
+	unsigned long nearest;
 	u8 nr_dead_ends;
 	u8 seen;
 	bool body_is_final;

@@ -337,6 +337,8 @@ static enum step transfer(struct unwind_search *search,
 	enum unwind_flow flow = search->insn.flow;
 	enum step step;
 
+	if (*pc <= plan->goal && *pc > search->pushed.nearest)
+		search->pushed.nearest = *pc;
 	if (flow == UNWIND_FLOW_STOP || revisited(search, *pc) || !execute(search))
 		return STEP_DEAD;
 
@@ -398,6 +400,7 @@ static bool start_path(struct unwind_search *search,
 	if (plan->goal) {
 		search->has_body = false;
 		search->pushed.body_is_final = false;
+		search->pushed.nearest = 0;
 	}
 	if (!at_call)
 		return true;

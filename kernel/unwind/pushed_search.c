@@ -31,6 +31,7 @@ enum pushed_method {
 	BY_PROLOGUE,
 	BY_SWITCH,
 	BY_CALLER,
+	BY_NEAREST_PROLOGUE,
 	NR_METHODS
 };
 
@@ -185,7 +186,7 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 	const struct unwind_isa *isa = search->isa;
 	unsigned long prologue = pc, entry;
 	enum unwind_end end;
-	bool hidden;
+	bool likely;
 
 	do {
 		if (out_of_budget(search))
@@ -199,19 +200,21 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 	} while (!search->has_body);
 
 	/*
-	 * No other prologue lies between this one and here. Believe that this is
-	 * its function if it was called from where the frame ends, or if it has
-	 * parts that the replay could not get to.
+	 * No other prologue lies between this one and here, so this is its
+	 * function unless it is the cold part of another. Believe it if it was
+	 * called from where the frame ends, or has parts that the replay did not
+	 * get to; or as a last resort, if this may be a landing pad at its end.
 	 */
 	if (!search->walk)
 		return end;
-	hidden = replay_was_partial(search);
+	likely = replay_was_partial(search) ||
+		 (search->method == (int)BY_NEAREST_PROLOGUE &&
+		  pc - search->pushed.nearest <= MAX_COLD_BYTES);
 	end = by_body(search, pc, flags, rule);
-	if (end)
+	if (end || likely)
 		return end;
 	entry = unwind_pushed_past_stub(search, search->pushed.callee);
-	return hidden || prologue - entry <= MAX_PREAMBLE ? UNWIND_END_NONE :
-							    UNWIND_END_NO_RULE;
+	return prologue - entry <= MAX_PREAMBLE ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
 }
 
 /*
@@ -309,6 +312,7 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 						flags | PUSHED_LOOSE, rule);
 			break;
 		case BY_PROLOGUE:
+		case BY_NEAREST_PROLOGUE:
 			end = by_prologue(search, pc, flags, rule);
 			break;
 		case BY_SWITCH:
