@@ -5,32 +5,14 @@
 #include <linux/bits.h>
 #include <linux/container_of.h>
 
-#include <asm/unwind_isa.h>
-#include <uapi/asm/break.h>
-#include <uapi/asm/inst.h>
-
 #include "unwind_decode.h"
-
-#define AT	MIPS_UNWIND_AT
-#define T7	MIPS_UNWIND_T7
-#define T9	MIPS_UNWIND_T9
-#define SP	MIPS_UNWIND_SP
-#define FP	MIPS_UNWIND_FP
-#define RA	MIPS_UNWIND_RA
+#include "unwind_decode_word.h"
 
 #define FRAME_REGS	(BIT(MIPS_UNWIND_S1) | BIT(SP) | BIT(FP) | BIT(RA))
 /* Where GCC and clang build the size of a large frame. */
 #define SIZE_REGS	(BIT(AT) | BIT(3) | BIT(8) | BIT(12))
 
-#define OPCODE(word)	((word) >> 26)
-#define RS(word)	((word) >> 21 & 31)
-#define RT(word)	((word) >> 16 & 31)
-#define RD(word)	((word) >> 11 & 31)
-#define FUNC(word)	((word) & 63)
-#define SIMM(word)	((s16)(word))
-
 #define INSN_MCOUNT_PUSH	0x27bdfff8	/* addiu sp, sp, -8 */
-#define INSN_CPLOAD		0x0399e021	/* addu gp, gp, t9 */
 
 /* What comes after the word that was decoded. */
 enum slot {
@@ -42,21 +24,6 @@ enum slot {
 static bool has(const struct unwind_isa *isa, unsigned int feature)
 {
 	return container_of(isa, struct mips_unwind_isa, isa)->features & feature;
-}
-
-static bool is_move(u32 word, unsigned int to, unsigned int from)
-{
-	return (word & ~63) == (from << 21 | to << 11) &&
-	       (FUNC(word) == or_op || FUNC(word) == addu_op ||
-		FUNC(word) == daddu_op);
-}
-
-static bool comes_after_move(struct unwind_text *text, unsigned long pc,
-			     unsigned int to, unsigned int from)
-{
-	u32 word;
-
-	return unwind_text_u32(text, pc - 4, &word) && is_move(word, to, from);
 }
 
 static enum slot clobber(struct unwind_insn *insn, unsigned int reg)
@@ -526,67 +493,4 @@ bool unwind_mips32_follows_call(const struct unwind_isa *isa,
 	return is_call(isa, text, ra - 8, DELAY_SLOT, callee) ||
 	       (has(isa, MIPS_UNWIND_R6) &&
 		is_call(isa, text, ra - 4, NO_SLOT, callee));
-}
-
-static bool lowers_sp(u32 word)
-{
-	return (OPCODE(word) == addiu_op || OPCODE(word) == daddiu_op) &&
-	       RS(word) == SP && RT(word) == SP && SIMM(word) < 0;
-}
-
-static bool saves_ra(u32 word)
-{
-	return (OPCODE(word) == sw_op || OPCODE(word) == sd_op) &&
-	       RS(word) == SP && RT(word) == RA;
-}
-
-static bool is_return(u32 word)
-{
-	return (word & ~1) == (RA << 21 | jr_op) ||
-	       word == (pop66_op << 26 | RA << 16);
-}
-
-/* A probe may stand in for the very instruction that is looked for. */
-static bool is_probe(u32 word)
-{
-	unsigned int code = word >> 16 & 0x3ff;
-
-	return OPCODE(word) == spec_op && FUNC(word) == break_op &&
-	       (code == BRK_UPROBE || code == BRK_KPROBE_BP);
-}
-
-/*
- *	addiu	sp, sp, -32752		<- the prologue
- *	sw	ra, 32748(sp)
- *	addiu	sp, sp, -4096		a second step, or alloca()
- */
-unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
-					  struct unwind_text *text,
-					  unsigned long pc, unsigned long limit)
-{
-	unsigned long lowered = 0;
-	bool saved = false;
-	u32 word;
-
-	/* A leaf calls _mcount() with no frame at all. */
-	if (comes_after_move(text, pc - 8, AT, RA))
-		return 0;
-
-	for (pc -= 4; pc > limit && unwind_text_u32(text, pc, &word); pc -= 4) {
-		if (RS(word) == SP) {
-			saved |= saves_ra(word);
-			if (!lowers_sp(word))
-				continue;
-			if (saved)
-				return pc;
-			lowered = pc;
-		} else if (word == INSN_CPLOAD && isa->word_size == 4) {
-			return pc;
-		} else if (is_probe(word)) {
-			return 0;
-		} else if (lowered && !saved && is_return(word)) {
-			break;
-		}
-	}
-	return lowered;
 }

@@ -40,5 +40,6 @@ struct mips_unwind_isa {
 
 void mips_unwind_isa_init(struct mips_unwind_isa *mips,
 			  enum mips_unwind_abi abi, unsigned int features);
+bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra);
 
 #endif /* _ASM_MIPS_UNWIND_ISA_H */

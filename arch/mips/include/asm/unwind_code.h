@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * MIPS hooks of the code unwinder.
+ */
+#ifndef _ASM_MIPS_UNWIND_CODE_H
+#define _ASM_MIPS_UNWIND_CODE_H
+
+#include <linux/sched.h>
+#include <linux/smp.h>
+#include <linux/string.h>
+#include <linux/unwind_walk.h>
+
+#include <asm/irq.h>
+#include <asm/ptrace.h>
+#include <asm/unwind_isa.h>
+
+struct perf_callchain_entry_ctx;
+
+extern struct mips_unwind_isa mips_unwind_isas[MIPS_UNWIND_NR_ABIS];
+
+void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,
+			struct pt_regs *regs);
+
+static inline void mips_unwind_from_regs(struct unwind_frame *frame,
+					 const struct pt_regs *regs)
+{
+	frame->pc = regs->cp0_epc;
+	frame->interrupted = true;
+	frame->known = ~0U;
+	memcpy(frame->regs, regs->regs, sizeof(frame->regs));
+}
+
+/* An interrupted copy may be about to use the address of its own fault. */
+static inline unsigned long arch_unwind_user_begin(void)
+{
+	return current->thread.cp0_baduaddr;
+}
+
+static inline void arch_unwind_user_end(unsigned long saved)
+{
+	current->thread.cp0_baduaddr = saved;
+}
+
+static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
+{
+	unsigned long low = (unsigned long)irq_stack[smp_processor_id()];
+
+	return addr - low < IRQ_STACK_SIZE ? low : 0;
+}
+
+#define arch_unwind_user_begin	arch_unwind_user_begin
+#define arch_unwind_user_end	arch_unwind_user_end
+#define arch_unwind_cpu_stack	arch_unwind_cpu_stack
+
+#endif /* _ASM_MIPS_UNWIND_CODE_H */

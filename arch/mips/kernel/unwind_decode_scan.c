@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Scans of MIPS32 and MIPS64 code for prologues, and for start-up code.
+ */
+#include <uapi/asm/break.h>
+
+#include "unwind_decode.h"
+#include "unwind_decode_word.h"
+
+#define INSN_CPLOAD	0x0399e021	/* addu gp, gp, t9 */
+#define INSN_HANG	0x1000ffff	/* b . */
+#define INSN_HANG_R6	0xcbffffff	/* bc . */
+#define INSN_LI_V0	0x24020000
+
+/* The exit system call of o32, n64 and n32. */
+#define IS_EXIT(nr)	((nr) == 4001 || (nr) == 5058 || (nr) == 6058)
+
+static bool lowers_sp(u32 word)
+{
+	return (OPCODE(word) == addiu_op || OPCODE(word) == daddiu_op) &&
+	       RT(word) == SP && SIMM(word) < 0;
+}
+
+static bool aligns_sp(u32 word)
+{
+	return OPCODE(word) == spec_op && FUNC(word) == and_op && RD(word) == SP;
+}
+
+static bool saves_ra(u32 word)
+{
+	return (OPCODE(word) == sw_op || OPCODE(word) == sd_op) && RT(word) == RA;
+}
+
+static bool transfers(u32 word)
+{
+	switch (OPCODE(word)) {
+	case spec_op:
+		return FUNC(word) == jr_op || FUNC(word) == jalr_op ||
+		       FUNC(word) == break_op;
+	case bcond_op ... bgtz_op:
+	case jalx_op:
+	case bc6_op:
+	case balc6_op:
+	case pop66_op:
+	case pop76_op:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* A probe may stand in for the very instruction that is looked for. */
+static bool is_probe(u32 word)
+{
+	return word == (BRK_UPROBE << 16 | break_op) ||
+	       word == (BRK_KPROBE_BP << 6 | break_op);
+}
+
+/*
+ *	addiu	sp, sp, -32752		the prologue
+ *	sw	ra, 32748(sp)
+ *	addiu	sp, sp, -4096		its second step, for a large frame
+ *
+ * A frame with no save of ra is a leaf's, or that of code that has no caller.
+ */
+unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
+					  struct unwind_text *text,
+					  unsigned long pc, unsigned long limit)
+{
+	unsigned long lowered = 0;
+	bool saved = false;
+	u32 word;
+
+	/* A leaf calls _mcount() with no frame at all. */
+	if (comes_after_move(text, pc - 8, AT, RA))
+		return 0;
+
+	for (pc -= 4; pc > limit && unwind_text_u32(text, pc, &word); pc -= 4) {
+		if (RS(word) == SP) {
+			saved |= saves_ra(word);
+			if (lowers_sp(word) && saved)
+				return pc;
+			if (lowers_sp(word) || aligns_sp(word))
+				lowered = pc;
+		} else if (word == INSN_CPLOAD && isa->word_size == 4) {
+			return pc;
+		} else if (is_probe(word)) {
+			return 0;
+		} else if (lowered && !saved && transfers(word)) {
+			break;
+		}
+	}
+	return lowered;
+}
+
+static bool loses_ra(u32 word)
+{
+	return is_move(word, RA, 0);
+}
+
+static bool loads_t9_from_stack(u32 word)
+{
+	return (OPCODE(word) == lw_op || OPCODE(word) == ld_op) &&
+	       RS(word) == SP && RT(word) == T9 && !SIMM(word);
+}
+
+static bool selects_exit(u32 word)
+{
+	return IS_EXIT(word - INSN_LI_V0);
+}
+
+static bool any_word(struct unwind_text *text, unsigned long pc, int count,
+		     bool (*matches)(u32 word))
+{
+	u32 word;
+
+	for (; count && unwind_text_u32(text, pc, &word); count--, pc += 4)
+		if (matches(word))
+			return true;
+	return false;
+}
+
+/* Is @ra in the C library's code that starts a program, or a thread? */
+bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra)
+{
+	u32 word;
+
+	if (!unwind_text_u32(text, ra, &word))
+		return false;
+	if (word == INSN_HANG || word == INSN_HANG_R6)
+		return any_word(text, ra - 24 * 4, 24, loses_ra);
+	return any_word(text, ra, 4, selects_exit) &&
+	       any_word(text, ra - 6 * 4, 6, loads_t9_from_stack);
+}

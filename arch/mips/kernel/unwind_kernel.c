@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Kernel callchains on MIPS, by the code unwinder.
+ */
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unwind_code.h>
+
+#include <asm/sections.h>
+#include <asm/unwind_code.h>
+
+#define SITE_ENTRY	UNWIND_SITE_ARCH
+
+static bool is_graph_return(unsigned long pc)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	return pc == (unsigned long)return_to_handler;
+#else
+	return false;
+#endif
+}
+
+static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
+			     unsigned long pc, bool interrupted)
+{
+	if (pc >= (unsigned long)__entry_text_start &&
+	    pc < (unsigned long)__entry_text_end)
+		return SITE_ENTRY;
+	if (is_graph_return(pc) || is_kretprobe_trampoline(pc))
+		return UNWIND_SITE_HIDDEN;
+	return UNWIND_SITE_CODE;
+}
+
+/*
+ * Wherever the entry code calls out or can be interrupted, sp points at the
+ * saved registers, or at the top of the IRQ stack, which points at them.
+ */
+static enum unwind_end cross_entry(struct unwind_walk *walk, unsigned int site)
+{
+	unsigned long irq_top = (unsigned long)irq_stack[smp_processor_id()] +
+				IRQ_STACK_START;
+	unsigned long sp = walk->frame.regs[MIPS_UNWIND_SP];
+	struct unwind_reader *reader = &walk->reader;
+	struct pt_regs *regs;
+
+	if (sp == irq_top)
+		sp = *(unsigned long *)irq_top;
+
+	regs = (struct pt_regs *)sp;
+	if (regs == task_pt_regs(current))
+		return UNWIND_END_COMPLETE;
+	if (!IS_ALIGNED(sp, sizeof(long)) || !unwind_enter_stack(reader, sp) ||
+	    sp + sizeof(*regs) - reader->low > reader->size)
+		return UNWIND_END_NO_STACK;
+
+	/* An exception in the kernel puts the registers right below its sp. */
+	if (user_mode(regs) || regs->regs[MIPS_UNWIND_SP] != sp + sizeof(*regs))
+		return UNWIND_END_CHECK;
+
+	mips_unwind_from_regs(&walk->frame, regs);
+	return UNWIND_END_NONE;
+}
+
+/*
+ * A leaf's return address was hooked in the frame of _mcount(), and a tail call
+ * moves it, so the slot does not identify the entry. It is the outermost one
+ * that was made below the caller's sp.
+ */
+static unsigned long reveal_graph(struct unwind_walk *walk, unsigned long sp)
+{
+	unsigned long ra = 0;
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	unsigned long base = sp & ~(THREAD_SIZE - 1);
+	struct ftrace_ret_stack *hooked;
+	int i = walk->graph_index;
+
+	while ((hooked = ftrace_graph_get_ret_stack(current, i++))) {
+		if ((unsigned long)hooked->retp - base < sp - base) {
+			ra = hooked->ret;
+			walk->graph_index = i;
+		} else if (ra) {
+			break;
+		}
+	}
+#endif
+	return ra;
+}
+
+static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
+{
+	unsigned long sp = walk->frame.regs[MIPS_UNWIND_SP];
+	struct llist_node *cursor = NULL;
+
+	if (is_graph_return(walk->frame.pc))
+		return reveal_graph(walk, sp);
+	return kretprobe_find_ret_addr(current, (void *)sp, &cursor);
+}
+
+static const struct unwind_walk_ops kernel_ops = {
+	.classify	= classify,
+	.cross		= cross_entry,
+	.reveal		= reveal,
+};
+
+void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,
+			struct pt_regs *regs)
+{
+	struct unwind_walk walk;
+
+	walk.isa = &mips_unwind_isas[IS_ENABLED(CONFIG_64BIT) ?
+				     MIPS_UNWIND_N64 : MIPS_UNWIND_O32].isa;
+	walk.ops = &kernel_ops;
+
+	if (regs->cp0_status) {
+		mips_unwind_from_regs(&walk.frame, regs);
+	} else {
+		/* A snapshot; see perf_arch_fetch_caller_regs(). */
+		walk.frame.pc = regs->cp0_epc;
+		walk.frame.interrupted = false;
+		walk.frame.known = 0;
+		unwind_frame_set(&walk.frame, MIPS_UNWIND_SP,
+				 regs->regs[MIPS_UNWIND_SP]);
+	}
+	unwind_code_perf_kernel(entry, &walk);
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * User callchains on MIPS, by the code unwinder.
+ */
+#include <linux/init.h>
+#include <linux/perf_event.h>
+#include <linux/unwind_code.h>
+
+#include <asm/abi.h>
+#include <asm/cpu-features.h>
+#include <asm/dsemul.h>
+#include <asm/unwind_code.h>
+
+#include "probes-common.h"
+
+/* li, syscall, and where the pc is during that system call */
+#define TRAMPOLINE_BYTES	12
+
+enum {
+	SITE_SIGFRAME = UNWIND_SITE_ARCH,
+	SITE_RT_SIGFRAME,
+};
+
+struct mips_unwind_isa mips_unwind_isas[MIPS_UNWIND_NR_ABIS] __ro_after_init;
+
+/* By address: the vDSO's page is not mapped until a handler first returns. */
+static bool in_trampoline(unsigned long pc, unsigned long offset)
+{
+	unsigned long vdso = (unsigned long)current->mm->context.vdso;
+
+	return offset && msk_isa16_mode(pc) - msk_isa16_mode(vdso + offset) <
+			 TRAMPOLINE_BYTES;
+}
+
+static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
+			     unsigned long pc, bool interrupted)
+{
+	const struct mips_vdso_image *vdso = current->thread.abi->vdso;
+
+	if (in_trampoline(pc, vdso->off_sigreturn))
+		return SITE_SIGFRAME;
+	if (in_trampoline(pc, vdso->off_rt_sigreturn))
+		return SITE_RT_SIGFRAME;
+	if (unwind_code_is_uretprobe(pc))
+		return UNWIND_SITE_HIDDEN;
+	if (!interrupted && mips_unwind_is_outermost(text, pc))
+		return UNWIND_SITE_OUTERMOST;
+	return UNWIND_SITE_CODE;
+}
+
+/* Every ABI's sigcontext has 64 bits for each register. */
+static bool read_saved(struct unwind_walk *walk, unsigned long addr,
+		       unsigned long *value)
+{
+	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		addr += sizeof(u64) - sizeof(long);
+	if (!unwind_read_word(&walk->reader, addr, sizeof(long), value))
+		return false;
+	*value &= walk->isa->addr_mask;
+	return true;
+}
+
+static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
+{
+	const struct mips_abi *abi = current->thread.abi;
+	struct unwind_frame *frame = &walk->frame;
+	unsigned long sc = frame->regs[MIPS_UNWIND_SP];
+	unsigned int reg;
+
+	sc += site == SITE_SIGFRAME ? abi->off_frame_sc : abi->off_rt_frame_sc;
+	if (!read_saved(walk, sc + abi->off_sc_pc, &frame->pc))
+		return UNWIND_END_NO_STACK;
+	for (reg = 0; reg < UNWIND_NR_REGS; reg++)
+		if (!read_saved(walk, sc + abi->off_sc_regs + reg * sizeof(u64),
+				&frame->regs[reg]))
+			return UNWIND_END_NO_STACK;
+
+	frame->known = ~0U;
+	frame->interrupted = true;
+	return UNWIND_END_NONE;
+}
+
+static const struct unwind_walk_ops user_ops = {
+	.classify	= classify,
+	.cross		= cross_signal,
+	.reveal		= unwind_code_reveal_uretprobe,
+};
+
+/* The FPU emulator runs a delay slot from a frame of two words. */
+static void leave_emulated_slot(struct unwind_frame *frame)
+{
+#ifdef CONFIG_MIPS_FP_SUPPORT
+	struct thread_struct *thread = &current->thread;
+
+	if (likely(atomic_read(&thread->bd_emu_frame) == BD_EMUFRAME_NONE) ||
+	    frame->pc - STACK_TOP >= PAGE_SIZE)
+		return;
+	frame->pc = frame->pc & sizeof(mips_instruction) ?
+		    thread->bd_emu_cont_pc : thread->bd_emu_branch_pc;
+#endif
+}
+
+/* After a probed branch and its delay slot, only uprobes knows what is next. */
+static bool leave_probe_slot(struct unwind_frame *frame)
+{
+	union mips_instruction probed;
+
+	return !unwind_code_leave_xol(frame) ||
+	       (uprobe_read_original(frame->pc - sizeof(probed), &probed,
+				     sizeof(probed)) &&
+		!__insn_has_delay_slot(probed));
+}
+
+static enum mips_unwind_abi current_abi(void)
+{
+	if (IS_ENABLED(CONFIG_32BIT) || test_thread_flag(TIF_32BIT_REGS))
+		return MIPS_UNWIND_O32;
+	return test_thread_flag(TIF_32BIT_ADDR) ? MIPS_UNWIND_N32 :
+						  MIPS_UNWIND_N64;
+}
+
+void perf_callchain_user(struct perf_callchain_entry_ctx *entry,
+			 struct pt_regs *regs)
+{
+	struct unwind_walk walk;
+
+	if (!unwind_code_enabled())
+		return;
+
+	walk.isa = &mips_unwind_isas[current_abi()].isa;
+	walk.ops = &user_ops;
+	mips_unwind_from_regs(&walk.frame, regs);
+	leave_emulated_slot(&walk.frame);
+	if (leave_probe_slot(&walk.frame))
+		unwind_code_perf_user(entry, &walk);
+	else
+		perf_callchain_store(entry, walk.frame.pc);
+}
+
+static int __init mips_unwind_init(void)
+{
+	unsigned int features = 0;
+	int abi;
+
+	if (cpu_has_mips_r6)
+		features |= MIPS_UNWIND_R6;
+	if (IS_ENABLED(CONFIG_CPU_CAVIUM_OCTEON))
+		features |= MIPS_UNWIND_OCTEON;
+	if (cpu_has_mmips)
+		features |= MIPS_UNWIND_MICROMIPS;
+	else if (cpu_has_mips16)
+		features |= MIPS_UNWIND_MIPS16;
+
+	for (abi = 0; abi < MIPS_UNWIND_NR_ABIS; abi++)
+		mips_unwind_isa_init(&mips_unwind_isas[abi], abi, features);
+	return 0;
+}
+early_initcall(mips_unwind_init);

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The code unwinder, as the rest of the kernel sees it. See
+ * Documentation/trace/code-unwind/.
+ */
+#ifndef _LINUX_UNWIND_CODE_H
+#define _LINUX_UNWIND_CODE_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+struct mm_struct;
+struct perf_callchain_entry_ctx;
+struct unwind_frame;
+struct unwind_walk;
+
+#ifdef CONFIG_UNWIND_CODE
+
+extern int sysctl_unwind_code;
+extern struct unwind_code __rcu *unwind_code;
+
+/* If not, an architecture falls back on what it does without the unwinder. */
+static inline bool unwind_code_enabled(void)
+{
+	return READ_ONCE(sysctl_unwind_code);
+}
+
+int unwind_code_start(void);
+void unwind_code_stop(void);
+void __unwind_code_changed(const void *owner);
+
+/**
+ * unwind_code_mm_changed - forget the rules for an address space
+ * @mm: one that is new, or has new code, which it has yet to run
+ */
+static inline void unwind_code_mm_changed(struct mm_struct *mm)
+{
+	if (unlikely(data_race(unwind_code)))
+		__unwind_code_changed(mm);
+}
+
+unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
+			      unsigned int max);
+unsigned int unwind_code_kernel(struct unwind_walk *walk, u64 *ips,
+				unsigned int max);
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *entry,
+			   struct unwind_walk *walk);
+void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *entry,
+			     struct unwind_walk *walk);
+
+#else
+
+static inline bool unwind_code_enabled(void) { return false; }
+static inline int unwind_code_start(void) { return 0; }
+static inline void unwind_code_stop(void) { }
+static inline void unwind_code_mm_changed(struct mm_struct *mm) { }
+
+#endif /* CONFIG_UNWIND_CODE */
+
+#if defined(CONFIG_UNWIND_CODE) && defined(CONFIG_UPROBES)
+bool unwind_code_is_uretprobe(unsigned long pc);
+unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk,
+					   unsigned long slot);
+bool unwind_code_leave_xol(struct unwind_frame *frame);
+/* In kernel/events/uprobes.c, where struct uprobe is. */
+bool uprobe_read_original(unsigned long vaddr, void *buf, unsigned int room);
+#else
+static inline bool unwind_code_is_uretprobe(unsigned long pc) { return false; }
+static inline bool unwind_code_leave_xol(struct unwind_frame *frame) { return false; }
+
+static inline unsigned long
+unwind_code_reveal_uretprobe(struct unwind_walk *walk, unsigned long slot)
+{
+	return 0;
+}
+
+static inline bool uprobe_read_original(unsigned long vaddr, void *buf,
+					unsigned int room)
+{
+	return false;
+}
+#endif
+
+#endif /* _LINUX_UNWIND_CODE_H */

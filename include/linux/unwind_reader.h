@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How the code unwinder reads memory: without faulting, sleeping or locking.
+ * A reader is valid only during a walk, when page faults are disabled.
+ */
+#ifndef _LINUX_UNWIND_READER_H
+#define _LINUX_UNWIND_READER_H
+
+#include <linux/types.h>
+#include <linux/uaccess.h>
+#include <linux/unwind_space.h>
+
+/**
+ * struct unwind_reader - the memory of the current task, or of the kernel
+ * @low: the lowest address of the stack last read; for a task, 0
+ * @size: the size of that stack; for a task, of its address space
+ * @user: it is the task's
+ * @space: the identity of the code
+ */
+struct unwind_reader {
+	unsigned long low;
+	unsigned long size;
+	bool user;
+	struct unwind_space space;
+};
+
+bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
+		       void *buf, unsigned int len);
+bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
+		      void *buf, unsigned int len);
+bool unwind_read_probed(const struct unwind_reader *reader, unsigned long addr,
+			void *buf, unsigned int room);
+enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
+				       unsigned long addr);
+bool unwind_enter_stack(struct unwind_reader *reader, unsigned long addr);
+bool unwind_on_other_stack(struct unwind_reader *reader, unsigned long sp,
+			   unsigned long addr);
+
+/* Code is in the kernel's byte order. */
+static inline u16 unwind_reader_u16(const struct unwind_reader *reader, u16 raw)
+{
+	return raw;
+}
+
+static inline u32 unwind_reader_u32(const struct unwind_reader *reader, u32 raw)
+{
+	return raw;
+}
+
+/**
+ * unwind_read_word - read a stack slot
+ * @reader: the memory
+ * @addr: the slot, which must be aligned to its size
+ * @size: 4, or the size of a long
+ * @value: the result, zero-extended
+ *
+ * Return: false if there is no such slot.
+ */
+static __always_inline bool unwind_read_word(struct unwind_reader *reader,
+					     unsigned long addr,
+					     unsigned int size,
+					     unsigned long *value)
+{
+	bool is_long = sizeof(long) == sizeof(u32) || size == sizeof(long);
+	u32 word;
+
+	/* Some architectures would emulate the access, or send a signal. */
+	if (addr & (is_long ? sizeof(long) - 1 : sizeof(u32) - 1))
+		return false;
+	if (unlikely(addr - reader->low >= reader->size) &&
+	    !unwind_enter_stack(reader, addr))
+		return false;
+
+	if (!reader->user) {
+		if (is_long)
+			*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
+		return is_long;
+	}
+	if (is_long)
+		return !__get_user(*value, (unsigned long __user *)addr);
+	if (__get_user(word, (u32 __user *)addr))
+		return false;
+	*value = word;
+	return true;
+}
+
+#endif /* _LINUX_UNWIND_READER_H */

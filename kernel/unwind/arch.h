@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an architecture may override in its <asm/unwind_code.h>.
+ */
+#ifndef _KERNEL_UNWIND_ARCH_H
+#define _KERNEL_UNWIND_ARCH_H
+
+#include <linux/uaccess.h>
+
+#include <asm/tlb.h>
+#include <asm/unwind_code.h>
+
+/* Are the page tables in use those of the current task? */
+#ifndef arch_unwind_user_readable
+#define arch_unwind_user_readable()	nmi_uaccess_okay()
+#endif
+
+/* Save and restore whatever a failed read of user memory overwrites. */
+#ifndef arch_unwind_user_begin
+static inline unsigned long arch_unwind_user_begin(void) { return 0; }
+#endif
+
+#ifndef arch_unwind_user_end
+static inline void arch_unwind_user_end(unsigned long saved) { }
+#endif
+
+/* The base of this CPU's other stack of THREAD_SIZE that holds @addr, or 0. */
+#ifndef arch_unwind_cpu_stack
+static inline unsigned long arch_unwind_cpu_stack(unsigned long addr) { return 0; }
+#endif
+
+#endif /* _KERNEL_UNWIND_ARCH_H */

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's place in the kernel: its per-CPU caches, the generations
+ * that keep them fresh, and the context that a walk runs in.
+ */
+#include <linux/hash.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
+#include <linux/slab.h>
+#include <linux/sysctl.h>
+#include <linux/unwind_code.h>
+
+#include "arch.h"
+#include "cache.h"
+#include "stats.h"
+
+#define GENERATION_BITS	8
+
+struct unwind_cpu {
+	bool busy;
+	struct unwind_cache cache;
+};
+
+/*
+ * This exists only while some event wants callchains. The generations are kept
+ * here, hashed, so that nothing is added to struct mm_struct; a collision costs
+ * some cache misses.
+ */
+struct unwind_code {
+	struct rcu_head rcu;
+	atomic_t generations[1 << GENERATION_BITS];
+	struct unwind_cpu *cpus[];
+};
+
+int sysctl_unwind_code __read_mostly = 1;
+struct unwind_code __rcu *unwind_code __read_mostly;
+
+static void free_caches(struct rcu_head *head)
+{
+	struct unwind_code *code = container_of(head, struct unwind_code, rcu);
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		kfree(code->cpus[cpu]);
+	kfree(code);
+}
+
+/**
+ * unwind_code_start - allocate the caches
+ *
+ * Context: Sleeps. The caller keeps this and unwind_code_stop() in turn.
+ * Return: 0 or -ENOMEM.
+ */
+int unwind_code_start(void)
+{
+	struct unwind_code *code;
+	int cpu;
+
+	code = kzalloc(struct_size(code, cpus, nr_cpu_ids), GFP_KERNEL);
+	if (!code)
+		return -ENOMEM;
+
+	/* Not vmalloc or per-CPU memory, which may fault in an NMI. */
+	for_each_possible_cpu(cpu) {
+		code->cpus[cpu] = kzalloc_node(sizeof(struct unwind_cpu),
+					       GFP_KERNEL | __GFP_RETRY_MAYFAIL |
+					       __GFP_NOWARN, cpu_to_node(cpu));
+		if (!code->cpus[cpu]) {
+			free_caches(&code->rcu);
+			return -ENOMEM;
+		}
+	}
+
+	rcu_assign_pointer(unwind_code, code);
+	return 0;
+}
+
+void unwind_code_stop(void)
+{
+	struct unwind_code *code = rcu_replace_pointer(unwind_code, NULL, true);
+
+	call_rcu(&code->rcu, free_caches);
+}
+
+static atomic_t *generation(struct unwind_code *code, const void *owner)
+{
+	return &code->generations[hash_32(hash32_ptr(owner), GENERATION_BITS)];
+}
+
+void __unwind_code_changed(const void *owner)
+{
+	struct unwind_code *code;
+
+	guard(rcu)();
+	code = rcu_dereference(unwind_code);
+	/* Fully ordered: whoever sees the new generation sees the new code. */
+	if (code)
+		atomic_inc_return(generation(code, owner));
+}
+
+static __always_inline unsigned int run(struct unwind_walk *walk, u64 *ips,
+					unsigned int max)
+{
+	struct unwind_space *space = &walk->reader.space;
+	struct unwind_code *code;
+	struct unwind_cpu *cpu;
+	unsigned long flags;
+	unsigned int nr = 1;
+
+	/* That leaves an NMI, or a tracepoint within the walk, to find it busy. */
+	local_irq_save(flags);
+	code = rcu_dereference_sched(unwind_code);
+	cpu = code ? code->cpus[smp_processor_id()] : NULL;
+	if (likely(cpu && !cpu->busy)) {
+		cpu->busy = true;
+		pagefault_disable();
+		space->generation = atomic_read_acquire(generation(code,
+								   space->owner));
+		nr = unwind_walk_run(walk, &cpu->cache, ips, max);
+		unwind_stats_add(walk, nr);
+		pagefault_enable();
+		cpu->busy = false;
+	} else {
+		ips[0] = walk->frame.pc;
+	}
+	local_irq_restore(flags);
+	return nr;
+}
+
+/* Late in execve(), the registers are still those of the old program. */
+static bool replacing_program(struct unwind_walk *walk)
+{
+	return current->in_execve &&
+	       (!current->mm->start_code ||
+		unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE);
+}
+
+/**
+ * unwind_code_user - walk the current task's user stack
+ * @walk: with its isa, ops and frame set
+ * @ips: where the addresses go, starting with the frame's own
+ * @max: room in @ips
+ *
+ * Context: Any, including NMI.
+ * Return: the number of addresses.
+ */
+unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
+			      unsigned int max)
+{
+	unsigned long saved;
+	unsigned int nr;
+
+	walk->reader.low = 0;
+	walk->reader.size = TASK_SIZE_MAX;
+	walk->reader.user = true;
+	walk->reader.space.owner = current->mm;
+	if (!max || !current->mm || replacing_program(walk))
+		return 0;
+
+	if (!arch_unwind_user_readable()) {
+		ips[0] = walk->frame.pc;
+		return 1;
+	}
+
+	saved = arch_unwind_user_begin();
+	nr = run(walk, ips, max);
+	arch_unwind_user_end(saved);
+	return nr;
+}
+
+/* The same, for the stacks that this CPU is using in the kernel. */
+unsigned int unwind_code_kernel(struct unwind_walk *walk, u64 *ips,
+				unsigned int max)
+{
+	walk->reader.low = (unsigned long)task_stack_page(current);
+	walk->reader.size = THREAD_SIZE;
+	walk->reader.user = false;
+	walk->reader.space.owner = &init_mm;
+	return max ? run(walk, ips, max) : 0;
+}
+
+static __always_inline void
+store_chain(struct perf_callchain_entry_ctx *ctx, struct unwind_walk *walk,
+	    unsigned int (*unwind)(struct unwind_walk *, u64 *, unsigned int))
+{
+	struct perf_callchain_entry *entry = ctx->entry;
+	unsigned int nr;
+
+	if (ctx->contexts_maxed)
+		return;
+	nr = unwind(walk, &entry->ip[entry->nr], ctx->max_stack - ctx->nr);
+	entry->nr += nr;
+	ctx->nr += nr;
+}
+
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *entry,
+			   struct unwind_walk *walk)
+{
+	store_chain(entry, walk, unwind_code_user);
+}
+
+void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *entry,
+			     struct unwind_walk *walk)
+{
+	store_chain(entry, walk, unwind_code_kernel);
+}
+
+static int module_changed(struct notifier_block *block, unsigned long state,
+			  void *module)
+{
+	if (state != MODULE_STATE_LIVE)
+		unwind_code_mm_changed(&init_mm);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = module_changed,
+};
+
+static const struct ctl_table unwind_code_sysctls[] = {
+	{
+		.procname	= "unwind_code",
+		.data		= &sysctl_unwind_code,
+		.maxlen		= sizeof(sysctl_unwind_code),
+		.mode		= 0644,
+		.proc_handler	= proc_dointvec_minmax,
+		.extra1		= SYSCTL_ZERO,
+		.extra2		= SYSCTL_ONE,
+	},
+};
+
+static int __init unwind_code_init(void)
+{
+	register_sysctl_init("kernel", unwind_code_sysctls);
+	return register_module_notifier(&module_notifier);
+}
+core_initcall(unwind_code_init);

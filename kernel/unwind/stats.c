@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The code unwinder's counters, in debugfs.
+ */
+#include <linux/debugfs.h>
+#include <linux/percpu.h>
+#include <linux/seq_file.h>
+
+#include "stats.h"
+
+enum {
+	STAT_WALKS = UNWIND_END_NONE,
+	STAT_FRAMES = UNWIND_NR_ENDS,
+	STAT_MISSES,
+	NR_STATS
+};
+
+static const char * const stat_names[NR_STATS] = {
+	[STAT_WALKS]		= "walks",
+	[UNWIND_END_COMPLETE]	= "end_complete",
+	[UNWIND_END_FULL]	= "end_max_stack",
+	[UNWIND_END_NO_TEXT]	= "end_unreadable_text",
+	[UNWIND_END_NO_STACK]	= "end_unreadable_stack",
+	[UNWIND_END_NO_RULE]	= "end_no_rule",
+	[UNWIND_END_BUDGET]	= "end_budget",
+	[UNWIND_END_CHECK]	= "end_failed_check",
+	[STAT_FRAMES]		= "frames",
+	[STAT_MISSES]		= "cache_misses",
+};
+
+/* For the kernel, then for tasks. */
+static DEFINE_PER_CPU(unsigned long[2][NR_STATS], unwind_stats);
+
+/* Called with this CPU's cache held, so nothing else writes to its counters. */
+void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames)
+{
+	unsigned long *stats = (*this_cpu_ptr(&unwind_stats))[walk->reader.user];
+
+	stats[walk->end]++;
+	stats[STAT_FRAMES] += frames;
+	stats[STAT_MISSES] += walk->misses;
+}
+
+static unsigned long stat_total(bool user, unsigned int stat)
+{
+	unsigned long total = 0;
+	int cpu;
+
+	if (stat == STAT_WALKS) {
+		while (++stat < UNWIND_NR_ENDS)
+			total += stat_total(user, stat);
+		return total;
+	}
+
+	for_each_possible_cpu(cpu)
+		total += data_race(per_cpu(unwind_stats, cpu)[user][stat]);
+	return total;
+}
+
+static int unwind_stats_show(struct seq_file *file, void *unused)
+{
+	unsigned int stat;
+
+	seq_printf(file, "%-22s %12s %12s\n", "", "user", "kernel");
+	for (stat = 0; stat < NR_STATS; stat++)
+		seq_printf(file, "%-22s %12lu %12lu\n", stat_names[stat],
+			   stat_total(true, stat), stat_total(false, stat));
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(unwind_stats);
+
+static int __init unwind_stats_init(void)
+{
+	debugfs_create_file("unwind_code", 0400, NULL, NULL, &unwind_stats_fops);
+	return 0;
+}
+late_initcall(unwind_stats_init);
