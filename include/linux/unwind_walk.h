@@ -45,7 +45,7 @@ struct unwind_frame {
 };
 
 struct unwind_walk;
-struct unwind_cache;
+struct unwind_rule_cache;
 
 /**
  * struct unwind_walk_ops - an architecture's part in a walk; each is optional
@@ -102,7 +102,7 @@ static inline void unwind_frame_set(struct unwind_frame *frame,
 }
 
 unsigned int unwind_walk_run(struct unwind_walk *walk,
-			     struct unwind_cache *cache, u64 *ips,
+			     struct unwind_rule_cache *cache, u64 *ips,
 			     unsigned int max);
 
 #endif /* _LINUX_UNWIND_WALK_H */

@@ -13,7 +13,7 @@
 /* Hashing more code than this would cost more than following it again. */
 #define MAX_CHECKED_BYTES	SZ_2K
 
-static_assert(sizeof(struct unwind_cache) <= SZ_64K - SZ_1K);
+static_assert(sizeof(struct unwind_rule_cache) <= SZ_64K - SZ_1K);
 
 static bool same_space(const struct unwind_cache_space *space,
 		       const struct unwind_space *id)
@@ -22,7 +22,7 @@ static bool same_space(const struct unwind_cache_space *space,
 	       space->id.generation == id->generation;
 }
 
-static u16 new_tag(struct unwind_cache *cache)
+static u16 new_tag(struct unwind_rule_cache *cache)
 {
 	cache->last_tag += CACHE_INTERRUPTED + 1;
 	if (cache->last_tag)
@@ -35,7 +35,7 @@ static u16 new_tag(struct unwind_cache *cache)
 	return cache->last_tag;
 }
 
-static unsigned int find_space(struct unwind_cache *cache,
+static unsigned int find_space(struct unwind_rule_cache *cache,
 			       const struct unwind_space *id)
 {
 	unsigned int i;
@@ -57,7 +57,7 @@ static unsigned int find_space(struct unwind_cache *cache,
 }
 
 /* Begin a walk. Return: the tag of the code that @reader reads. */
-unsigned int unwind_cache_enter(struct unwind_cache *cache,
+unsigned int unwind_cache_enter(struct unwind_rule_cache *cache,
 				const struct unwind_reader *reader)
 {
 	u8 *recent = &cache->recent_space[reader->user];
@@ -72,7 +72,7 @@ unsigned int unwind_cache_enter(struct unwind_cache *cache,
  * A return address seen @on_stack will be there in many samples to come. Other
  * entries are seldom used again, so they get only the second way.
  */
-void unwind_cache_add(struct unwind_cache *cache,
+void unwind_cache_add(struct unwind_rule_cache *cache,
 		      const struct unwind_entry *entry, bool on_stack)
 {
 	struct unwind_entry *set = unwind_cache_set(cache, entry->pc,
@@ -108,14 +108,14 @@ static bool hash_text(struct unwind_text *text, unsigned long start,
 	return true;
 }
 
-static struct unwind_checked_entry *checked_slot(struct unwind_cache *cache,
+static struct unwind_checked_entry *checked_slot(struct unwind_rule_cache *cache,
 						 unsigned long pc,
 						 unsigned int tag)
 {
 	return &cache->checked[hash_32(pc ^ tag, CACHE_CHECKED_BITS)];
 }
 
-const struct unwind_entry *unwind_cache_find_checked(struct unwind_cache *cache,
+const struct unwind_entry *unwind_cache_find_checked(struct unwind_rule_cache *cache,
 						     unsigned long pc,
 						     unsigned int tag)
 {
@@ -130,7 +130,7 @@ const struct unwind_entry *unwind_cache_find_checked(struct unwind_cache *cache,
 }
 
 /* Keep an entry along with the code that the search has just read. */
-void unwind_cache_add_checked(struct unwind_cache *cache,
+void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 			      const struct unwind_entry *entry)
 {
 	struct unwind_checked_entry *slot = checked_slot(cache, entry->pc,

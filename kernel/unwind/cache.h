@@ -48,7 +48,7 @@ struct unwind_cache_space {
 	u16 tag;
 };
 
-struct unwind_cache {
+struct unwind_rule_cache {
 	struct unwind_entry sets[1 << CACHE_SET_BITS][CACHE_WAYS];
 	struct unwind_checked_entry checked[1 << CACHE_CHECKED_BITS];
 	struct unwind_cache_space spaces[CACHE_NR_SPACES];
@@ -64,7 +64,7 @@ struct unwind_cache {
 };
 
 static __always_inline struct unwind_entry *
-unwind_cache_set(struct unwind_cache *cache, unsigned long pc, unsigned int tag)
+unwind_cache_set(struct unwind_rule_cache *cache, unsigned long pc, unsigned int tag)
 {
 	u32 index = (u32)pc >> 2 ^ (u32)pc >> (2 + CACHE_SET_BITS) ^ tag;
 
@@ -72,7 +72,7 @@ unwind_cache_set(struct unwind_cache *cache, unsigned long pc, unsigned int tag)
 }
 
 static __always_inline struct unwind_entry *
-unwind_cache_find(struct unwind_cache *cache, unsigned long pc, unsigned int tag)
+unwind_cache_find(struct unwind_rule_cache *cache, unsigned long pc, unsigned int tag)
 {
 	struct unwind_entry *entry = unwind_cache_set(cache, pc, tag);
 
@@ -83,17 +83,17 @@ unwind_cache_find(struct unwind_cache *cache, unsigned long pc, unsigned int tag
 	return NULL;
 }
 
-unsigned int unwind_cache_enter(struct unwind_cache *cache,
+unsigned int unwind_cache_enter(struct unwind_rule_cache *cache,
 				const struct unwind_reader *reader);
-void unwind_cache_add(struct unwind_cache *cache,
+void unwind_cache_add(struct unwind_rule_cache *cache,
 		      const struct unwind_entry *entry, bool on_stack);
-const struct unwind_entry *unwind_cache_find_checked(struct unwind_cache *cache,
+const struct unwind_entry *unwind_cache_find_checked(struct unwind_rule_cache *cache,
 						     unsigned long pc,
 						     unsigned int tag);
-void unwind_cache_add_checked(struct unwind_cache *cache,
+void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 			      const struct unwind_entry *entry);
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
-					struct unwind_cache *cache,
+					struct unwind_rule_cache *cache,
 					unsigned int *budget);
 
 #endif /* _KERNEL_UNWIND_CACHE_H */

@@ -19,7 +19,7 @@
 
 struct unwind_cpu {
 	bool busy;
-	struct unwind_cache cache;
+	struct unwind_rule_cache cache;
 };
 
 /*

@@ -11,7 +11,7 @@
 
 static const struct unwind_rule *known_rule(void *context, unsigned long ra)
 {
-	struct unwind_cache *cache = context;
+	struct unwind_rule_cache *cache = context;
 	struct unwind_entry *entry = unwind_cache_find(cache, ra, cache->tag);
 
 	if (!entry || entry->site != UNWIND_SITE_CODE ||
@@ -60,7 +60,7 @@ static enum unwind_end examine(struct unwind_walk *walk,
 	return end;
 }
 
-static void keep(struct unwind_cache *cache, enum unwind_text_kind kind,
+static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 		 const struct unwind_entry *entry)
 {
 	struct unwind_search *search = &cache->search;
@@ -95,7 +95,7 @@ static void keep(struct unwind_cache *cache, enum unwind_text_kind kind,
  * Return: the entry, valid until the next call.
  */
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
-					struct unwind_cache *cache,
+					struct unwind_rule_cache *cache,
 					unsigned int *budget)
 {
 	struct unwind_search *search = &cache->search;

@@ -111,7 +111,9 @@ u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
 		if (store->addr == addr)
 			return store->value;
 		if (store->value == reg &&
-		    value_sym(store->addr) != value_sym(addr))
+		    value_sym(store->addr) != value_sym(addr) &&
+		    (reg == track->isa->ra ||
+		     value_offset(store->addr) == value_offset(addr)))
 			saved_elsewhere = true;
 	}
 
@@ -120,7 +122,7 @@ u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
 	 * which the epilogue restores through fp. From between the two, the
 	 * addresses cannot be compared.
 	 */
-	if (saved_elsewhere && reg == track->isa->ra)
+	if (saved_elsewhere)
 		return reg;
 	return new_symbol(track, addr);
 }

@@ -212,7 +212,7 @@ static noinline enum unwind_end step_special(struct walk_state *state,
  * its pc must stay out of the chain.
  */
 static noinline const struct unwind_entry *
-find_special(struct walk_state *state, struct unwind_cache *cache,
+find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 	     const struct unwind_entry *entry)
 {
 	struct unwind_walk *walk = state->walk;
@@ -261,7 +261,7 @@ find_special(struct walk_state *state, struct unwind_cache *cache,
  * Return: the number of addresses. &unwind_walk.end tells why there are no more.
  */
 unsigned int unwind_walk_run(struct unwind_walk *walk,
-			     struct unwind_cache *cache, u64 *ips,
+			     struct unwind_rule_cache *cache, u64 *ips,
 			     unsigned int max)
 {
 	struct walk_state state = { .walk = walk, .budget = WALK_BUDGET };

@@ -126,7 +126,7 @@ static void check_line(const struct unwind_isa *isa, const struct line *lines,
 		{ CALLERS, sizeof(memory.text), memory.text, UNWIND_TEXT_FIXED },
 		{ STACK, STACK_SIZE, memory.stack, UNWIND_TEXT_NONE },
 	};
-	struct unwind_cache *cache = calloc(1, sizeof(*cache));
+	struct unwind_rule_cache *cache = calloc(1, sizeof(*cache));
 	const struct line *line = &lines[index];
 	u64 want[8] = { HARNESS_TEXT + 4 * index };
 	unsigned int nr = 1, pass;
