@@ -15,41 +15,32 @@
 /* How much longer to look for a return, once there is a switch to go past. */
 #define WORK_AFTER_INDIRECT	96
 
-/* Whoever made a call on the way had a frame, and an aligned one. */
-static bool encloses_calls(const struct unwind_search *search, u32 cfa)
-{
-	const struct unwind_isa *isa = search->isa;
-	u32 call_sp = search->path.call_sp;
-	s32 size = value_offset(cfa) - value_offset(call_sp);
-
-	if (isa->ra != UNWIND_REG_NONE || call_sp == VALUE_UNKNOWN ||
-	    value_sym(cfa) != value_sym(call_sp))
-		return true;
-	return size >= isa->word_size && !(size & (isa->stack_align - 1));
-}
-
 static enum step conclude(struct unwind_search *search,
 			  const struct unwind_caller *caller,
 			  struct unwind_rule *rule)
 {
-	if (!encloses_calls(search, caller->sp) ||
-	    !unwind_rule_for_start(&search->track, caller, rule))
+	const struct unwind_isa *isa = search->isa;
+
+	if (!unwind_rule_for_start(&search->track, caller, rule))
 		return STEP_DEAD;
-	if (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0)
+	if (rule->cfa.from == isa->sp && rule->cfa_offset < 0)
+		return STEP_DEAD;
+	/* Only a back chain has the return address in the caller's frame. */
+	if (rule->ra.from == UNWIND_FROM_CFA_SLOT && rule->ra.slot >= 0 &&
+	    !isa->call_rule)
 		return STEP_DEAD;
 	return STEP_FOUND;
 }
 
 static enum step leave(struct unwind_search *search,
-		       const struct follow_plan *plan, unsigned int reg, u32 ra,
+		       const struct follow_plan *plan, u32 ra,
 		       struct unwind_rule *rule)
 {
 	struct unwind_caller caller;
 
 	if (plan->goal)
 		return STEP_DEAD;
-	unwind_caller_at_return(&search->track, ra, reg == UNWIND_REG_NONE,
-				&caller);
+	unwind_caller_at_return(&search->track, ra, false, &caller);
 	return conclude(search, &caller, rule);
 }
 
@@ -108,7 +99,6 @@ static enum step call(struct unwind_search *search,
 	if (!search->first_call)
 		search->first_call = ra;
 	if (path->nr_peers < FOLLOW_MAX_PEERS && !path->saved_ra &&
-	    search->isa->ra != UNWIND_REG_NONE &&
 	    current_sp(search) == search->isa->sp)
 		search->peers[path->nr_peers++] = ra;
 	return STEP_ON;
@@ -120,8 +110,7 @@ static bool frame_popped(const struct unwind_search *search)
 	const struct unwind_isa *isa = search->isa;
 	u32 sp = current_sp(search);
 
-	if (isa->ra != UNWIND_REG_NONE &&
-	    value_sym(current_ra(search)) < SYM_FIRST_LOAD)
+	if (value_sym(current_ra(search)) < SYM_FIRST_LOAD)
 		return false;
 	return value_below(isa->sp, sp) ||
 	       (value_sym(sp) != isa->sp && value_sym(sp) < UNWIND_NR_REGS);
@@ -145,7 +134,7 @@ static enum step indirect_jump(struct unwind_search *search,
 		return STEP_DEAD;
 	}
 	if (frame_popped(search))
-		return leave(search, plan, isa->ra, current_ra(search), rule);
+		return leave(search, plan, current_ra(search), rule);
 
 	if (!search->first_indirect)
 		search->first_indirect = pc;
@@ -183,14 +172,6 @@ static enum step branch(struct unwind_search *search,
 	return STEP_ON;
 }
 
-static u32 return_address(const struct unwind_search *search)
-{
-	unsigned int reg = search->insn.reg;
-
-	return reg == UNWIND_REG_NONE ? VALUE_UNKNOWN :
-					track_get(&search->track, reg);
-}
-
 /* Take the instruction that ends at @pc, and set @pc to where that leads. */
 static enum step transfer(struct unwind_search *search,
 			  const struct follow_plan *plan, unsigned long *pc,
@@ -209,8 +190,8 @@ static enum step transfer(struct unwind_search *search,
 		fork_at(search, *pc);
 		fallthrough;
 	case UNWIND_FLOW_RETURN:
-		ra = return_address(search);
-		return execute(search) ? leave(search, plan, insn->reg, ra, rule) :
+		ra = track_get(&search->track, insn->reg);
+		return execute(search) ? leave(search, plan, ra, rule) :
 					 STEP_DEAD;
 	}
 
@@ -224,9 +205,9 @@ static enum step transfer(struct unwind_search *search,
 	case UNWIND_FLOW_CALL:
 		return call(search, plan, *pc, rule);
 	case UNWIND_FLOW_TAIL_CALL:
-		ra = return_address(search);
-		if (ra != VALUE_UNKNOWN || insn->reg == UNWIND_REG_NONE)
-			return leave(search, plan, insn->reg, ra, rule);
+		ra = track_get(&search->track, insn->reg);
+		if (ra != VALUE_UNKNOWN)
+			return leave(search, plan, ra, rule);
 		fallthrough;
 	default:
 		return indirect_jump(search, plan, *pc, rule);

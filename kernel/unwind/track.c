@@ -111,7 +111,8 @@ u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
 		if (store->addr == addr)
 			return store->value;
 		if (store->value == reg &&
-		    value_sym(store->addr) != value_sym(addr) &&
+		    value_sym(store->addr) == track->isa->sp &&
+		    value_sym(addr) != track->isa->sp &&
 		    (reg == track->isa->ra ||
 		     value_offset(store->addr) == value_offset(addr)))
 			saved_elsewhere = true;

@@ -61,14 +61,15 @@ static bool is_probe(u32 word)
  *	sw	ra, 32748(sp)
  *	addiu	sp, sp, -4096		its second step, for a large frame
  *
- * A frame with no save of ra is a leaf's, or that of code that has no caller.
+ * Further on, sp is lowered again only by alloca(), in a function with a frame
+ * pointer. Otherwise the frame is a leaf's, or that of code with no caller.
  */
 unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 					  struct unwind_text *text,
 					  unsigned long pc, unsigned long limit)
 {
 	unsigned long lowered = 0;
-	bool saved = false;
+	bool saved = false, far = false, has_fp = false;
 	u32 word;
 
 	/* A leaf calls _mcount() with no frame at all. */
@@ -78,16 +79,17 @@ unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 	for (pc -= 4; pc > limit && unwind_text_u32(text, pc, &word); pc -= 4) {
 		if (RS(word) == SP) {
 			saved |= saves_ra(word);
+			has_fp |= is_move(word, FP, SP);
 			if (lowers_sp(word) && saved)
-				return pc;
-			if (lowers_sp(word) || aligns_sp(word))
+				return far && !has_fp ? lowered : pc;
+			if (!far && (lowers_sp(word) || aligns_sp(word)))
 				lowered = pc;
 		} else if (word == INSN_CPLOAD && isa->word_size == 4) {
-			return pc;
+			return far ? lowered : pc;
 		} else if (is_probe(word)) {
 			return 0;
 		} else if (lowered && !saved && transfers(word)) {
-			break;
+			far = true;
 		}
 	}
 	return lowered;

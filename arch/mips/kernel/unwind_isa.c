@@ -59,11 +59,11 @@ static unsigned long find_prologue(const struct unwind_isa *isa,
 	}
 }
 
-void mips_unwind_isa_init(struct mips_unwind_isa *mips,
+void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 			  enum mips_unwind_abi abi, unsigned int features)
 {
-	mips->features = features;
-	mips->isa = (struct unwind_isa) {
+	mips_isa->features = features;
+	mips_isa->isa = (struct unwind_isa) {
 		.decode = decode,
 		.follows_call = follows_call,
 		.find_prologue = find_prologue,

@@ -38,7 +38,7 @@ struct mips_unwind_isa {
 	unsigned int features;
 };
 
-void mips_unwind_isa_init(struct mips_unwind_isa *mips,
+void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 			  enum mips_unwind_abi abi, unsigned int features);
 bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra);
 
