@@ -80,7 +80,7 @@ def judge_dwarf(tool: Path, recording: Path, options: Sequence[str],
         script = recording.with_name(f'{recording.name}.script')
         script.write_text(process.output(
             [perf, 'script', '-i', data, f'--symfs={symfs}', '--no-inline',
-             '-F', 'pid,ip,dso']))
+             '-F', 'pid,ip']))
     return judge(tool, recording, [*options, '-s', script])
 
 

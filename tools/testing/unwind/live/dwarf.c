@@ -5,7 +5,6 @@
  * makes of them. Only for little-endian targets, whose dumps need no swapping.
  */
 #include <err.h>
-#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,10 @@
 
 #define DEFAULT_DUMP_BYTES	8192
 #define RECORD_HEADER_ATTR	64
+#define RECORD_HEADER_FEATURE	80
+#define FEATURE_E_MACHINE	33
 #define MAX_NAME		512
+#define MAX_LINE		65536
 
 static void put_word(FILE *file, uint64_t value)
 {
@@ -52,10 +54,20 @@ static void put_preamble(FILE *file, const struct recording *recording)
 	fwrite(&attr, sizeof(attr), 1, file);
 }
 
-/* perf would take "[vdso]" for the host's. */
-static const char *name_for_perf(const struct mapping *mapping)
+/* NULL for the samples in the exec, before any file is mapped. */
+static const struct image *first_image(const struct recording *recording)
 {
-	return strcmp(mapping->name, "[vdso]") ? mapping->name : "/vdso";
+	for (size_t i = 0; i < recording->nr_mappings; i++)
+		if (recording->mappings[i].image)
+			return recording->mappings[i].image;
+	return NULL;
+}
+
+static void put_machine(FILE *file, const GElf_Ehdr *elf)
+{
+	put_header(file, RECORD_HEADER_FEATURE, 2 * sizeof(uint64_t));
+	put_word(file, FEATURE_E_MACHINE);
+	put_word(file, (uint64_t)elf->e_flags << 32 | elf->e_machine);
 }
 
 static uint64_t ids(uint32_t pid)
@@ -67,7 +79,8 @@ static void put_mapping(FILE *file, const struct mapping *mapping)
 {
 	char name[MAX_NAME] = {};
 
-	snprintf(name, sizeof(name), "%s", name_for_perf(mapping));
+	/* perf would take "[vdso]" for the host's. */
+	snprintf(name, sizeof(name), "%s", strcmp(mapping->name, "[vdso]") ? mapping->name : "/vdso");
 	put_header(file, PERF_RECORD_MMAP, 4 * sizeof(uint64_t) + sizeof(name));
 	put_word(file, ids(mapping->pid));
 	put_word(file, mapping->start);
@@ -118,6 +131,10 @@ void dwarf_write(struct recording *recording, const char *path)
 		errx(2, "%s: not of little-endian user chains", recording->path);
 	put_preamble(file, recording);
 	while (recording_next(recording, &sample)) {
+		if (!first_image(recording))
+			continue;
+		if (!written)
+			put_machine(file, &first_image(recording)->header);
 		while (written < recording->nr_mappings)
 			put_mapping(file, &recording->mappings[written++]);
 		put_sample(file, recording, &sample);
@@ -126,36 +143,23 @@ void dwarf_write(struct recording *recording, const char *path)
 		err(2, "%s", path);
 }
 
-/* perf prints an offset in a file, where it knows the file. */
-static uint64_t address_of(const struct recording *recording, uint32_t pid, uint64_t offset,
-			   const char *name)
-{
-	for (size_t i = recording->nr_mappings; i--;) {
-		const struct mapping *mapping = &recording->mappings[i];
-
-		if (mapping->pid == pid && offset - mapping->offset < mapping->size &&
-		    !strcmp(name, name_for_perf(mapping)))
-			return offset - mapping->offset + mapping->start;
-	}
-	return offset;
-}
-
 /* A line with the pid, a line for each frame, an empty line. */
 void dwarf_read_chain(const struct recording *recording, FILE *script, struct sample *sample)
 {
-	char line[2 * MAX_NAME], name[MAX_NAME];
 	struct chain *chain = &sample->chain;
-	uint64_t offset;
+	static char line[MAX_LINE];
 
+	chain->nr = 0;
+	if (!first_image(recording))
+		return;
 	if (!fgets(line, sizeof(line), script) || strtoul(line, NULL, 10) != sample->pid)
 		errx(2, "the output of perf script does not match %s", recording->path);
-	for (chain->nr = 0; fgets(line, sizeof(line), script) && *line != '\n';) {
-		if (chain->nr == MAX_CHAIN || sscanf(line, "%" SCNx64 " (%511[^)]", &offset, name) != 2)
-			continue;
+	while (fgets(line, sizeof(line), script) && *line != '\n') {
+		uint64_t pc = strtoull(line, NULL, 16);
+
 		/* perf marks a cut with -1, and takes one off a return address. */
-		if (offset != UINT64_MAX) {
-			chain->pcs[chain->nr] = address_of(recording, sample->pid, offset, name);
-			chain->pcs[chain->nr] += chain->nr > 0;
+		if (pc != UINT64_MAX && chain->nr < MAX_CHAIN) {
+			chain->pcs[chain->nr] = pc + (chain->nr > 0);
 			chain->nr++;
 		}
 	}

@@ -17,7 +17,7 @@ static const char usage[] =
 	"  -r  look for the sampled files and their debug files here, in order\n"
 	"  -k  judge kernel chains\n"
 	"  -w  only write the samples as --call-graph dwarf would have\n"
-	"  -s  judge what \"perf script -F pid,ip,dso\" made of those\n"
+	"  -s  judge what \"perf script -F pid,ip\" made of those\n"
 	"  -l  list where each chain that is not exact leaves the truth\n";
 
 enum class { EXACT, CUT, WRONG, NO_TRUTH, NR_CLASSES };
