@@ -6,12 +6,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import apt, cache, process
+from . import apt, cache, patch, process
 from .errors import LabError
 from .settings import Settings
 
 # Newest first; the others are fallbacks for the day Debian drops it.
-SUITES = {'7.3': 'trixie-backports', '6.12': f'{apt.RELEASE}-security'}
+SUITES = {patch.NEWEST: 'trixie-backports',
+          '6.12': f'{apt.RELEASE}-security'}
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Linux:
 
 def supported() -> list[str]:
     return [version for version in SUITES
-            if (cache.CHECKOUT / 'patches' / version / 'series').exists()]
+            if (patch.directory(version) / 'series').exists()]
 
 
 def identify(path: Path, shown: Path | None = None) -> Linux:

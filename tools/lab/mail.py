@@ -94,7 +94,7 @@ def _recipients(tree: Path, group: str, mails: str) -> list[str]:
 def cover_text(version: str, group: str) -> tuple[str, str]:
     """A set's subject and text.  "Include: name" lines share passages."""
     def read(name: str) -> str:
-        path = patch.directory(version) / f'{name}.txt'
+        path = patch.inherited(version, f'{name}.txt')
         if not path.is_file():
             raise LabError(f'the cover letter needs {path}, which is missing')
         return re.sub(r'^Include: ([\w-]+)$', lambda found: read(found[1]),

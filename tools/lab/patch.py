@@ -2,12 +2,15 @@
 """The files in patches/VERSION/: reading and writing their format."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import cache, process
 from .errors import LabError
 
+# Older versions take from this one each patch that they do not have.
+NEWEST = '7.3'
+DIFF_START = re.compile(r'^(?=diff --git )', re.M)
 SERIES_HEADER = ('# One patch a line, in order. '
                  'A "[name]" line starts a set that is mailed alone.\n')
 
@@ -88,13 +91,44 @@ def locate(version: str, name: str) -> Path:
     return directory(version) / f'{name.removesuffix(".patch")}.patch'
 
 
+def inherited(version: str, file_name: str) -> Path:
+    """A version's own file or, if it has none, the newest version's."""
+    own = directory(version) / file_name
+    return own if own.exists() else directory(NEWEST) / file_name
+
+
+def adapt(original: Patch, text: str) -> Patch:
+    """A patch with some files' hunks replaced, added or dropped.
+
+    The text has "Backport:" and a note, "---", "Drop:" lines, then diffs.
+    """
+    note, _, rest = text.removeprefix('Backport: ').partition('\n---\n')
+    head, *own = DIFF_START.split(rest)
+    dropped = set(re.findall(r'^Drop: (\S+)$', head, re.M))
+    if stale := dropped - {*original.new_files, *original.changed_files}:
+        raise LabError(f'patch {original.name} drops {min(stale)}, which '
+                       f'the patch for {NEWEST} does not touch')
+    replaced = dropped | set(files_in(rest))
+    kept = [diff for diff in DIFF_START.split(original.diff)[1:]
+            if files_in(diff)[0] not in replaced]
+    body, _, tags = original.message.rpartition('\n\n')
+    return replace(
+        original, message=f'{body}\n\n[ {note} ]\n\n{tags}',
+        diff=''.join(kept + own), new_files=tuple(
+            path for path in original.new_files if path not in dropped))
+
+
+def _read(version: str, group: str, name: str) -> Patch:
+    path = inherited(version, locate(version, name).name)
+    if not path.is_file():
+        raise LabError(f'the series for {version} lists {name}, which is '
+                       'missing')
+    text = process.decode(path.read_bytes())
+    if version != NEWEST and text.startswith('Backport: '):
+        return adapt(_read(NEWEST, group, name), text)
+    return parse(name, group, text)
+
+
 def load(version: str) -> list[Patch]:
-    patches = []
-    for group, names in read_sets(version).items():
-        for name in names:
-            path = locate(version, name)
-            if not path.is_file():
-                raise LabError(f'the series lists {path}, which is missing')
-            patches.append(parse(name, group,
-                                 process.decode(path.read_bytes())))
-    return patches
+    return [_read(version, group, name)
+            for group, names in read_sets(version).items() for name in names]

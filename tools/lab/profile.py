@@ -35,7 +35,7 @@ class Recording:
 
     def report(self) -> str:
         text = self.perf('report', '--stdio', '--no-children', '--no-inline',
-                         '--sort=dso,symbol', '-g', 'graph,0.5,callee')
+                         '-g', 'graph,0.5,callee')
         return ''.join(f'{line.rstrip()}\n' for line in text.splitlines())
 
     def samples(self) -> list[stacks.Sample]:
@@ -56,7 +56,8 @@ def record(settings: Settings, guest: Guest, command: str, into: Path) -> str:
         raise LabError(f'the command, or perf record, failed with status '
                        f'{result.status}{tail(result.output)}')
     guest.copy_root(into / 'symfs')
-    return result.output
+    # perf says so on any kernel without BPF; it is no fault.
+    return result.output.replace("Couldn't synthesize bpf events.\n", '')
 
 
 def flame_graph(samples: list[stacks.Sample], title: str) -> str:

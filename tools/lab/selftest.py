@@ -27,7 +27,7 @@ def cases(settings: Settings) -> Iterator[Case]:
         raise LabError(f'no selftest matches TESTS="{settings.get("TESTS")}"')
     built = kernel.build(settings)
     # Counted time gives the same number of samples on a busy host.
-    settings = settings.but(ICOUNT=settings.get('ICOUNT', '1'))
+    settings = settings.with_default(ICOUNT='1')
     files = {name: path for build in builds.values()
              for name, path in build.files.items()}
     files |= selftest_build.modules(built, list(builds.values()))

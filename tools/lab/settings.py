@@ -40,6 +40,9 @@ class Settings:
         """These settings with some variables changed: but(STOCK='1')."""
         return Settings({**self.variables, **changes})
 
+    def with_default(self, **defaults: str) -> 'Settings':
+        return Settings({**defaults, **self.variables})
+
     def each_target(self, names: Iterable[str]) -> list['Settings']:
         return [self.but(TARGET=target.load(name).name) for name in names]
 

@@ -69,10 +69,12 @@ def refresh(path: Path) -> list[Path]:
             before, after = old.get(name), new.get(name)
             if _essence(name, before) == _essence(name, after):
                 continue
-            if before and str(name) in texts:
-                before = File(process.encode(texts[str(name)]))
-            if after and name.suffix == '.patch':
-                texts[str(name)] = process.decode(after.data)
+            if name.suffix == '.patch':
+                # No text if it was inherited: it then gets a file of its own.
+                text = texts.pop(str(name), None)
+                before = File(process.encode(text)) if text else None
+                if after:
+                    texts[str(name)] = process.decode(after.data)
             if after or name not in _shared_files(version):
                 writes[name] = _merge(name, before, after)
         for name, file in writes.items():

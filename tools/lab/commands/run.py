@@ -18,6 +18,8 @@ def main(settings: Settings) -> None:
     if (out / 'symfs').exists() and not (out / 'symfs' / STAMP).exists():
         raise LabError(f'{out}/symfs is in the way; choose another OUT')
     out.mkdir(parents=True, exist_ok=True)
+    # Counted time lets a sample fall on any instruction, on any host.
+    settings = settings.with_default(ICOUNT='1')
     guest = profile.debian_guest(settings, work.packages)
     apt.install(profile.HOST_PACKAGES)
     with cache.scratch() as scratch:

@@ -5,7 +5,9 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from .sandbox import KERNEL, LINES, Sandbox, contents, write_files
+from .sandbox import FIX, LINES, Sandbox, contents, write_files
+
+OLDER = 'VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 1\n'
 
 
 class Source(Sandbox):
@@ -44,13 +46,32 @@ class Source(Sandbox):
         self.assertTrue((tree / 'kernel/unwind/walk.c').exists())
 
     def test_version_is_detected(self) -> None:
-        write_files(self.linux, {'Makefile': KERNEL['Makefile'].replace(
-            '7', '6').replace('3', '12')})
+        write_files(self.linux, {'Makefile': OLDER})
         self.refuses('is Linux 6.12.1; .* 7.3 only', 'source')
         write_files(self.checkout, {'patches/6.12/series': '[engine]\n'})
         tree = Path(self.make('source'))
         self.assertEqual((tree / 'kernel/events/core.c').read_text(), LINES)
         self.refuses('not 7.3', 'source', 'LINUX_VERSION=7.3')
+
+    def test_older_version_inherits_and_adapts(self) -> None:
+        write_files(self.linux, {'Makefile': OLDER})
+        write_files(self.checkout, {
+            'patches/6.12/series': '[engine]\nfix.patch\nfeature.patch\n',
+            'patches/6.12/feature.patch':
+                'Backport: Why.\n---\nDrop: MAINTAINERS\n\n'
+                + FIX.partition('---\n')[2].replace('events/core', 'other')})
+        files = contents(Path(self.make('source')))
+        for name in ('kernel/events/core.c', 'kernel/other.c'):
+            self.assertIn(b'line ten', files[name])
+        self.assertIn('kernel/unwind/walk.c', files)
+        self.assertNotIn(b'STACKS', files['MAINTAINERS'])
+        tree = Path(self.make('tree'))
+        self.git(tree, 'reset', '-q', '--hard', 'HEAD^')
+        self.commit(tree, {'kernel/other.c': 'old\n'}, '--amend', '--no-edit')
+        self.make('refresh')
+        self.assertEqual(self.read('patches/7.3/fix.patch'), FIX)
+        self.assertIn('+old', self.read('patches/6.12/fix.patch'))
+        self.assertEqual(self.read('kernel/unwind/walk.c'), 'walk\n')
 
     def test_patch_that_does_not_apply(self) -> None:
         write_files(self.linux, {'kernel/events/core.c': 'other\n'})
