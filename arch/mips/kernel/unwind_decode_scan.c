@@ -2,7 +2,7 @@
 /*
  * Scans of MIPS32 and MIPS64 code for prologues, and for start-up code.
  */
-#include <uapi/asm/break.h>
+#include <asm/break.h>
 
 #include "unwind_decode.h"
 #include "unwind_decode_word.h"
