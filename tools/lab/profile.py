@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Recording a workload in a guest, and reporting on it from the host."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,10 +43,7 @@ class Recording:
 
 def record(settings: Settings, guest: Guest, command: str, into: Path) -> str:
     """Run "perf record -g" on a shell command; return what it printed."""
-    try:
-        options = shlex.split(settings.get('RECORD', DEFAULT_RECORD))
-    except ValueError as error:
-        raise LabError(f'RECORD: {error}') from error
+    options = settings.split('RECORD', DEFAULT_RECORD)
     result = guest.run(
         [Job(['perf', 'record', '-g', '--no-bpf-event', '--no-buildid',
               '-o', '/out/perf.data', *options, '--', 'sh', '-c', command]),

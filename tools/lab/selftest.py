@@ -19,7 +19,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     builds = {abi.name: selftest_build.build(base, target, abi,
                                              settings.words('TESTS'))
               for abi in _abis(settings)}
-    arguments = settings.get('ARGS').split()
+    arguments = settings.split('ARGS')
     jobs = {f'{abi}/{program}': Job([f'./{program}', *arguments],
                                     build.directory)
             for abi, build in builds.items() for program in build.programs}

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The variables given to make."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Mapping
@@ -25,6 +26,13 @@ class Settings:
         if value not in ('0', '1'):
             raise LabError(f'{name} must be 0 or 1, not "{value}"')
         return value == '1'
+
+    def split(self, name: str, default: str = '') -> list[str]:
+        """Words that may be quoted as in a shell."""
+        try:
+            return shlex.split(self.get(name, default))
+        except ValueError as error:
+            raise LabError(f'{name}: {error}') from error
 
     def number(self, name: str, default: int) -> int:
         value = self.get(name, str(default))

@@ -35,7 +35,9 @@ def patched_and_locked(linux: Linux) -> Iterator[Path]:
     """The same, and no other run changes it until the block ends."""
     tree = linked(linux, cache.private() / linux.path.name)
     with cache.lock(tree):
-        sync(linux, tree, patch.load(linux.version), overlay.files())
+        # Work in progress is built before any patch lists it.
+        drafts = overlay.files() if linux.version == patch.NEWEST else []
+        sync(linux, tree, patch.load(linux.version), drafts)
         yield tree
 
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the user wants to run in the guest: CMD, PACKAGES and FILES."""
 
-import shlex
+import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,11 +20,8 @@ class Workload:
 def user_files(settings: Settings) -> dict[str, Path]:
     """FILES, by their paths in the guest's working directory."""
     value = settings.get('FILES')
-    try:
-        names = [value] if value and Path(value).exists() \
-            else shlex.split(value)
-    except ValueError as error:
-        raise LabError(f'FILES: {error}') from error
+    names = [value] if value and os.path.exists(value) \
+        else settings.split('FILES')
     files: dict[str, Path] = {}
     for path in (Path(name).expanduser().absolute() for name in names):
         if not path.exists():

@@ -4,7 +4,6 @@
 ARGS='-l wrong' lists addresses, ARGS='-x 4f0' explains one, ARGS=-h has more.
 """
 
-import shlex
 import subprocess
 
 from .. import linux, oracle, process, toolchain, workload
@@ -14,10 +13,7 @@ from ..settings import Settings
 
 def main(settings: Settings) -> None:
     files = workload.user_files(settings).values()
-    try:
-        options = shlex.split(settings.get('ARGS'))
-    except ValueError as error:
-        raise LabError(f'ARGS: {error}') from error
+    options = settings.split('ARGS')
     if not files and '-h' not in options:
         raise LabError('name the files: make cfi-check FILES=program')
     tool = oracle.host_tool(linux.choose(settings), 'cfi-check')

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run static programs of your own (FILES, CMD) in a guest with no Debian."""
 
-import shlex
-
 from .. import kernel, workload
 from ..errors import LabError
 from ..guest import Guest, Job
@@ -11,10 +9,7 @@ from ..settings import Settings
 
 def main(settings: Settings) -> None:
     files = workload.user_files(settings)
-    try:
-        argv = shlex.split(settings.get('CMD'))
-    except ValueError as error:
-        raise LabError(f'CMD: {error}') from error
+    argv = settings.split('CMD')
     if not argv:
         raise LabError("give a command: make exec FILES=prog CMD='./prog'")
     guest = Guest.configured(settings, kernel.build(settings), files=files)

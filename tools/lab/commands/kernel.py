@@ -6,6 +6,6 @@ from ..settings import Settings
 
 
 def main(settings: Settings) -> None:
-    goals = settings.get('GOALS').split()
+    goals = settings.split('GOALS')
     built = kernel.build(settings, goals)
     print(built.directory if goals else built.image)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run every check on every target; this takes hours."""
 
-from .. import linux, suites, target
+from .. import linux, sabotage, suites, target
 from ..settings import Settings
 from ..tally import Tally
 
@@ -12,6 +12,8 @@ def main(settings: Settings) -> None:
     suites.host(tally, settings)
     for each in settings.each_target(target.names()):
         suites.machine(tally, each)
+    tally.run('a broken decoder',
+              lambda: sabotage.cases(settings.but(TARGET='')))
     suites.series(tally, settings.but(TARGET=''))
     for version in [] if settings.get('LINUX') else linux.supported()[1:]:
         print(f'Linux {version}:')
