@@ -11,8 +11,7 @@ from .errors import LabError
 from .settings import Settings
 
 # Newest first; the others are fallbacks for the day Debian drops it.
-SUITES = {patch.NEWEST: 'trixie-backports',
-          '6.12': f'{apt.RELEASE}-security'}
+SUITES = {patch.NEWEST: 'trixie-backports', '6.12': apt.RELEASE}
 
 
 @dataclass(frozen=True)
