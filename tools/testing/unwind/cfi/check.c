@@ -137,12 +137,14 @@ static void judge_all(void)
 	const struct listing *listing = &judge.listing;
 	size_t no_cfi = 0;
 
-	for (const struct line *line = listing->lines; line < listing->lines + listing->nr; line++) {
+	for (size_t i = 0; i < listing->nr; i++) {
+		const struct line *line = &listing->lines[i];
 		const struct row *row = line->row;
 
 		if (line->is_padding || (line->flags & LINE_IGNORED))
 			continue;
-		if (!row || !row->cfa_known || (row->ra_undefined && judge.abi->isa->ra == UNWIND_REG_NONE)) {
+		if (!row || !row->cfa_known ||
+		    (row->ra_undefined && judge.abi->isa->ra == UNWIND_REG_NONE)) {
 			no_cfi++;
 			continue;
 		}
@@ -153,7 +155,7 @@ static void judge_all(void)
 			judge_line(line, true);
 	}
 	if (!tallies[0].total)
-		errx(2, "%s: no call frame information; build it with -g, or name its debug files with -r",
+		errx(2, "%s: no call frame information; build it with -g, or give -r",
 		     image.path);
 	printf("%s: %s, %zu instructions, %zu of them without CFI\n", image.path,
 	       judge.abi->name, listing->nr, no_cfi);

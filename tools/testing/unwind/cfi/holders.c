@@ -10,12 +10,15 @@
 
 #include "listing.h"
 
-#define REG_BIT(reg)	((reg) == NO_REG ? 0 : 1ULL << (reg))
+static uint64_t reg_bit(int reg)
+{
+	return reg == NO_REG ? 0 : 1ULL << reg;
+}
 
 static void add_place(struct holders *holders, const struct place *place)
 {
 	if (place->kind == PLACE_REG) {
-		holders->regs |= REG_BIT(place->at);
+		holders->regs |= reg_bit(place->at);
 	} else if (place->kind == PLACE_SLOT) {
 		holders->in_slot = true;
 		holders->slot = place->at;
@@ -39,7 +42,8 @@ static bool slot_of(const struct listing *listing, const struct line *line, int3
 	const struct row *row = line->row;
 
 	/* Where the table goes by a frame pointer, sp is taken to be equal to it. */
-	if (row && line->second != (int)row->cfa_reg && line->second != (int)listing->syntax->sp)
+	if (row && line->second != (int)row->cfa_reg &&
+		     line->second != (int)listing->syntax->sp)
 		row = listing->syntax->back_chain ? later_row_by(listing, line, line->second) : NULL;
 	if (!row)
 		return false;
@@ -67,7 +71,7 @@ static struct holders step(const struct listing *listing, const struct line *lin
 	}
 
 	if (line->flags & LINE_STORE) {
-		if ((now.regs & REG_BIT(line->first)) && slot_of(listing, line, &slot) &&
+		if ((now.regs & reg_bit(line->first)) && slot_of(listing, line, &slot) &&
 		    line->row->regs[reg].kind != PLACE_SLOT) {
 			now.in_slot = true;
 			now.slot = slot;
@@ -75,17 +79,17 @@ static struct holders step(const struct listing *listing, const struct line *lin
 	} else if (line->flags & LINE_LOAD) {
 		gains = now.in_slot && slot_of(listing, line, &slot) && slot == now.slot;
 	} else if (line->flags & LINE_COPY) {
-		gains = now.regs & REG_BIT(line->second);
+		gains = now.regs & reg_bit(line->second);
 	} else if (line->flags & LINE_POP) {
 		/* "leave" names no register: it pops the one that the CFA goes by. */
 		if (line->first == NO_REG && line->row && (int)line->row->cfa_reg == reg)
-			now.regs |= REG_BIT(reg);
+			now.regs |= reg_bit(reg);
 		gains = now.in_slot && line->first == reg;
 	}
 	if (gains)
-		now.regs |= REG_BIT(line->first);
+		now.regs |= reg_bit(line->first);
 	else if (line_writes(listing, line, line->first))
-		now.regs &= ~REG_BIT(line->first);
+		now.regs &= ~reg_bit(line->first);
 
 	if ((line_control(line)->flags & LINE_CALL) && !(line->flags & LINE_DELAYED))
 		now.regs &= listing->syntax->preserved;

@@ -37,7 +37,8 @@ bool check_instructions(const struct image *image, const struct listing *listing
 {
 	size_t counts[NR_OUTCOMES] = {}, targets = 0;
 
-	for (const struct line *line = listing->lines; line < listing->lines + listing->nr - 1; line++) {
+	for (size_t i = 0; i + 1 < listing->nr; i++) {
+		const struct line *line = &listing->lines[i];
 		struct unwind_insn insn = {};
 		enum outcome outcome = DIFFERS;
 

@@ -37,6 +37,10 @@
 	.moves_sp = "st[wd]u?(x)",					\
 	.ignored = ".*"
 
+#define MIPS_JUMPS		"j|jr?(.hb)|jal?([rx])?(s)?(.hb)"
+#define MIPS_BRANCHES		"b?(al)|b@(eq|ne|ge|gt|le|lt)?(z)?(al)?([ls])|bbit*"
+#define MIPS_COP_BRANCHES	"bc[12][ft]?(l)|bc1@(eq|ne)z|bposge32"
+
 static const struct syntax syntaxes[] = {
 	{
 		.machine = EM_MIPS,
@@ -47,7 +51,7 @@ static const struct syntax syntaxes[] = {
 		.sp = 29,
 		.preserved = 0x70ff0000,
 		.calls = "@(jal*|jialc|bal?(c)|b*al?([lcs]))",
-		.delayed = "@(j|jr?(.hb)|jal?([rx])?(s)?(.hb)|b?(al)|bc[12][ft]?(l)|bc1@(eq|ne)z|bbit*|bposge32|b@(eq|ne|ge|gt|le|lt)?(z)?(al)?([ls]))",
+		.delayed = "@(" MIPS_JUMPS "|" MIPS_BRANCHES "|" MIPS_COP_BRANCHES ")",
 		.ends = "@(j|jr*|jic|b|bc|eret)",
 		.loads = "@(lw|ld)",
 		.stores = "@(sw|sd)",

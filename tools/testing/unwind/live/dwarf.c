@@ -80,7 +80,8 @@ static void put_mapping(FILE *file, const struct mapping *mapping)
 	char name[MAX_NAME] = {};
 
 	/* perf would take "[vdso]" for the host's. */
-	snprintf(name, sizeof(name), "%s", strcmp(mapping->name, "[vdso]") ? mapping->name : "/vdso");
+	snprintf(name, sizeof(name), "%s",
+		 strcmp(mapping->name, "[vdso]") ? mapping->name : "/vdso");
 	put_header(file, PERF_RECORD_MMAP, 4 * sizeof(uint64_t) + sizeof(name));
 	put_word(file, ids(mapping->pid));
 	put_word(file, mapping->start);

@@ -85,8 +85,11 @@ static void drain(struct perf_event_mmap_page *page)
 		uint64_t words[MAX_RECORD / 8];
 	} joined;
 	const uint8_t *ring = (uint8_t *)page + page->data_offset;
-	uint64_t head = *(volatile uint64_t *)&page->data_head, tail = page->data_tail;
+	uint64_t tail = page->data_tail, head;
 
+	/* The kernel moves the head only while the command runs, on this CPU. */
+	__sync_synchronize();
+	head = page->data_head;
 	__sync_synchronize();
 	while (tail < head && taken < wanted) {
 		size_t at = tail % RING_BYTES, room = RING_BYTES - at;
