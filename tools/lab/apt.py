@@ -16,6 +16,7 @@ from .errors import LabError
 KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg'
 RELEASE = 'bookworm'
 BACKPORTS = f'{RELEASE}-backports'
+SECURITY = f'{RELEASE}-security'
 OS_RELEASE = Path('/etc/os-release')
 LISTS_SECONDS = 3600
 
@@ -79,7 +80,7 @@ def download(package: str, suite: str, into: Path, *,
     """Fetch a package, or its source, with its signature checked."""
     kind = 'deb-src' if source else 'deb'
     verb = ['source', '--download-only'] if source else ['download']
-    with _state([_line(kind, mirror(), suite)]) as options:
+    with _state([_line(kind, suite)]) as options:
         process.step(f'Downloading {package} from {suite}',
                      ['apt-get', *options, *verb, package],
                      cache.private() / 'logs' / 'apt-download.log', cwd=into)
@@ -90,7 +91,7 @@ def fetch_with_dependencies(architecture: str, packages: list[str],
     """The .deb files that an empty machine would need for these packages."""
     pool = cache.root() / 'debs'
     pool.mkdir(parents=True, exist_ok=True)
-    with _state([_line('deb', mirror(), RELEASE)], architecture) as options:
+    with _state([_line('deb', RELEASE)], architecture) as options:
         apt = ['apt-get', *options]
         plan = process.attempt([*apt, 'install', '--simulate',
                                 '--no-install-recommends', '--', *packages])
@@ -125,14 +126,14 @@ def mirror(label: str = 'Debian') -> str:
     return known[0] if known else f'http://deb.debian.org/{label.lower()}/'
 
 
-def _line(kind: str, uri: str, suite: str) -> str:
+def _line(kind: str, suite: str) -> str:
+    uri = mirror('Debian-Security' if suite == SECURITY else 'Debian')
     return f'{kind} [signed-by={KEYRING}] {uri} {suite} main\n'
 
 
 def _host_sources() -> list[str]:
-    suites = (RELEASE, f'{RELEASE}-updates', BACKPORTS)
-    return [*(_line('deb', mirror(), suite) for suite in suites),
-            _line('deb', mirror('Debian-Security'), f'{RELEASE}-security')]
+    return [_line('deb', suite)
+            for suite in (RELEASE, f'{RELEASE}-updates', BACKPORTS, SECURITY)]
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from .errors import LabError
 from .settings import Settings
 
 # Newest first; the others are fallbacks for the day Debian drops it.
-SUITES = {patch.NEWEST: 'trixie-backports', '6.12': apt.RELEASE}
+SUITES = {patch.NEWEST: 'trixie-backports', '6.12': apt.SECURITY}
 
 
 @dataclass(frozen=True)
