@@ -25,6 +25,9 @@ static inline bool unwind_code_enabled(void)
 	return READ_ONCE(sysctl_unwind_code);
 }
 
+/* In kernel/sched/core.c, where the runqueue is. */
+bool sched_switching_mm(void);
+
 int unwind_code_start(void);
 void unwind_code_stop(void);
 void __unwind_code_changed(const void *owner);

@@ -6,6 +6,7 @@
 #ifndef _LINUX_UNWIND_READER_H
 #define _LINUX_UNWIND_READER_H
 
+#include <linux/nospec.h>
 #include <linux/types.h>
 #include <linux/uaccess.h>
 #include <linux/unwind_space.h>
@@ -82,6 +83,43 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 		return false;
 	*value = word;
 	return true;
+}
+
+/* Until unwind_user_close(), only inline code may run. */
+static __always_inline bool unwind_user_open(const struct unwind_reader *reader)
+{
+	return user_read_access_begin(NULL, reader->size);
+}
+
+static __always_inline void unwind_user_close(void)
+{
+	user_read_access_end();
+}
+
+/*
+ * unwind_read_word() for a run of reads: from user memory that is open, or from
+ * the kernel stack last read. @user and @size are constants.
+ */
+static __always_inline bool
+unwind_read_opened(const struct unwind_reader *reader, bool user,
+		   unsigned long addr, unsigned int size, unsigned long *value)
+{
+	if (addr % size || addr - (user ? 0 : reader->low) >= reader->size)
+		return false;
+
+	if (!user) {
+		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
+		return true;
+	}
+
+	addr = array_index_nospec(addr, reader->size);
+	if (size == sizeof(long))
+		unsafe_get_user(*value, (unsigned long __user *)addr, fault);
+	else
+		unsafe_get_user(*value, (u32 __user *)addr, fault);
+	return true;
+fault:
+	return false;
 }
 
 #endif /* _LINUX_UNWIND_READER_H */

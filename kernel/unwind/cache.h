@@ -95,5 +95,8 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 					struct unwind_rule_cache *cache,
 					unsigned int *budget);
+unsigned int unwind_run_chain(struct unwind_walk *walk,
+			      struct unwind_rule_cache *cache, u64 *ips,
+			      unsigned int max);
 
 #endif /* _KERNEL_UNWIND_CACHE_H */

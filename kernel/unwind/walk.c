@@ -250,6 +250,26 @@ find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 	return entry;
 }
 
+static __always_inline unsigned int run_chain(struct walk_state *state,
+					      struct unwind_rule_cache *cache,
+					      u64 *ips, unsigned int max)
+{
+	unsigned int nr = 0;
+
+#ifdef CONFIG_UNWIND_CODE_BACK_CHAIN
+	struct unwind_walk *walk = state->walk;
+
+	if (walk->isa->call_rule && !walk->frame.interrupted)
+		nr = unwind_run_chain(walk, cache, ips,
+				      max < state->budget ? max : state->budget);
+	if (nr)
+		state->pc_slot = walk->frame.regs[walk->isa->sp] +
+				 walk->isa->call_rule->ra.slot * UNWIND_SLOT_UNIT;
+	state->budget -= nr;
+#endif
+	return nr;
+}
+
 /**
  * unwind_walk_run - walk a stack
  * @walk: the walk, with its reader and its first frame set up
@@ -276,6 +296,7 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 	walk->misses = 0;
 
 	while (!end) {
+		nr += run_chain(&state, cache, ips + nr, max - nr);
 		if (nr == max || !state.budget) {
 			end = nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
 			break;

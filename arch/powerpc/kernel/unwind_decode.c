@@ -54,6 +54,42 @@
  */
 #define BIG_FRAME	(1 << 22)
 
+/* A probe is a trap, or in the kernel may have been optimised to a branch. */
+static bool could_be_probe(const struct unwind_text *text, u32 inst)
+{
+	return inst == PPC_RAW_TRAP() ||
+	       (get_op(inst) == OP_B && !(inst & BRANCH_LINKS) &&
+		!text->reader->user);
+}
+
+static noinline u32 under_probe(struct unwind_text *text, unsigned long addr,
+				u32 inst)
+{
+	u32 original[2];
+
+	text->work++;
+	if (!unwind_read_probed(text->reader, addr, original, sizeof(original)))
+		return inst;
+	return original[0];
+}
+
+static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
+				  u32 *inst)
+{
+	if (!unwind_text_u32(text, addr, inst))
+		return false;
+	if (unlikely(could_be_probe(text, *inst)))
+		*inst = under_probe(text, addr, *inst);
+	return true;
+}
+
+u32 unwind_ppc_peek(struct unwind_text *text, unsigned long addr)
+{
+	u32 inst;
+
+	return fetch(text, addr, &inst) ? inst : 0;
+}
+
 /* The loads and stores from lwz to stfdu, of which the odd ones update RA. */
 static u32 load_store_writes(unsigned int op, u32 inst)
 {
@@ -378,7 +414,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 {
 	u32 inst;
 
-	if (!unwind_text_u32(text, pc, &inst))
+	if (!fetch(text, pc, &inst))
 		return false;
 
 	insn->len = INSN_SIZE;

@@ -41,12 +41,8 @@ static inline int lr_save_offset(const struct unwind_isa *isa)
 }
 
 /* The word at @addr, or 0, which is no instruction, if it cannot be read. */
-static inline u32 peek(struct unwind_text *text, unsigned long addr)
-{
-	u32 inst;
-
-	return unwind_text_u32(text, addr, &inst) ? inst : 0;
-}
+u32 unwind_ppc_peek(struct unwind_text *text, unsigned long addr);
+#define peek unwind_ppc_peek
 
 /* ld, std and stdu, or their 32-bit counterparts. */
 static inline u32 raw_load(const struct unwind_isa *isa, int rt, int ra, int d)

@@ -12,7 +12,7 @@
 #define SCAN_FOR_MFLR		96
 #define SCAN_BLOCK		32
 #define SCAN_VDSO_ENTRY		12
-#define SCAN_FOR_PROLOGUE	1024UL
+#define SCAN_FOR_PROLOGUE	512UL
 
 #define FIRST_SAVED_REG		14
 #define SYSCALL_EXIT		1
@@ -312,6 +312,7 @@ unsigned long unwind_ppc_find_prologue(const struct unwind_isa *isa,
 	for_each_insn_before(at, pc, count) {
 		u32 inst = peek(text, at);
 
+		text->work += at % 16 == 0;
 		/* A traceback table ends the function before this one. */
 		if (!inst)
 			return 0;

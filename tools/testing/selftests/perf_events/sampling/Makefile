@@ -43,6 +43,9 @@ ldflags_plt := -no-pie
 flags = $(foreach word,$(subst _, ,$(2)),$($(1)_$(word)))
 
 PROGRAMS := $(if $(VARIANTS),$(basename $(wildcard *.c)))
+ifeq ($(call defined,__powerpc__),)
+PROGRAMS := $(filter-out powerpc,$(PROGRAMS))
+endif
 CALLCHAIN := $(if $(wildcard callchain),$(VARIANTS))
 LIBRARIES := libcallchain.so libplugin_16.so libplugin_64.so
 
@@ -65,6 +68,7 @@ JUDGE := $(call objects,common,callchain/main callchain/stubs callchain/truth)
 # The cases about the kernel rather than the compiler are built once a link.
 cases = $(addprefix callchain/,frames libc signals \
 	$(if $(call defined,__mips__),mips) \
+	$(if $(call defined,__powerpc__),powerpc) \
 	$(if $(filter O2_static O2_pie O2_fp_pie,$(1)),generated probes))
 NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
 DYNAMIC := -L$(OUTPUT) -lcallchain -Wl,-rpath,'$$ORIGIN',-z,lazy -rdynamic -ldl

@@ -56,4 +56,9 @@ bool unwind_read_word(struct unwind_reader *reader, unsigned long addr,
 enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
 				       unsigned long addr);
 
+#define unwind_user_open(reader)	true
+#define unwind_user_close()		do { } while (0)
+#define unwind_read_opened(reader, user, addr, size, value) \
+	unwind_read_word((struct unwind_reader *)(reader), addr, size, value)
+
 #endif /* _LINUX_UNWIND_READER_H */

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Exact kernel callchains, by the code unwinder.
+ */
+#include <linux/ftrace.h>
+#include <linux/perf_event.h>
+#include <linux/rethook.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unwind_code.h>
+#include <asm/ppc-opcode.h>
+#include <asm/stacktrace.h>
+#include <asm/text-patching.h>
+#include <asm/unwind_isa.h>
+
+#include "callchain.h"
+
+/* A frame that is sure to be complete, but is not just a link in the chain. */
+#define SITE_SPECIAL_FRAME	UNWIND_PPC_NR_SITES
+
+/* The most instructions that call_do_irq() has after its store. */
+#define STACK_SWITCH_INSNS	4
+
+static unsigned long frame_sp(const struct unwind_walk *walk)
+{
+	return walk->frame.regs[UNWIND_PPC_SP];
+}
+
+/* The first frame of an interrupt stack or of a kernel thread. */
+static bool at_top_of_stack(unsigned long sp)
+{
+	return !((sp + STACK_FRAME_MIN_SIZE) & (THREAD_SIZE - 1));
+}
+
+static bool is_user_entry_frame(unsigned long sp)
+{
+	return sp + STACK_INT_FRAME_REGS == (unsigned long)current->thread.regs;
+}
+
+static bool is_tracer_trampoline(unsigned long pc)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	if (pc == ppc_function_entry(return_to_handler))
+		return true;
+#endif
+	return IS_ENABLED(CONFIG_RETHOOK) &&
+	       pc == (unsigned long)arch_rethook_trampoline;
+}
+
+/* In call_do_irq() or call_do_softirq(), r1 may be on either stack. */
+static bool switches_stack(struct unwind_text *text, unsigned long pc)
+{
+	const int top = THREAD_SIZE - STACK_FRAME_MIN_SIZE;
+	const u32 link = IS_ENABLED(CONFIG_PPC64) ? PPC_RAW_STDU(_R1, 0, top) :
+						    PPC_RAW_STWU(_R1, 0, top);
+	u32 inst;
+	int i;
+
+	for (i = 1; i <= STACK_SWITCH_INSNS; i++) {
+		if (!unwind_text_u32(text, pc - 4 * i, &inst))
+			return false;
+		if ((inst & ~___PPC_RA(31)) == link)
+			return true;
+		/* The last instruction is the one after the call. */
+		if (i > 1 && (inst & 0xfc000001) == PPC_RAW_BL(0))
+			return false;
+	}
+	return false;
+}
+
+/*
+ * ftrace makes up a frame for the traced function, whose return address follows
+ * the branch to its stub.
+ */
+static bool follows_ftrace_branch(struct unwind_text *text, unsigned long pc)
+{
+	u32 inst;
+
+	return IS_ENABLED(CONFIG_PPC_FTRACE_OUT_OF_LINE) &&
+	       unwind_text_u32(text, pc - 4, &inst) &&
+	       (inst & 0xfc000003) == PPC_RAW_BRANCH(0) &&
+	       ftrace_location(pc - 4);
+}
+
+static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
+			     unsigned long pc, bool interrupted)
+{
+	unsigned long sp = frame_sp(walk);
+	unsigned int site;
+
+	if (!interrupted && is_tracer_trampoline(pc))
+		return UNWIND_SITE_HIDDEN;
+	if (!__kernel_text_address(pc))
+		return UNWIND_SITE_CODE;
+
+	if (interrupted)
+		return switches_stack(text, pc) ? SITE_SPECIAL_FRAME :
+		       unwind_ppc_classify(walk, text, pc, true);
+
+	/* Which calls are made from such frames is fixed, so this can be kept. */
+	if (at_top_of_stack(sp) || is_user_entry_frame(sp) ||
+	    (validate_sp(sp, current) && interrupt_frame_regs(sp)) ||
+	    follows_ftrace_branch(text, pc))
+		return SITE_SPECIAL_FRAME;
+
+	site = unwind_ppc_classify(walk, text, pc, false);
+	/* Without stubs, that made-up frame is at the call to ftrace itself. */
+	if (!IS_ENABLED(CONFIG_PPC_FTRACE_OUT_OF_LINE) &&
+	    (site == UNWIND_PPC_AFTER_MCOUNT || site == UNWIND_PPC_CALLER_LOST))
+		return UNWIND_SITE_CODE;
+	return site;
+}
+
+static __always_inline void start_frame(struct unwind_frame *frame,
+					const struct pt_regs *regs)
+{
+	memcpy(frame->regs, regs->gpr, sizeof(frame->regs));
+	frame->regs[UNWIND_PPC_LR] = regs->link;
+	frame->pc = regs->nip;
+	frame->interrupted = true;
+	frame->known = ~0U;
+}
+
+static bool follow_back_chain(unsigned long *sp)
+{
+	*sp = READ_ONCE_NOCHECK(*(unsigned long *)*sp);
+	return IS_ALIGNED(*sp, 16) && validate_sp(*sp, current);
+}
+
+static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
+{
+	unsigned long sp = frame_sp(walk);
+	struct pt_regs *regs;
+
+	if (site != SITE_SPECIAL_FRAME)
+		return unwind_ppc_cross(walk, site);
+
+	if (is_user_entry_frame(sp))
+		return UNWIND_END_COMPLETE;
+	if (!validate_sp(sp, current))
+		return UNWIND_END_CHECK;
+
+	regs = interrupt_frame_regs(sp);
+	if (regs) {
+		if (user_mode(regs))
+			return UNWIND_END_COMPLETE;
+		start_frame(&walk->frame, regs);
+		return UNWIND_END_NONE;
+	}
+
+	/*
+	 * The top of an interrupt stack links to the frame of the function that
+	 * switched to it, not to that of its caller.
+	 */
+	if ((at_top_of_stack(sp) && !follow_back_chain(&sp)) ||
+	    !follow_back_chain(&sp))
+		return sp ? UNWIND_END_CHECK : UNWIND_END_COMPLETE;
+	return unwind_ppc_return(walk, sp);
+}
+
+static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
+{
+	unsigned long pc = untraced_return_address(walk->frame.pc,
+						   frame_sp(walk));
+
+	return is_tracer_trampoline(pc) ? 0 : pc;
+}
+
+static const struct unwind_walk_ops kernel_ops = {
+	.classify	= classify,
+	.cross		= cross,
+	.reveal		= reveal,
+};
+
+/*
+ * The chain starts at nip even where the sample's address is SIAR, which may be
+ * in another function than the one that r1 and LR belong to.
+ */
+void perf_callchain_kernel_exact(struct perf_callchain_entry_ctx *entry,
+				 struct pt_regs *regs)
+{
+	struct unwind_walk walk;
+
+	walk.isa = IS_ENABLED(CONFIG_PPC64) ? &unwind_isa_ppc64 :
+					      &unwind_isa_ppc32;
+	walk.ops = &kernel_ops;
+
+	if (regs_are_snapshot(regs)) {
+		walk.frame.pc = regs->nip;
+		walk.frame.interrupted = false;
+		walk.frame.known = 0;
+		unwind_frame_set(&walk.frame, UNWIND_PPC_SP, regs->gpr[1]);
+	} else {
+		start_frame(&walk.frame, regs);
+	}
+	unwind_code_perf_kernel(entry, &walk);
+}
