@@ -3,6 +3,7 @@
 #define __CSKY_KERNEL_UNWIND_H
 
 #include <linux/unwind_code.h>
+#include <linux/unwind_walk.h>
 #include <asm/ptrace.h>
 #include <asm/unwind_isa.h>
 
