@@ -8,8 +8,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/switch_to.h>
 #include <asm/traps.h>
-
-#include "unwind.h"
+#include <asm/unwind_code.h>
 
 #define SITE_ENTRY		UNWIND_SITE_ARCH
 /* The fifth and sixth arguments of a system call lie below its pt_regs. */

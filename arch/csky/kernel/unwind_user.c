@@ -4,9 +4,8 @@
  */
 #include <linux/mm_types.h>
 #include <linux/sched.h>
+#include <asm/unwind_code.h>
 #include <asm/vdso.h>
-
-#include "unwind.h"
 
 #define SITE_SIGRETURN	UNWIND_SITE_ARCH
 /* A movi and a trap; a task in the system call has its pc after both. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __CSKY_KERNEL_UNWIND_H
-#define __CSKY_KERNEL_UNWIND_H
+#ifndef __ASM_CSKY_UNWIND_CODE_H
+#define __ASM_CSKY_UNWIND_CODE_H
 
 #include <linux/unwind_code.h>
 #include <linux/unwind_walk.h>
@@ -30,4 +30,4 @@ void csky_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 void csky_unwind_user(struct perf_callchain_entry_ctx *entry,
 		      struct pt_regs *regs);
 
-#endif /* __CSKY_KERNEL_UNWIND_H */
+#endif /* __ASM_CSKY_UNWIND_CODE_H */
