@@ -62,6 +62,10 @@ def series() -> Iterator[Case]:
             or '\nSigned-off-by:' in each.message))
         yield judge(f'{version}: cover letters', '\n'.join(_missing_covers(
             version, list(dict.fromkeys(each.group for each in patches)))))
+        text = (patch.directory(version) / 'series').read_text()
+        yield judge(f'{version}: no patch is forgotten', '\n'.join(
+            f'{each.name} is neither listed nor explained'
+            for each in patch.load(patch.NEWEST) if each.name not in text))
     yield judge('every file is in a patch', '\n'.join(
         path for path in overlay.files() if path not in brought))
     yield judge('every file is in MAINTAINERS', '\n'.join(
