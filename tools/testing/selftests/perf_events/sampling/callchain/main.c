@@ -112,17 +112,18 @@ static void judge_sample(struct tally *tally, const struct sample *sample)
 {
 	enum verdict verdict = judge_chain(&window.path, &sample->user, false);
 	__u64 pc = sample->user.nr ? sample->user.ip[0] : 0;
+	__u64 ip = sample->cpumode == PERF_RECORD_MISC_USER ? sample->ip : pc;
 
-	if (sample->cpumode == PERF_RECORD_MISC_USER && pc && pc != sample->ip)
-		fail("the chain starts at %#llx, the sample's ip is %#llx",
-		     (unsigned long long)pc, (unsigned long long)sample->ip);
 	if (!pc)
 		fail("a sample at %#llx has no user chain", (unsigned long long)sample->ip);
+	if (pc != ip && !(window.runs_out_of_line && !function_at(ip)))
+		fail("the chain starts at %#llx, the sample's ip is %#llx",
+		     (unsigned long long)pc, (unsigned long long)ip);
 	if (tally->samples++ < COLD_SAMPLES && verdict == CHAIN_CUT)
 		return;
 
 	tally->verdicts[verdict]++;
-	tally->on_target += !window.target || window.target(pc);
+	tally->on_target += !window.target || window.target(ip);
 	count_pc(tally, pc);
 	if (verdict == CHAIN_CUT && window.path.may_be_cut)
 		return;

@@ -104,6 +104,7 @@ static void require_fpu_emulator(void)
 {
 	if (cpu_has(" fpu "))
 		skip("the FPU is not emulated; boot with nofpu");
+	window.runs_out_of_line = true;
 	window.target = in_emulator_page;
 }
 

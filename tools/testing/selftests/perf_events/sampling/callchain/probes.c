@@ -22,6 +22,7 @@ static struct perf_event_attr uprobe_at(unsigned long address, bool on_return)
 
 static void plant(struct perf_event_attr attr)
 {
+	window.runs_out_of_line = true;
 	attr.sample_period = 0;
 	event_open_or_skip(&attr, 0, -1);
 }

@@ -36,6 +36,8 @@ struct window {
 	struct path path;
 	/* Tells whether a pc is what the case is about; some sample must be. */
 	bool (*target)(__u64 pc);
+	/* A chain from a copy of an instruction starts at the original. */
+	bool runs_out_of_line;
 	enum source source;
 	pid_t pid;
 };
