@@ -83,6 +83,9 @@ struct unwind_insn {
  * struct unwind_isa - an instruction set with its calling convention
  * @decode: describe the instruction at @pc. All of @insn but @len and @ops is
  *	zero on entry. Returns false if the text cannot be read.
+ * @skim: optional, for speed. Pass the instructions from @pc that only change
+ *	registers other than sp, and return the address after them, or @stop if
+ *	that comes first. They are in the window of @text, and count as one.
  * @follows_call: whether the instruction that ends at @ra is a call. If it is
  *	a direct one, its destination goes to @callee, else 0.
  * @find_prologue: optional. Scan back from @pc, no further than @limit, for a
@@ -110,6 +113,8 @@ struct unwind_insn {
 struct unwind_isa {
 	bool (*decode)(const struct unwind_isa *isa, struct unwind_text *text,
 		       unsigned long pc, struct unwind_insn *insn);
+	unsigned long (*skim)(struct unwind_text *text, unsigned long pc,
+			      unsigned long stop, u32 *clobbers);
 	bool (*follows_call)(const struct unwind_isa *isa,
 			     struct unwind_text *text, unsigned long ra,
 			     unsigned long *callee);

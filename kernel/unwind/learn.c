@@ -83,6 +83,14 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 		peer.pc = search->peers[i];
 		unwind_cache_add(cache, &peer, false);
 	}
+	if (search->lemma_pc) {
+		peer = (struct unwind_entry) {
+			.pc = search->lemma_pc,
+			.tag = cache->tag,
+			.rule = search->lemma,
+		};
+		unwind_cache_add(cache, &peer, false);
+	}
 	unwind_cache_add(cache, entry, entry->tag == cache->tag);
 }
 
@@ -120,8 +128,9 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 								 NULL;
 		search->context = cache;
 		search->nr_peers = 0;
-		search->method = entry && !walk->frame.interrupted ?
-				 entry->site & ~CACHE_RESUME : UNWIND_BY_RETURN;
+		search->lemma_pc = 0;
+		search->method = entry ? entry->site & ~CACHE_RESUME :
+					 UNWIND_BY_RETURN;
 
 		cache->scratch = (struct unwind_entry) { .pc = pc, .tag = tag };
 		cache->scratch.end = examine(walk, search, kind,

@@ -10,6 +10,8 @@
 
 #include "follow.h"
 
+#define SKIM_BYTES_PER_WORK	32
+
 enum step {
 	STEP_ON,
 	STEP_DEAD,
@@ -127,6 +129,20 @@ static __always_inline bool decode(struct unwind_search *search,
 	return unwind_decode(search->isa, &search->text, pc, &search->insn);
 }
 
+static __always_inline unsigned long skim(struct unwind_search *search,
+					  unsigned long pc, unsigned long goal)
+{
+	unsigned long end;
+	u32 clobbers;
+
+	if (!search->isa->skim)
+		return pc;
+	end = search->isa->skim(&search->text, pc, goal, &clobbers);
+	search->track.now.known &= ~clobbers;
+	search->text.work += (end - pc) / SKIM_BYTES_PER_WORK;
+	return end;
+}
+
 /* Follow straight-line code; return the first instruction that is not. */
 static __always_inline enum step run(struct unwind_search *search,
 				     unsigned long *at, unsigned long goal,
@@ -139,6 +155,9 @@ static __always_inline enum step run(struct unwind_search *search,
 		if (search->text.work++ >= limit)
 			return STEP_DEAD;
 
+		pc = skim(search, pc, goal);
+		if (pc == goal)
+			break;
 		if (!decode(search, pc))
 			return STEP_DEAD;
 		if (unlikely(insn->flow == UNWIND_FLOW_STOP) &&

@@ -9,14 +9,17 @@
 /* Each is within a walk's budget, so that a fresh walk gets further. */
 #define FORWARD_WORK	1024
 #define REPLAY_WORK	384
-#define MAX_SCAN_BYTES	(24 * 1024)
+#define GLANCE_WORK	128
+#define MAX_SCAN_BYTES	(48 * 1024)
+#define SCAN_BYTES_PER_WORK	48
 
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
-			       unsigned int flags, struct unwind_rule *rule)
+			       unsigned int flags, unsigned int max_work,
+			       struct unwind_rule *rule)
 {
 	struct follow_plan plan = {
 		.start = pc,
-		.max_work = FORWARD_WORK,
+		.max_work = max_work,
 		.flags = flags,
 	};
 	enum unwind_end end = unwind_follow(search, &plan, rule);
@@ -34,7 +37,8 @@ static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
 	struct follow_plan plan = {
 		.start = entry,
 		.goal = pc,
-		.max_work = REPLAY_WORK,
+		/* Code without calls can be long and hot: unrolled ciphers. */
+		.max_work = flags & FOLLOW_NO_CALLS ? FORWARD_WORK : REPLAY_WORK,
 		.flags = flags,
 	};
 
@@ -58,59 +62,81 @@ static enum unwind_end by_entry(struct unwind_search *search, unsigned long pc,
 	return replay(search, entry, pc, FOLLOW_NO_CALLS, rule);
 }
 
-static unsigned long find_prologue(struct unwind_search *search,
-				   unsigned long pc)
+static enum unwind_end find_prologue(struct unwind_search *search,
+				     unsigned long pc, unsigned long *prologue)
 {
 	const struct unwind_isa *isa = search->isa;
+	unsigned int left = search->budget - min(search->budget, search->text.work);
+	unsigned long span = MAX_SCAN_BYTES;
 
 	if (!isa->find_prologue)
-		return 0;
-	return isa->find_prologue(isa, &search->text, pc,
-				  pc - min_t(unsigned long, pc, MAX_SCAN_BYTES));
+		return UNWIND_END_NO_RULE;
+	if (left < MAX_SCAN_BYTES / SCAN_BYTES_PER_WORK)
+		span = left * SCAN_BYTES_PER_WORK;
+
+	*prologue = isa->find_prologue(isa, &search->text, pc,
+				       pc - min(pc, span));
+	if (*prologue)
+		return UNWIND_END_NONE;
+	return span < MAX_SCAN_BYTES ? UNWIND_END_BUDGET : UNWIND_END_NO_RULE;
 }
 
 static enum unwind_end call_by_prologue(struct unwind_search *search,
 					unsigned long ra,
 					struct unwind_rule *rule)
 {
-	unsigned long prologue = find_prologue(search, ra);
+	unsigned long prologue;
 	enum unwind_end end;
 
-	if (!prologue)
-		return UNWIND_END_NO_RULE;
+	end = find_prologue(search, ra, &prologue);
+	if (end != UNWIND_END_NONE)
+		return end;
 
 	end = replay(search, prologue, ra, 0, rule);
 	/*
 	 * Switch cases and landing pads cannot be got to. But a call has a frame
 	 * around it, and no prologue lies between this one and the call.
 	 */
-	if (end == UNWIND_END_NO_RULE && search->has_body &&
-	    search->isa->ra != UNWIND_REG_NONE) {
+	if (end == UNWIND_END_NO_RULE && search->has_body) {
 		*rule = search->body;
-		return UNWIND_END_NONE;
+		end = UNWIND_END_NONE;
 	}
+	/* A call cannot have left the return address in its register. */
+	if (end == UNWIND_END_NONE && rule->ra.from == search->isa->ra)
+		return UNWIND_END_NO_RULE;
 	return end;
+}
+
+/* A call ahead proves that there is a frame by then, and a prologue. */
+static enum unwind_end by_first_call(struct unwind_search *search,
+				     unsigned long pc, struct unwind_rule *rule)
+{
+	enum unwind_end end;
+
+	end = call_by_prologue(search, search->first_call, &search->lemma);
+	if (end != UNWIND_END_NONE)
+		return end;
+	search->lemma_pc = search->first_call;
+	return forward(search, pc, FOLLOW_INTERRUPTED | FOLLOW_PAST_INDIRECT,
+		       REPLAY_WORK, rule);
 }
 
 static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
 					       unsigned long pc,
 					       struct unwind_rule *rule)
 {
-	unsigned long call = search->first_call;
 	unsigned long prologue;
 	enum unwind_end end;
 
-	if (call) {
-		end = call_by_prologue(search, call, &search->lemma);
-		if (end != UNWIND_END_NONE)
+	if (search->first_call) {
+		end = by_first_call(search, pc, rule);
+		if (end != UNWIND_END_NO_RULE)
 			return end;
-		search->lemma_pc = call;
-		return forward(search, pc, FOLLOW_INTERRUPTED, rule);
 	}
 
-	prologue = find_prologue(search, pc);
-	if (!prologue)
-		return UNWIND_END_NO_RULE;
+	end = find_prologue(search, pc, &prologue);
+	if (end != UNWIND_END_NONE)
+		return end;
 
 	/*
 	 * This may be a leaf, placed after a call that never returns. Pass calls
@@ -129,7 +155,7 @@ static enum unwind_end try_method(struct unwind_search *search,
 
 	switch (search->method) {
 	case UNWIND_BY_RETURN:
-		return forward(search, pc, flags, rule);
+		return forward(search, pc, flags, FORWARD_WORK, rule);
 	case UNWIND_BY_ENTRY:
 		if (!interrupted)
 			break;
@@ -137,7 +163,8 @@ static enum unwind_end try_method(struct unwind_search *search,
 	case UNWIND_BY_SWITCH:
 		if (!search->first_indirect)
 			break;
-		return forward(search, pc, flags | FOLLOW_PAST_INDIRECT, rule);
+		return forward(search, pc, flags | FOLLOW_PAST_INDIRECT,
+			       REPLAY_WORK, rule);
 	case UNWIND_BY_PROLOGUE:
 		return interrupted ? interrupted_by_prologue(search, pc, rule) :
 				     call_by_prologue(search, pc, rule);
@@ -162,8 +189,14 @@ enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
 
 	search->first_call = 0;
 	search->lemma_pc = 0;
-	/* What an earlier attempt saw is lost; assume that it saw a switch. */
-	search->first_indirect = search->method == UNWIND_BY_RETURN ? 0 : pc;
+	search->first_indirect = 0;
+	if (search->method != UNWIND_BY_RETURN) {
+		/* What the earlier attempt saw is lost: look again, briefly. */
+		if (interrupted &&
+		    !forward(search, pc, FOLLOW_INTERRUPTED, GLANCE_WORK, rule))
+			return UNWIND_END_NONE;
+		search->first_indirect = pc;
+	}
 
 	for (; search->method < UNWIND_NR_METHODS; search->method++) {
 		end = try_method(search, pc, interrupted, rule);

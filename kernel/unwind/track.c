@@ -5,6 +5,7 @@
 #include "track.h"
 
 #define MAX_OFFSET	((1 << (31 - SYM_BITS)) - 1)
+#define RECENT_LOADS	32
 
 u32 unwind_value_add(u32 value, s32 imm)
 {
@@ -53,6 +54,15 @@ void unwind_track_rewind(struct unwind_track *track,
 
 static u32 new_symbol(struct unwind_track *track, u32 addr)
 {
+	unsigned int i = track->now.nr_loads;
+
+	/* Long code reloads its spills often enough to use up the symbols. */
+	if (i >= TRACK_MAX_LOADS / 2 && addr != VALUE_UNKNOWN) {
+		while (i-- > track->now.nr_loads - RECENT_LOADS)
+			if (track->loads[i] == addr)
+				return SYM_FIRST_LOAD + i;
+	}
+
 	if (track->now.nr_loads == TRACK_MAX_LOADS)
 		return VALUE_UNKNOWN;
 	track->loads[track->now.nr_loads] = addr;
@@ -128,23 +138,30 @@ u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
 	return new_symbol(track, addr);
 }
 
+/* Would the log be just as good without this store? */
+static bool adds_nothing(const struct unwind_track *track, u32 addr, u32 value)
+{
+	const struct unwind_isa *isa = track->isa;
+	unsigned int i = track->now.nr_stores;
+
+	while (i--)
+		if (track->stores[i].addr == addr)
+			return track->stores[i].value == value;
+
+	/* A spill, within the frame that the path started in. */
+	return value == VALUE_UNKNOWN && isa->ra != UNWIND_REG_NONE &&
+	       track_get(track, isa->sp) == isa->sp;
+}
+
 static bool store(struct unwind_track *track, u32 addr, unsigned int reg)
 {
 	u32 value = track_get(track, reg);
-	unsigned int i = track->now.nr_stores;
 
 	/* Only what may come back as part of a frame is worth a log entry. */
 	if (addr == VALUE_UNKNOWN ||
-	    !(track->frame_regs & (reg_bit(reg) | reg_bit(value_sym(value)))))
+	    !(track->frame_regs & (reg_bit(reg) | reg_bit(value_sym(value)))) ||
+	    adds_nothing(track, addr, value))
 		return true;
-
-	while (i--) {
-		if (track->stores[i].addr != addr)
-			continue;
-		if (track->stores[i].value == value)
-			return true;
-		break;
-	}
 
 	if (track->now.nr_stores == TRACK_MAX_STORES)
 		return false;

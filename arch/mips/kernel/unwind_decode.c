@@ -2,15 +2,10 @@
 /*
  * The code unwinder's decoder for MIPS32 and MIPS64, up to release 6.
  */
-#include <linux/bits.h>
 #include <linux/container_of.h>
 
 #include "unwind_decode.h"
 #include "unwind_decode_word.h"
-
-#define FRAME_REGS	(BIT(MIPS_UNWIND_S1) | BIT(SP) | BIT(FP) | BIT(RA))
-/* Where GCC and clang build the size of a large frame. */
-#define SIZE_REGS	(BIT(AT) | BIT(3) | BIT(8) | BIT(12))
 
 #define INSN_MCOUNT_PUSH	0x27bdfff8	/* addiu sp, sp, -8 */
 
@@ -67,7 +62,7 @@ static enum slot load(const struct unwind_isa *isa, struct unwind_insn *insn,
 		      u32 word, unsigned int size)
 {
 	if (size != isa->word_size || !(BIT(RT(word)) & FRAME_REGS) ||
-	    !(BIT(RS(word)) & (FRAME_REGS | SIZE_REGS)))
+	    !(BIT(RS(word)) & SLOT_BASES))
 		return clobber(insn, RT(word));
 	unwind_insn_add(insn, UNWIND_OP_LOAD, RT(word), RS(word), SIMM(word));
 	return NO_SLOT;
@@ -76,10 +71,8 @@ static enum slot load(const struct unwind_isa *isa, struct unwind_insn *insn,
 static enum slot store(const struct unwind_isa *isa, struct unwind_insn *insn,
 		       u32 word, unsigned int size)
 {
-	/* The lazy binding code saves the return address from t7. */
-	if (size == isa->word_size &&
-	    BIT(RT(word)) & (FRAME_REGS | BIT(T7) | BIT(AT)) &&
-	    BIT(RS(word)) & (FRAME_REGS | SIZE_REGS))
+	if (size == isa->word_size && BIT(RT(word)) & SAVED_REGS &&
+	    BIT(RS(word)) & SLOT_BASES)
 		unwind_insn_add(insn, UNWIND_OP_STORE, RT(word), RS(word),
 				SIMM(word));
 	return NO_SLOT;

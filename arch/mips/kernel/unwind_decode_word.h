@@ -5,16 +5,25 @@
 #ifndef _MIPS_UNWIND_DECODE_WORD_H
 #define _MIPS_UNWIND_DECODE_WORD_H
 
+#include <linux/bits.h>
+
 #include <asm/unwind_isa.h>
 #include <uapi/asm/inst.h>
 
 #define AT	MIPS_UNWIND_AT
-#define V0	MIPS_UNWIND_V0
 #define T7	MIPS_UNWIND_T7
 #define T9	MIPS_UNWIND_T9
 #define SP	MIPS_UNWIND_SP
 #define FP	MIPS_UNWIND_FP
 #define RA	MIPS_UNWIND_RA
+
+#define FRAME_REGS	(BIT(MIPS_UNWIND_S1) | BIT(SP) | BIT(FP) | BIT(RA))
+/* Where GCC and clang build the size of a large frame. */
+#define SIZE_REGS	(BIT(AT) | BIT(3) | BIT(8) | BIT(12))
+/* The lazy binding code saves the return address from t7, _mcount() from at. */
+#define SAVED_REGS	(FRAME_REGS | BIT(T7) | BIT(AT))
+/* Clang gets at the far end of a large frame through at. */
+#define SLOT_BASES	(BIT(SP) | BIT(FP) | BIT(AT))
 
 #define OPCODE(word)	((word) >> 26)
 #define RS(word)	((word) >> 21 & 31)

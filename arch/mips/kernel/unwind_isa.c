@@ -65,6 +65,7 @@ void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 	mips_isa->features = features;
 	mips_isa->isa = (struct unwind_isa) {
 		.decode = decode,
+		.skim = unwind_mips32_skim,
 		.follows_call = follows_call,
 		.find_prologue = find_prologue,
 		.addr_mask = abi == MIPS_UNWIND_N64 ? ~0UL : 0xffffffffUL,

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The walk and its cache, over MIPS code.
+ */
+#include <string.h>
+
+#include "mips_asm.h"
+
+#define STACK		0x7000000UL
+#define FRAME_WORDS	8
+#define MAX_DEPTH	2500
+
+/* Indices in the code */
+#define RETURN_SITE	6
+#define LEAF		10
+#define TRAMPOLINE	12
+#define HOOK		13
+
+static const u32 program[] = {
+	BREAK, PROLOGUE(32), CALL, EPILOGUE(32), JR(RA), NOP, BREAK, BREAK,
+};
+
+static u32 code[ARRAY_SIZE(program)];
+static u32 stack[(MAX_DEPTH + 1) * FRAME_WORDS];
+static u64 ips[MAX_DEPTH + 2];
+static struct unwind_region regions[2];
+static struct unwind_rule_cache cache;
+static struct mips_unwind_isa isa;
+static struct unwind_walk walk;
+
+static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
+			     unsigned long pc, bool interrupted)
+{
+	if (pc == ADDRESS(HOOK))
+		return UNWIND_SITE_HIDDEN;
+	return pc == ADDRESS(TRAMPOLINE) ? UNWIND_SITE_ARCH : UNWIND_SITE_CODE;
+}
+
+/* A signal frame that leads back to the bottom of the stack. */
+static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
+{
+	walk->frame.pc = ADDRESS(RETURN_SITE);
+	walk->frame.regs[SP] = STACK;
+	return UNWIND_END_NONE;
+}
+
+static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
+{
+	return slot == STACK + 28 ? ADDRESS(RETURN_SITE) : 0;
+}
+
+static const struct unwind_walk_ops ops = { classify, cross, reveal };
+
+static u32 *ra_slot(unsigned int frame)
+{
+	return &stack[frame * FRAME_WORDS + FRAME_WORDS - 1];
+}
+
+/* The leaf, under @depth frames of the function. */
+static void set_up(unsigned int depth, enum unwind_text_kind kind)
+{
+	unsigned int i;
+
+	memcpy(code, program, sizeof(code));
+	memset(stack, 0, sizeof(stack));
+	memset(&cache, 0, sizeof(cache));
+	for (i = 0; i + 1 < depth; i++)
+		*ra_slot(i) = ADDRESS(RETURN_SITE);
+
+	regions[0] = (struct unwind_region) { HARNESS_TEXT, sizeof(code), code, kind };
+	regions[1] = (struct unwind_region) { STACK, sizeof(stack), stack };
+	mips_unwind_isa_init(&isa, MIPS_UNWIND_O32, 0);
+	walk = (struct unwind_walk) {
+		.isa = &isa.isa,
+		.ops = &ops,
+		.reader = { regions, ARRAY_SIZE(regions), .space.owner = code },
+	};
+}
+
+static unsigned int run(unsigned int max)
+{
+	walk.frame = (struct unwind_frame) { ADDRESS(LEAF), .interrupted = true };
+	unwind_frame_set(&walk.frame, SP, STACK);
+	unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE));
+	return unwind_walk_run(&walk, &cache, ips, max);
+}
+
+/* Now the return address is in the second word of the frame, which is zero. */
+static void rewrite_code(void)
+{
+	code[RETURN_SITE] = LW(RA, 4, SP);
+}
+
+TEST(whole_chain_then_from_the_cache)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	EXPECT_EQ(run(127), 6);
+	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
+	EXPECT_EQ(walk.misses, 2);
+	EXPECT_EQ(ips[0], ADDRESS(LEAF));
+	EXPECT_EQ(ips[5], ADDRESS(RETURN_SITE));
+
+	EXPECT_EQ(run(127), 6);
+	EXPECT_EQ(walk.misses, 0);
+}
+
+TEST(stops_when_full)
+{
+	set_up(10, UNWIND_TEXT_FIXED);
+	ips[4] = 1;
+	EXPECT_EQ(run(4), 4);
+	EXPECT_EQ(walk.end, UNWIND_END_FULL);
+	EXPECT_EQ(ips[4], 1);
+}
+
+TEST(depth_is_bounded)
+{
+	set_up(MAX_DEPTH, UNWIND_TEXT_FIXED);
+	EXPECT(run(ARRAY_SIZE(ips)) > 1000);
+	EXPECT_EQ(walk.end, UNWIND_END_BUDGET);
+}
+
+TEST(address_that_follows_no_call_is_left_out)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	*ra_slot(1) = ADDRESS(RETURN_SITE + 1);
+	EXPECT_EQ(run(127), 3);
+	EXPECT_EQ(walk.end, UNWIND_END_CHECK);
+	EXPECT_EQ(run(127), 3);
+}
+
+TEST(address_in_data_is_left_out)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	stack[0] = JALR(T9);
+	*ra_slot(1) = STACK + 8;
+	EXPECT_EQ(run(127), 3);
+	EXPECT_EQ(walk.end, UNWIND_END_CHECK);
+}
+
+TEST(unreadable_stack_cuts_the_chain)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	regions[1].size = 2 * 4 * FRAME_WORDS;
+	EXPECT_EQ(run(127), 4);
+	EXPECT_EQ(walk.end, UNWIND_END_NO_STACK);
+}
+
+TEST(looping_signal_frames_run_out)
+{
+	set_up(2, UNWIND_TEXT_FIXED);
+	*ra_slot(0) = ADDRESS(TRAMPOLINE);
+	EXPECT(run(1000) < 100);
+	EXPECT_EQ(walk.end, UNWIND_END_BUDGET);
+	EXPECT_EQ(ips[2], ADDRESS(TRAMPOLINE));
+	EXPECT_EQ(ips[3], ADDRESS(RETURN_SITE));
+}
+
+TEST(hooked_address_is_revealed_or_left_out)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	*ra_slot(0) = ADDRESS(HOOK);
+	*ra_slot(2) = ADDRESS(HOOK);
+	EXPECT_EQ(run(127), 4);
+	EXPECT_EQ(ips[2], ADDRESS(RETURN_SITE));
+}
+
+TEST(new_generation_drops_the_rules)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	EXPECT_EQ(run(127), 6);
+	rewrite_code();
+	walk.reader.space.generation++;
+	EXPECT_EQ(run(127), 2);
+}
+
+TEST(spaces_share_no_rules)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	EXPECT_EQ(run(127), 6);
+	rewrite_code();
+	walk.reader.space.owner = stack;
+	EXPECT_EQ(run(127), 2);
+
+	/* The first one's rules are still there. */
+	walk.reader.space.owner = code;
+	EXPECT_EQ(run(127), 6);
+}
+
+TEST(reused_tag_finds_no_old_rules)
+{
+	unsigned int i, stale = 0;
+
+	set_up(5, UNWIND_TEXT_FIXED);
+	EXPECT_EQ(run(127), 6);
+	rewrite_code();
+	for (i = 0; i < 40000; i++) {
+		walk.reader.space.generation++;
+		stale += unwind_cache_find(&cache, ADDRESS(RETURN_SITE),
+					   unwind_cache_enter(&cache, &walk.reader)) != NULL;
+	}
+	EXPECT_EQ(stale, 0);
+}
+
+TEST(mutable_code_is_checked_on_each_use)
+{
+	set_up(5, UNWIND_TEXT_MUTABLE);
+	EXPECT_EQ(run(127), 6);
+	EXPECT_EQ(run(127), 6);
+	EXPECT_EQ(walk.misses, 0);
+	rewrite_code();
+	EXPECT_EQ(run(127), 2);
+}
