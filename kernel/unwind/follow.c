@@ -127,11 +127,20 @@ static enum step indirect_jump(struct unwind_search *search,
 			       struct unwind_rule *rule)
 {
 	const struct unwind_isa *isa = search->isa;
+	struct unwind_caller caller;
 
 	if (plan->goal) {
-		if (!left_function(search))
-			note_body(search);
+		if (left_function(search))
+			return STEP_DEAD;
+		if (pc == plan->goal && (plan->flags & FOLLOW_TO_SWITCH) &&
+		    unwind_rule_for_end(&search->track, rule))
+			return STEP_FOUND;
+		note_body(search);
 		return STEP_DEAD;
+	}
+	if (pc == search->lemma_pc) {
+		unwind_caller_by_rule(&search->track, &search->lemma, &caller);
+		return conclude(search, &caller, rule);
 	}
 	if (frame_popped(search))
 		return leave(search, plan, current_ra(search), rule);

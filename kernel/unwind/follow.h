@@ -103,7 +103,7 @@ struct unwind_search {
 	/* The first call and indirect jump that a forward pass came to. */
 	unsigned long first_call;
 	unsigned long first_indirect;
-	/* A return address with a rule that only this search knows. */
+	/* The end of a call or switch, with a rule that only this search knows. */
 	unsigned long lemma_pc;
 	struct unwind_rule lemma;
 	/* Set by a replay: the rule at the first call that it passed. */
@@ -126,6 +126,8 @@ struct unwind_search {
 #define FOLLOW_INTERRUPTED	0x02
 /* Replay: give up a path that comes to a call. */
 #define FOLLOW_NO_CALLS		0x04
+/* Replay: the goal is the end of an indirect jump. */
+#define FOLLOW_TO_SWITCH	0x08
 
 /**
  * struct follow_plan - one pass over the code

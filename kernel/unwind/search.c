@@ -46,6 +46,26 @@ static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
 }
 
 /*
+ * No replay gets to a case of a switch. But a case that leads back to the jump,
+ * as in an interpreter, has its rule from the one there.
+ */
+static enum unwind_end replay_to_top(struct unwind_search *search,
+				     unsigned long entry, unsigned long pc,
+				     unsigned int flags, struct unwind_rule *rule)
+{
+	enum unwind_end end = replay(search, entry, pc, flags, rule);
+	unsigned long jump = search->first_indirect;
+
+	if (end != UNWIND_END_NO_RULE || !jump)
+		return end;
+	end = replay(search, entry, jump, flags | FOLLOW_TO_SWITCH, &search->lemma);
+	if (end != UNWIND_END_NONE)
+		return end;
+	search->lemma_pc = jump;
+	return forward(search, pc, FOLLOW_INTERRUPTED, rule);
+}
+
+/*
  * In a function that has called nothing, the return address register still
  * points after the call to it, and that call tells where it begins.
  */
@@ -59,7 +79,7 @@ static enum unwind_end by_entry(struct unwind_search *search, unsigned long pc,
 	    !isa->follows_call(isa, &search->text, search->live_ra, &entry) ||
 	    !entry)
 		return UNWIND_END_NO_RULE;
-	return replay(search, entry, pc, FOLLOW_NO_CALLS, rule);
+	return replay_to_top(search, entry, pc, FOLLOW_NO_CALLS, rule);
 }
 
 static enum unwind_end find_prologue(struct unwind_search *search,
@@ -142,9 +162,9 @@ static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
 	 * This may be a leaf, placed after a call that never returns. Pass calls
 	 * only if one between the prologue and here has returned.
 	 */
-	return replay(search, prologue, pc,
-		      search->live_ra > prologue && search->live_ra <= pc ?
-		      0 : FOLLOW_NO_CALLS, rule);
+	return replay_to_top(search, prologue, pc,
+			     search->live_ra > prologue && search->live_ra <= pc ?
+			     0 : FOLLOW_NO_CALLS, rule);
 }
 
 static enum unwind_end try_method(struct unwind_search *search,
