@@ -7,7 +7,6 @@
 #include <linux/kprobes.h>
 #include <linux/sched/task_stack.h>
 #include <asm/switch_to.h>
-#include <asm/traps.h>
 #include <asm/unwind_code.h>
 
 #define SITE_ENTRY		UNWIND_SITE_ARCH

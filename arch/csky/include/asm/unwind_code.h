@@ -2,10 +2,13 @@
 #ifndef __ASM_CSKY_UNWIND_CODE_H
 #define __ASM_CSKY_UNWIND_CODE_H
 
+#include <linux/linkage.h>
 #include <linux/unwind_code.h>
 #include <linux/unwind_walk.h>
 #include <asm/ptrace.h>
 #include <asm/unwind_isa.h>
+
+struct perf_callchain_entry_ctx;
 
 /* The registers up to this one are all that a walk needs of a pt_regs. */
 #define CSKY_UNWIND_REGS_SIZE	offsetofend(struct pt_regs, regs[9])
@@ -22,6 +25,9 @@ static inline void csky_frame_from_regs(struct unwind_frame *frame,
 	unwind_frame_set(frame, CSKY_REG_T1,
 			 regs->regs[CSKY_REG_T1 - CSKY_REG_L0]);
 }
+
+/* The start of the entry code, which ends at __switch_to(). */
+asmlinkage void csky_pagefault(void);
 
 unsigned long csky_sigframe_regs(unsigned long sp);
 
