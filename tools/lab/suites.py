@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from . import (apt, checkpatch, docs, host_tests, lint, linux, selftest,
+from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, selftest,
                stepwise)
 from .settings import Settings
 from .tally import Tally
@@ -30,6 +30,9 @@ def selftests(tally: Tally, settings: Settings) -> None:
 def machine(tally: Tally, settings: Settings) -> None:
     """All that is checked for one target."""
     selftests(tally, settings)
+    if settings.target.check_cfi:
+        tally.run(f'CFI on {settings.target.name}',
+                  lambda: cfi.cases(settings))
     tally.run(f'warnings on {settings.target.name}',
               lambda: stepwise.final_state(settings))
 

@@ -39,6 +39,7 @@ class Target:
     fragments: list[str] = field(default_factory=list)  # files in configs/
     config: list[str] = field(default_factory=list)
     qemu_package: str = ''
+    check_cfi: bool = False     # judge libc and vmlinux on the host too
     cmdline: str = ''
     initrd_address: int = 0     # for a machine that ignores -initrd
     # The way out for files: QEMU's device on chardev "out", and its node.
