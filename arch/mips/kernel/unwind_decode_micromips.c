@@ -5,37 +5,18 @@
 #include <linux/bitops.h>
 #include <linux/bits.h>
 
-#include "unwind_decode_compressed.h"
+#include "unwind_decode_micromips.h"
 
 /* Major opcodes that <asm/inst.h> knows only as reserved. */
 #define MM_DADDIU	mm_reserved2_op
 #define MM_MSA_BRANCH	mm_reserved4_op
 
-#define MM_MFHI16	0x10
-#define MM_MFLO16	0x12
 #define MM_MOVE_T7_RA	0x0dff
 
 /* How many halfwords the steps that build one frame may be apart. */
 #define PROLOGUE_REACH	24
 /* How many to go back for an instruction boundary; odd, so that doubt means yes. */
 #define BOUNDARY_REACH	49
-
-/**
- * struct mm - one instruction
- * @addr: where it is, without the mode bit
- * @op: its bits; a 16-bit instruction is in the lower half
- * @major: its major opcode
- * @len: its length in bytes
- */
-struct mm {
-	unsigned long addr;
-	u32 op;
-	u8 major;
-	u8 len;
-};
-
-/* What follows a jump. A call's return address depends on it. */
-enum mm_slot { SLOT_NONE, SLOT_SHORT = 2, SLOT_LONG = 4, SLOT_ANY };
 
 static bool fetch(struct unwind_text *text, unsigned long addr, struct mm *in)
 {
@@ -72,14 +53,6 @@ static unsigned int rd(u32 op)
 	return op >> 11 & 0x1f;
 }
 
-static enum mm_slot branch(const struct mm *in, enum unwind_flow flow, unsigned int bits,
-			   struct unwind_insn *insn)
-{
-	insn->flow = flow;
-	insn->target = (in->addr + in->len + sign_extend32(in->op, bits - 1) * 2) | 1;
-	return SLOT_ANY;
-}
-
 static enum unwind_flow branch_unless(bool always)
 {
 	return always ? UNWIND_FLOW_JUMP : UNWIND_FLOW_BRANCH;
@@ -92,147 +65,6 @@ static unsigned long jump_target(const struct mm *in)
 	if (in->major == mm_jalx32_op)
 		return ((in->addr + 4) & ~0x0fffffffUL) | index << 2;
 	return ((in->addr + 4) & ~0x07ffffffUL) | index << 1 | 1;
-}
-
-static void jump_register(unsigned int reg, struct unwind_insn *insn)
-{
-	insn->reg = MIPS_RA;
-	if (reg == MIPS_RA)
-		insn->flow = UNWIND_FLOW_RETURN;
-	else if (reg == MIPS_T9)
-		insn->flow = UNWIND_FLOW_TAIL_CALL;
-	else
-		insn->flow = UNWIND_FLOW_INDIRECT;
-}
-
-static s32 addiusp_imm(u32 op)
-{
-	s32 words = sign_extend32(op >> 1, 8);
-
-	/* The four smallest values stand for the four next largest. */
-	if (words >= -2 && words < 2)
-		words ^= 0x100;
-	return words * 4;
-}
-
-static enum mm_slot decode_pool16c(const struct unwind_isa *isa, u32 op,
-				   struct unwind_insn *insn)
-{
-	unsigned int reg = op & 0x1f;
-
-	if ((op >> 6 & 0xf) < mm_lwm16_op) {
-		unwind_insn_clobber(insn, mips_short_reg(op >> 3));
-		return SLOT_NONE;
-	}
-	if ((op >> 6 & 0xf) <= mm_swm16_op) {
-		mips_transfer_regs(isa, insn, op & 0x40 ? UNWIND_OP_STORE : UNWIND_OP_LOAD,
-				   mips_static_regs((op >> 4 & 3) + 1) | BIT(MIPS_RA),
-				   MIPS_SP, (op & 0xf) * 4, 4);
-		return SLOT_NONE;
-	}
-
-	switch (op >> 5 & 0x1f) {
-	case mm_jr16_op:
-		jump_register(reg, insn);
-		return SLOT_ANY;
-	case mm_jrc_op:
-		jump_register(reg, insn);
-		break;
-	case mm_jalr16_op:
-		insn->flow = UNWIND_FLOW_CALL;
-		return SLOT_LONG;
-	case mm_jalrs16_op:
-		insn->flow = UNWIND_FLOW_CALL;
-		return SLOT_SHORT;
-	case mm_jraddiusp_op:
-		jump_register(MIPS_RA, insn);
-		mips_add_imm(insn, MIPS_SP, MIPS_SP, reg * 4);
-		break;
-	case MM_MFHI16:
-	case MM_MFLO16:
-		unwind_insn_clobber(insn, reg);
-		break;
-	default:
-		insn->flow = UNWIND_FLOW_STOP;
-	}
-	return SLOT_NONE;
-}
-
-static enum mm_slot decode_16(const struct unwind_isa *isa, const struct mm *in,
-			      struct unwind_insn *insn)
-{
-	static const s8 addiur2_imm[] = { 1, 4, 8, 12, 16, 20, 24, -1 };
-	static const u8 movep_regs[][2] = {
-		{ 5, 6 }, { 5, 7 }, { 6, 7 }, { 4, 21 }, { 4, 22 }, { 4, 5 }, { 4, 6 }, { 4, 7 },
-	};
-	u32 op = in->op;
-	unsigned int dest = mips_short_reg(op >> 7), source = mips_short_reg(op >> 4);
-	unsigned int wide = op >> 5 & 0x1f;
-
-	switch (in->major) {
-	case mm_move16_op:
-		mips_add_imm(insn, wide, op & 0x1f, 0);
-		break;
-	case mm_li16_op:
-		mips_add_imm(insn, dest, MIPS_ZERO, (op & 0x7f) == 0x7f ? -1 : (s32)(op & 0x7f));
-		break;
-	case mm_pool16a_op:
-		mips_add(insn, op & 1 ? UNWIND_OP_SUB : UNWIND_OP_ADD, dest,
-			 mips_short_reg(op >> 1), source);
-		break;
-	case mm_pool16c_op:
-		return decode_pool16c(isa, op, insn);
-	case mm_pool16d_op:
-		if ((op & 1) == mm_addiusp_func)
-			mips_add_imm(insn, MIPS_SP, MIPS_SP, addiusp_imm(op));
-		else
-			mips_add_imm(insn, wide, wide, sign_extend32(op >> 1, 3));
-		break;
-	case mm_pool16e_op:
-		if (op & 1)
-			mips_add_imm(insn, dest, MIPS_SP, (op >> 1 & 0x3f) * 4);
-		else
-			mips_add_imm(insn, dest, source, addiur2_imm[op >> 1 & 7]);
-		break;
-	case mm_pool16f_op:
-		if (op & 1)
-			insn->flow = UNWIND_FLOW_STOP;
-		unwind_insn_clobber(insn, movep_regs[op >> 7 & 7][0]);
-		unwind_insn_clobber(insn, movep_regs[op >> 7 & 7][1]);
-		break;
-	case mm_lwsp16_op:
-		mips_load(isa, insn, wide, MIPS_SP, (op & 0x1f) * 4, 4);
-		break;
-	case mm_swsp16_op:
-		mips_store(isa, insn, wide, MIPS_SP, (op & 0x1f) * 4, 4);
-		break;
-	case mm_lw16_op:
-		mips_load(isa, insn, dest, source, (op & 0xf) * 4, 4);
-		break;
-	case mm_sw16_op:
-		/* A store has $0 in the place of s0. */
-		mips_store(isa, insn, dest == MIPS_S0 ? MIPS_ZERO : dest, source,
-			   (op & 0xf) * 4, 4);
-		break;
-	case mm_pool16b_op:
-	case mm_andi16_op:
-	case mm_lbu16_op:
-	case mm_lhu16_op:
-	case mm_lwgp16_op:
-		unwind_insn_clobber(insn, dest);
-		break;
-	case mm_sb16_op:
-	case mm_sh16_op:
-		break;
-	case mm_b16_op:
-		return branch(in, UNWIND_FLOW_JUMP, 10, insn);
-	case mm_beqz16_op:
-	case mm_bnez16_op:
-		return branch(in, UNWIND_FLOW_BRANCH, 7, insn);
-	default:
-		insn->flow = UNWIND_FLOW_STOP;
-	}
-	return SLOT_NONE;
 }
 
 static enum mm_slot decode_pool32axf(u32 op, struct unwind_insn *insn)
@@ -258,8 +90,13 @@ static enum mm_slot decode_pool32axf(u32 op, struct unwind_insn *insn)
 	}
 
 	switch (minor & 0x3f) {
-	case 0x00: case 0x08: case 0x10: case 0x20: case 0x28: case 0x30:
-		/* The conditional traps. */
+	case 0x00:
+		/* Compilers trap with a teq that is always true. */
+		if (rs(op) == rt(op))
+			insn->flow = UNWIND_FLOW_STOP;
+		break;
+	case 0x08: case 0x10: case 0x20: case 0x28: case 0x30:
+		/* The other traps. */
 		break;
 	case 0x2c:
 		/* seb, seh, clo, clz, rdhwr and wsbh; then multiplications. */
@@ -502,7 +339,9 @@ static enum mm_slot decode_32(const struct unwind_isa *isa, const struct mm *in,
 static enum mm_slot decode_one(const struct unwind_isa *isa, const struct mm *in,
 			       struct unwind_insn *insn)
 {
-	return in->len == 2 ? decode_16(isa, in, insn) : decode_32(isa, in, insn);
+	if (in->len == 2)
+		return unwind_micromips_decode_short(isa, in, insn);
+	return decode_32(isa, in, insn);
 }
 
 /* A lazy-binding stub keeps ra in t7, and the resolver returns there. */

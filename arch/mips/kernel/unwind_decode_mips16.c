@@ -9,29 +9,8 @@
 #include <linux/align.h>
 #include <linux/bitops.h>
 #include <linux/bits.h>
-#include <linux/sizes.h>
 
-#include "unwind_decode_compressed.h"
-
-/* The major opcodes that enum MIPS16e_ops lacks. */
-enum {
-	M16_ADDIUSP	= 000,
-	M16_ADDIUPC	= 001,
-	M16_B		= 002,
-	M16_BEQZ	= 004,
-	M16_BNEZ	= 005,
-	M16_SHIFT	= 006,
-	M16_RRI_A	= 010,
-	M16_ADDIU8	= 011,
-	M16_SLTI	= 012,
-	M16_SLTIU	= 013,
-	M16_LI		= 015,
-	M16_CMPI	= 016,
-	M16_RRR		= 034,
-};
-
-enum { I8_BTEQZ, I8_BTNEZ, I8_SWRASP, I8_ADJSP, I8_SVRS, I8_MOV32R, I8_MOVR32 = 7 };
-enum { I64_DADDIU5 = 5, I64_DADDIUPC, I64_DADDIUSP };
+#include "unwind_decode_mips16.h"
 
 /* Functions of the RR opcode, as masks, by the register that they write. */
 #define RR_WRITES_RX	(GENMASK(18, 11))
@@ -40,133 +19,6 @@ enum { I64_DADDIU5 = 5, I64_DADDIUPC, I64_DADDIUSP };
 #define RR_WRITES_T8	(BIT(2) | BIT(3) | BIT(10))
 #define RR_MULDIV	GENMASK(27, 24)
 #define RR_MULDIV_64	GENMASK(31, 28)
-
-#define JR_COMPACT	BIT(7)
-#define JR_LINK		BIT(6)
-#define JR_RA		BIT(5)
-#define JAL_EXCHANGE	BIT(10)
-
-#define SVRS_SAVE	BIT(7)
-#define SVRS_RA		BIT(6)
-#define SVRS_S0		BIT(5)
-#define SVRS_S1		BIT(4)
-
-#define M16_MOVE_TO_SP	0x65b8		/* move sp, rz */
-
-/* How many halfwords the parts of one idiom may be apart. */
-#define IDIOM_REACH	16
-
-/**
- * struct m16 - one instruction
- * @addr: where it is, without the mode bit
- * @op: its first halfword, after any EXTEND prefix
- * @extra: the EXTEND prefix, the second halfword of a jal, or 0
- * @len: its length in bytes
- */
-struct m16 {
-	unsigned long addr;
-	u16 op;
-	u16 extra;
-	u8 len;
-};
-
-static unsigned int major(u16 op)
-{
-	return op >> 11;
-}
-
-static unsigned int rx(u16 op)
-{
-	return mips_short_reg(op >> 8);
-}
-
-static unsigned int ry(u16 op)
-{
-	return mips_short_reg(op >> 5);
-}
-
-static bool is_i8(u16 op, unsigned int func)
-{
-	return op >> 8 == (MIPS16e_i8_op << 3 | func);
-}
-
-static bool is_jr(u16 op)
-{
-	return major(op) == MIPS16e_rr_op && (op & 0x1f) == MIPS16e_jr_func;
-}
-
-static bool is_jalr(u16 op)
-{
-	return is_jr(op) && (op & (JR_LINK | JR_RA)) == JR_LINK;
-}
-
-static bool is_save(u16 op)
-{
-	return is_i8(op, I8_SVRS) && op & SVRS_SAVE;
-}
-
-/* addiu or daddiu of a constant to sp */
-static bool is_adjsp(u16 op)
-{
-	return is_i8(op, I8_ADJSP) ||
-	       op >> 8 == (MIPS16e_i64_op << 3 | MIPS16e_dadjsp_func);
-}
-
-static bool is_long(u16 first)
-{
-	return major(first) == MIPS16e_extend_op || major(first) == MIPS16e_jal_op;
-}
-
-static bool fetch(struct unwind_text *text, unsigned long addr, struct m16 *in)
-{
-	in->addr = addr;
-	in->extra = 0;
-	in->len = 2;
-	if (!unwind_text_u16(text, addr, &in->op))
-		return false;
-	if (!is_long(in->op))
-		return true;
-
-	in->len = 4;
-	if (major(in->op) == MIPS16e_jal_op)
-		return unwind_text_u16(text, addr + 2, &in->extra);
-	in->extra = in->op;
-	return unwind_text_u16(text, addr + 2, &in->op);
-}
-
-static s32 extended_imm(const struct m16 *in)
-{
-	return (s16)(in->extra << 11 | (in->extra & 0x7e0) | (in->op & 0x1f));
-}
-
-/* An EXTEND prefix makes any immediate signed, 16 bits wide and unscaled. */
-static s32 uimm(const struct m16 *in, unsigned int bits, unsigned int scale)
-{
-	return in->extra ? extended_imm(in) : (in->op & ((1 << bits) - 1)) * scale;
-}
-
-static s32 simm(const struct m16 *in, unsigned int bits, unsigned int scale)
-{
-	return in->extra ? extended_imm(in) : sign_extend32(in->op, bits - 1) * (s32)scale;
-}
-
-/* MIPS16e2 hides further instructions in bits that an extended one leaves 0. */
-static bool is_mips16e2(const struct m16 *in)
-{
-	return in->extra && in->op & 0xe0;
-}
-
-static unsigned long pc_relative(const struct m16 *in)
-{
-	return (in->addr & ~3UL) + uimm(in, 8, 4);
-}
-
-static unsigned long jal_target(const struct m16 *in)
-{
-	u32 index = (in->op & 0x1f) << 21 | (in->op & 0x3e0) << 11 | in->extra;
-
-	return ((in->addr + 4) & ~0x0fffffffUL) | index << 2 | !(in->op & JAL_EXCHANGE);
-}
 
 static void branch(const struct m16 *in, enum unwind_flow flow, unsigned int bits,
 		   struct unwind_insn *insn)
@@ -472,7 +324,7 @@ static void decode_jr(struct unwind_text *text, const struct m16 *in, u16 slot,
 	if (reg == MIPS_RA || (reg == MIPS_A3 && is_adjsp(slot))) {
 		/* Without RESTORE there is no way to load ra, so a3 stands in. */
 		insn->flow = UNWIND_FLOW_RETURN;
-	} else if (slot == (0x6538 | (in->op >> 8 & 7))) {
+	} else if (slot == (M16_MOVE_TO_T9 | (in->op >> 8 & 7))) {
 		/* move t9, rx: how a PLT entry or a thunk enters a function. */
 		insn->flow = UNWIND_FLOW_TAIL_CALL;
 		insn->reg = MIPS_RA;
@@ -491,6 +343,11 @@ bool unwind_mips16_decode(const struct unwind_isa *isa, struct unwind_text *text
 	if (!fetch(text, pc & ~1UL, &in))
 		return false;
 	insn->len = in.len;
+
+	if (IS_ALIGNED(in.addr, 4) && unwind_mips16_starts_pool(isa, text, in.addr)) {
+		insn->flow = UNWIND_FLOW_STOP;
+		return true;
+	}
 
 	jal = major(in.op) == MIPS16e_jal_op;
 	if (!jal && !is_jr(in.op)) {
@@ -525,79 +382,4 @@ bool unwind_mips16_decode(const struct unwind_isa *isa, struct unwind_text *text
 		decode_jr(text, &in, slot.op, insn);
 	}
 	return true;
-}
-
-bool unwind_mips16_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
-				unsigned long ra, unsigned long *callee)
-{
-	unsigned long addr = ra & ~1UL;
-	struct m16 in;
-	u16 op;
-
-	*callee = 0;
-	if (!unwind_text_u16(text, addr - 2, &op) || is_long(op))
-		return false;
-	if (is_jalr(op))
-		return op & JR_COMPACT;
-	if (fetch(text, addr - 6, &in) && major(in.op) == MIPS16e_jal_op && in.len == 4) {
-		/* Unless that is the tail of something else, before a jalr. */
-		if (!is_jalr(in.extra))
-			*callee = jal_target(&in);
-		return true;
-	}
-	return unwind_text_u16(text, addr - 4, &op) && is_jalr(op) && !(op & JR_COMPACT);
-}
-
-static bool is_near(unsigned long a, unsigned long b)
-{
-	return a - b + SZ_4M < 2 * SZ_4M;
-}
-
-/* Return: the start of an instruction that grows the stack and ends in @addr. */
-static unsigned long grows_stack(struct unwind_text *text, unsigned long addr, u16 op)
-{
-	struct m16 before;
-
-	if (!is_save(op) && !is_adjsp(op))
-		return 0;
-	if (fetch(text, addr - 2, &before) && before.len == 4) {
-		if (before.op == op)
-			return is_save(op) || before.extra & 0x10 ? addr - 2 : 0;
-		if (is_near(jal_target(&before), addr))
-			return 0;
-	}
-	return op & 0x80 ? addr : 0;
-}
-
-/* Whether @addr may be part of a constant, the address of something nearby. */
-static bool may_be_pointer(struct unwind_text *text, unsigned long addr)
-{
-	u32 word;
-
-	return unwind_text_u32(text, addr & ~3UL, &word) && word >= SZ_4M && is_near(word, addr);
-}
-
-unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
-					  struct unwind_text *text,
-					  unsigned long pc, unsigned long limit)
-{
-	unsigned long addr = pc & ~1UL, found = 0, start;
-	u16 op;
-
-	while (addr >= 2 && addr - 2 >= (limit & ~1UL)) {
-		addr -= 2;
-		if (!unwind_text_u16(text, addr, &op))
-			return 0;
-		/* A large frame is built in steps: find the first. */
-		if (found && (is_jr(op) || found - addr > 2 * IDIOM_REACH))
-			break;
-		start = grows_stack(text, addr, op);
-		if (start && may_be_pointer(text, addr))
-			return 0;
-		if (start && is_save(op))
-			return start | 1;
-		if (start)
-			found = start;
-	}
-	return found ? found | 1 : 0;
 }
