@@ -452,7 +452,7 @@ unsigned long unwind_micromips_find_prologue(const struct unwind_isa *isa,
 		if (found && found - addr > 2 * PROLOGUE_REACH)
 			break;
 		if (!fetch(text, addr, &in))
-			return 0;
+			break;
 		if (grows_stack(&in) && starts_instruction(text, addr))
 			found = addr;
 		/* A large frame is built in steps, with no jump between: find the first. */

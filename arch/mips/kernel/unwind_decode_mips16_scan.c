@@ -125,7 +125,7 @@ unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
 	while (addr >= 2 && addr - 2 >= (limit & ~1UL)) {
 		addr -= 2;
 		if (!unwind_text_u16(text, addr, &op))
-			return 0;
+			break;
 		/* A large frame is built in steps: find the first. */
 		if (found && (is_jr(op) || found - addr > 2 * IDIOM_REACH))
 			break;
