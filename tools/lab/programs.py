@@ -21,8 +21,8 @@ DEBIAN = {
 }
 ARGUMENTS = {
     'python3': ['python3.py'],
-    'sqlite3': [':memory:', *['.read sqlite3.sql'] * 500],
-    'xz': ['-2', '--stdout', *['text'] * 50],
+    'sqlite3': [':memory:', '.read again.sql'],
+    'xz': ['-2', '--stdout', *['text'] * 40],
     'bash': ['bash.sh'],
     'perl': ['perl.pl'],
     'c++': [],
@@ -140,6 +140,7 @@ def inputs() -> dict[str, Path | bytes]:
     words = [bytes(pick.choices(b'etaoinshrdlu', k=pick.randint(2, 9)))
              for _ in range(5000)]
     return {'/root': WORKLOADS,
+            '/root/again.sql': b'.read sqlite3.sql\n' * 500,
             '/root/text': b' '.join(pick.choices(words, k=60000))}
 
 
