@@ -86,6 +86,25 @@ def download(package: str, suite: str, into: Path, *,
                      cache.private() / 'logs' / 'apt-download.log', cwd=into)
 
 
+def download_for(architecture: str, packages: Iterable[str],
+                 into: Path) -> None:
+    """Fetch packages, each NAME or NAME/SUITE, without their dependencies."""
+    sources = [_line('deb', mirror(), suite) for suite in (RELEASE, BACKPORTS)]
+    with _state(sources, architecture) as options:
+        process.step(f'Downloading packages for {architecture}',
+                     ['apt-get', *options, 'download', *packages],
+                     cache.private() / 'logs' / 'apt-download.log', cwd=into)
+
+
+def download_upstream(packages: Iterable[str], suite: str, into: Path) -> None:
+    """Fetch source packages' upstream tarballs, without Debian's changes."""
+    with _state([_line('deb-src', mirror(), suite)]) as options:
+        process.step(f'Downloading sources from {suite}',
+                     ['apt-get', *options, 'source', '--tar-only',
+                      '--download-only', *packages],
+                     cache.private() / 'logs' / 'apt-download.log', cwd=into)
+
+
 def fetch_with_dependencies(architecture: str, packages: list[str],
                             ) -> list[Path]:
     """The .deb files that an empty machine would need for these packages."""
