@@ -4,7 +4,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import debian, kernel, process, stacks, workload
+from . import (busybox, cache, debian, kernel, perf_build, process, stacks,
+               workload)
 from .errors import LabError, tail
 from .guest import Guest, Job, shell
 from .settings import Settings
@@ -13,13 +14,24 @@ from .settings import Settings
 DEFAULT_RECORD = '-e cpu-clock -F 199'
 FLAMEGRAPH = '/usr/share/perl5/Devel/NYTProf/flamegraph.pl'
 HOST_PACKAGES = ('linux-perf', 'libdevel-nytprof-perl')
+SYMBOLS = ('--symfs=symfs', '--kallsyms=kallsyms')
+SAVE_KALLSYMS = shell('cat /proc/kallsyms >/out/kallsyms')
 
 
-def debian_guest(settings: Settings, packages: list[str]) -> Guest:
-    """A guest with Debian's perf, these packages, and the user's FILES."""
-    files = workload.user_files(settings)
-    root = debian.root(settings.target, packages)
-    return Guest.configured(settings, kernel.build(settings), root, files)
+def perf_guest(settings: Settings, packages: list[str]) -> Guest:
+    """A guest with perf, these packages, and the user's FILES.
+
+    Debian's perf, unless there is none or PATCHED_PERF asks for the series'.
+    """
+    target, files = settings.target, workload.user_files(settings)
+    patched = settings.flag('PATCHED_PERF') or not target.debian
+    if target.debian or packages:
+        root = debian.root(target, packages, perf=not patched)
+    else:
+        root = busybox.root(target)
+    perf = perf_build.guest_files(settings) if patched else {}
+    return Guest.configured(settings, kernel.build(settings), root,
+                            {**files, **perf})
 
 
 @dataclass(frozen=True)
@@ -29,8 +41,14 @@ class Recording:
 
     def perf(self, *arguments: str) -> str:
         return process.output(
-            ['perf', *arguments, '--force', '-i', 'perf.data',
-             '--symfs=symfs', '--kallsyms=kallsyms'], cwd=self.directory)
+            ['perf', *arguments, '--force', '-i', 'perf.data', *SYMBOLS],
+            cwd=self.directory)
+
+    def save_command(self) -> None:
+        """Leave report.sh, which passes its arguments to perf report."""
+        script = ('#!/bin/sh\ncd "$(dirname "$0")" &&\n'
+                  f'exec perf report -i perf.data {" ".join(SYMBOLS)} "$@"\n')
+        cache.update(self.directory / 'report.sh', script.encode(), True)
 
     def report(self) -> str:
         text = self.perf('report', '--stdio', '--no-children', '--no-inline',
@@ -47,7 +65,7 @@ def record(settings: Settings, guest: Guest, command: str, into: Path) -> str:
     result = guest.run(
         [Job(['perf', 'record', '-g', '--no-bpf-event', '--no-buildid',
               '-o', '/out/perf.data', *options, '--', 'sh', '-c', command]),
-         shell('cat /proc/kallsyms >/out/kallsyms')], into, check=False)[0]
+         SAVE_KALLSYMS], into, check=False)[0]
     if result.status:
         raise LabError(f'the command, or perf record, failed with status '
                        f'{result.status}{tail(result.output)}')

@@ -20,12 +20,13 @@ def main(settings: Settings) -> None:
     out.mkdir(parents=True, exist_ok=True)
     # Counted time lets a sample fall on any instruction, on any host.
     settings = settings.with_default(ICOUNT='1')
-    guest = profile.debian_guest(settings, work.packages)
+    guest = profile.perf_guest(settings, work.packages)
     apt.install(profile.HOST_PACKAGES)
     with cache.scratch() as scratch:
         process.say(profile.record(settings, guest, work.command, scratch))
         (scratch / 'symfs' / STAMP).touch()
         recording = profile.Recording(scratch)
+        recording.save_command()
         samples = recording.samples()
         report = recording.report() if samples else ''
         (scratch / 'report.txt').write_bytes(process.encode(report))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Open a shell in a Debian guest that has perf; /out comes back on exit."""
+"""Open a shell in a guest that has perf; /out comes back on exit."""
 
 import dataclasses
 
@@ -12,8 +12,10 @@ A_DAY = 24 * 60 * 60
 
 
 def main(settings: Settings) -> None:
+    # Without Debian, BusyBox answers to the name.
+    bash = ['bash'] if settings.target.debian else []
     guest = dataclasses.replace(
-        profile.debian_guest(settings, ['bash', *settings.words('PACKAGES')]),
+        profile.perf_guest(settings, [*bash, *settings.words('PACKAGES')]),
         interactive=True, timeout=settings.number('TIMEOUT', A_DAY))
     process.say(f'Type "exit" to leave, or Ctrl-A x to stop at once. Files '
                 f'in /out are copied to {settings.out} on exit.')
