@@ -62,7 +62,7 @@ static enum unwind_end replay_to_top(struct unwind_search *search,
 	if (end != UNWIND_END_NONE)
 		return end;
 	search->lemma_pc = jump;
-	return forward(search, pc, FOLLOW_INTERRUPTED, rule);
+	return forward(search, pc, FOLLOW_INTERRUPTED, FORWARD_WORK, rule);
 }
 
 /*
