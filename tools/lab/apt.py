@@ -89,7 +89,7 @@ def download(package: str, suite: str, into: Path, *,
 def download_for(architecture: str, packages: Iterable[str],
                  into: Path) -> None:
     """Fetch packages, each NAME or NAME/SUITE, without their dependencies."""
-    sources = [_line('deb', mirror(), suite) for suite in (RELEASE, BACKPORTS)]
+    sources = [_line('deb', suite) for suite in (RELEASE, BACKPORTS)]
     with _state(sources, architecture) as options:
         process.step(f'Downloading packages for {architecture}',
                      ['apt-get', *options, 'download', *packages],
@@ -98,7 +98,7 @@ def download_for(architecture: str, packages: Iterable[str],
 
 def download_upstream(packages: Iterable[str], suite: str, into: Path) -> None:
     """Fetch source packages' upstream tarballs, without Debian's changes."""
-    with _state([_line('deb-src', mirror(), suite)]) as options:
+    with _state([_line('deb-src', suite)]) as options:
         process.step(f'Downloading sources from {suite}',
                      ['apt-get', *options, 'source', '--tar-only',
                       '--download-only', *packages],
