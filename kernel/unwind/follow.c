@@ -155,6 +155,7 @@ static enum step indirect_jump(struct unwind_search *search,
 	 * the jump as a call, so that only the first can give a rule.
 	 */
 	search->track.now.known &= ~isa->call_clobbers;
+	search->path.past_indirect = true;
 	note_call_sp(search);
 	return STEP_ON;
 }
@@ -178,6 +179,23 @@ static enum step branch(struct unwind_search *search,
 	} else {
 		fork_at(search, insn->target);
 	}
+	return STEP_ON;
+}
+
+static enum step jump(struct unwind_search *search,
+		      const struct follow_plan *plan, unsigned long *pc)
+{
+	unsigned long target = search->insn.target;
+
+	if (plan->goal && left_function(search))
+		return STEP_DEAD;
+
+	/* After a case that goes back to the switch comes another case. */
+	if (search->path.past_indirect && target < *pc &&
+	    current_ra(search) == VALUE_UNKNOWN &&
+	    current_sp(search) == search->path.call_sp)
+		fork_at(search, *pc);
+	*pc = target;
 	return STEP_ON;
 }
 
@@ -209,8 +227,7 @@ static enum step transfer(struct unwind_search *search,
 
 	switch (insn->flow) {
 	case UNWIND_FLOW_JUMP:
-		*pc = insn->target;
-		return plan->goal && left_function(search) ? STEP_DEAD : STEP_ON;
+		return jump(search, plan, pc);
 	case UNWIND_FLOW_CALL:
 		return call(search, plan, *pc, rule);
 	case UNWIND_FLOW_TAIL_CALL:

@@ -29,6 +29,7 @@ struct follow_path {
 	u8 nr_peers;
 	/* It has passed a store of the return address register. */
 	bool saved_ra;
+	bool past_indirect;
 	/* The rest is for pushed_follow.c. */
 	u8 flags;
 	/* Entries in pushed_state.calls, and the last one made at call_sp. */

@@ -136,6 +136,13 @@ TEST(switch_is_not_a_return)
 	EXPECT_EQ(slot(rule.ra), -4);
 }
 
+TEST(interpreter_returns_from_a_later_case)
+{
+	CODE(PROLOGUE(40), JR(V0), NOP, B(-3), NOP, B(-5), NOP, EPILOGUE(40));
+
+	EXPECT_EQ(FRAME_AT(6), 40);
+}
+
 TEST(switch_after_a_tail_call_is_not_another)
 {
 	CODE(LW(RA, 60, SP), B(1), ADDIU(SP, SP, 64), PROLOGUE(40), JR(V0), NOP);
