@@ -136,8 +136,15 @@ static bool note_body(struct unwind_search *search,
 	struct pushed_state *state = &search->pushed;
 	unsigned long slot;
 
-	if (state->body_is_final || (at_call && search->has_body))
+	if (state->body_is_final)
 		return true;
+	if (at_call && search->has_body) {
+		state->body_is_final = current_sp(search) == search->path.floor &&
+				       search->isa->word_size == 8;
+		if (!state->body_is_final)
+			return true;
+		at_call = false;
+	}
 	search->has_body = unwind_rule_for_end(&search->track, &search->body);
 	state->body_is_final = search->has_body && !at_call;
 
@@ -181,7 +188,8 @@ static void pass_call(struct unwind_search *search,
 		path->call_sp = sp;
 		path->top_call = n;
 	}
-	if (path->floor == VALUE_UNKNOWN || value_below(path->floor, sp))
+	/* A prologue changes the alignment of sp, and arguments do not. */
+	if (!value_below(sp, path->floor) || misalignment(search, path->floor))
 		path->floor = sp;
 
 	/*
@@ -244,21 +252,21 @@ static enum step end_block(struct unwind_search *search,
 	}
 
 	if (misalignment(search, sp)) {
-		if (value_below(path->floor, sp)) {
-			path->floor = VALUE_UNKNOWN;
+		if (has_called(search) && value_below(path->floor, sp))
 			path->flags |= PATH_LEFT;
-		}
+		path->floor = sp;
 		return STEP_ON;
 	}
 
+	/* Two calls may share the code that pushes their last arguments. */
 	if (search->insn.flow == UNWIND_FLOW_JUMP)
 		return STEP_ON;
-	if (value_below(sp, path->floor) && !(plan->flags & PUSHED_LOOSE)) {
+	if (has_called(search) && value_below(sp, path->floor) &&
+	    !misalignment(search, path->floor) && !(plan->flags & PUSHED_LOOSE)) {
 		search->pushed.seen |= SEEN_MISALIGNED;
 		return STEP_DEAD;
 	}
-	if (path->floor != VALUE_UNKNOWN)
-		path->floor = sp;
+	path->floor = sp;
 	return !plan->goal || note_body(search, plan, false) ? STEP_ON : STEP_DEAD;
 }
 
@@ -396,7 +404,7 @@ static bool start_path(struct unwind_search *search,
 	begin(search, at_call);
 	search->path.call_sp = at_entry ? unwind_value_add(isa->sp, isa->word_size) :
 					  VALUE_UNKNOWN;
-	search->path.floor = VALUE_UNKNOWN;
+	search->path.floor = isa->sp;
 	if (plan->goal) {
 		search->has_body = false;
 		search->pushed.body_is_final = false;

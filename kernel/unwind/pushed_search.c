@@ -145,17 +145,8 @@ static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
 			      unsigned long pc, unsigned int flags,
 			      struct unwind_rule *rule)
 {
-	enum unwind_end end;
-
 	search->pushed.seen = 0;
-	end = follow(search, entry, pc, REPLAY_WORK, flags, rule);
-	if (end != UNWIND_END_NO_RULE || search->has_body ||
-	    !(search->pushed.seen & SEEN_MISALIGNED) || pc - entry > MAX_PREAMBLE)
-		return end;
-
-	end = follow(search, entry, pc, BLOCK_WORK, flags | PUSHED_LOOSE, rule);
-	search->has_body = false;
-	return end;
+	return follow(search, entry, pc, REPLAY_WORK, flags, rule);
 }
 
 /* Whether a replay left code that may be the way to its goal. */
@@ -177,6 +168,28 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : end;
 }
 
+/*
+ * Whether to believe a rule that takes @prologue for that of the frame. What
+ * looks like one may push arguments, and the nearest real one is another
+ * function's if the frame is in a cold part. The call that the rule leads to
+ * settles it, unless that is indirect or was followed by a tail call.
+ */
+static bool is_own_prologue(struct unwind_search *search, unsigned long prologue,
+			    bool connected)
+{
+	unsigned long entry;
+
+	if (!search->walk)
+		return connected && search->pushed.body_is_final;
+
+	entry = unwind_pushed_past_stub(search, search->pushed.callee);
+	if (prologue - entry <= MAX_PREAMBLE)
+		return true;
+	if (search->method == (int)BY_NEAREST_PROLOGUE)
+		return connected && search->has_body;
+	return connected && search->pushed.body_is_final && !entry;
+}
+
 static enum unwind_end by_prologue(struct unwind_search *search,
 				   unsigned long pc, unsigned int flags,
 				   struct unwind_rule *rule)
@@ -184,37 +197,31 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 	unsigned long limit = pc - min_t(unsigned long, pc, MAX_SCAN_BYTES);
 	unsigned int max_work = search->text.work + METHOD_WORK;
 	const struct unwind_isa *isa = search->isa;
-	unsigned long prologue = pc, entry;
+	unsigned long prologue = pc;
 	enum unwind_end end;
-	bool likely;
+	bool connected;
 
 	do {
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
 		prologue = isa->find_prologue(isa, &search->text, prologue, limit);
 		if (!prologue || search->text.work > max_work)
-			return UNWIND_END_NO_RULE;
-		end = replay(search, prologue, pc, 0, rule);
-		if (end != UNWIND_END_NO_RULE)
-			return end;
-	} while (!search->has_body);
+			break;
 
-	/*
-	 * No other prologue lies between this one and here, so this is its
-	 * function unless it is the cold part of another. Believe it if it was
-	 * called from where the frame ends, or has parts that the replay did not
-	 * get to; or as a last resort, if this may be a landing pad at its end.
-	 */
-	if (!search->walk)
-		return end;
-	likely = replay_was_partial(search) ||
-		 (search->method == (int)BY_NEAREST_PROLOGUE &&
-		  pc - search->pushed.nearest <= MAX_COLD_BYTES);
-	end = by_body(search, pc, flags, rule);
-	if (end || likely)
-		return end;
-	entry = unwind_pushed_past_stub(search, search->pushed.callee);
-	return prologue - entry <= MAX_PREAMBLE ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
+		end = replay(search, prologue, pc, 0, rule);
+		connected = !end;
+		if (end == UNWIND_END_NO_RULE && search->has_body && search->walk) {
+			/* No path leads to a case, or to a landing pad at the end. */
+			connected = replay_was_partial(search) ||
+				    (search->method == (int)BY_NEAREST_PROLOGUE &&
+				     pc - search->pushed.nearest <= MAX_COLD_BYTES);
+			end = by_body(search, pc, flags, rule);
+		}
+		if (end == UNWIND_END_BUDGET ||
+		    (!end && is_own_prologue(search, prologue, connected)))
+			return end;
+	} while (!search->pushed.body_is_final);
+	return UNWIND_END_NO_RULE;
 }
 
 /*
@@ -272,7 +279,10 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 		entry = unwind_pushed_past_stub(search, entry);
 		search->pushed.slot = slot;
 		end = replay(search, entry, pc, PUSHED_EXPECT_SLOT, rule);
-		if (end == UNWIND_END_NO_RULE && search->has_body) {
+		if (end == UNWIND_END_NO_RULE && !search->has_body &&
+		    search->pushed.seen & SEEN_MISALIGNED && pc - entry <= MAX_PREAMBLE) {
+			end = replay(search, entry, pc, PUSHED_LOOSE, rule);
+		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			bool hidden = replay_was_partial(search) && pc - entry < MAX_SCAN_BYTES;
 
 			end = by_body(search, pc, flags, rule);

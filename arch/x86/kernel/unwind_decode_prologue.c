@@ -112,45 +112,45 @@ static unsigned long skip_plain_code(struct unwind_text *text, unsigned long end
 	return end;
 }
 
-/* Whether the code from @pc runs to @last, saving each register at most once. */
-static bool leads_to(const struct unwind_isa *isa, struct unwind_text *text,
-		     unsigned long pc, unsigned long last)
+/* By how much an instruction moves sp, or 1 if there is no telling. */
+static s32 sp_change(const struct unwind_insn *insn)
 {
-	u32 saved = isa->call_clobbers;
-	struct unwind_insn insn;
+	const struct unwind_op *op;
 
-	for (; pc < last; pc += insn.len) {
-		text->work++;
-		if (!unwind_decode(isa, text, pc, &insn) ||
-		    insn.flow > UNWIND_FLOW_BRANCH)
-			return false;
-		if (insn.nr_ops < 2)
-			continue;
-		if (insn.ops[0].kind != UNWIND_OP_STORE || saved & BIT(insn.ops[0].reg))
-			return false;
-		saved |= BIT(insn.ops[0].reg);
-	}
-	return pc == last;
+	if (insn->clobbers & BIT(UNWIND_X86_SP))
+		return 1;
+	if (!insn->nr_ops)
+		return 0;
+
+	op = &insn->ops[insn->nr_ops - 1];
+	if (op->reg != UNWIND_X86_SP || op->kind == UNWIND_OP_STORE)
+		return 0;
+	return op->kind == UNWIND_OP_ADD_IMM && op->base == UNWIND_X86_SP ? op->imm : 1;
 }
 
+/*
+ * Where sp begins to go down, in the code that runs straight to @last. If these
+ * are arguments, taking all of them shows it: they leave sp aligned as it was.
+ */
 static unsigned long first_push(const struct unwind_isa *isa,
 				struct unwind_text *text, unsigned long last)
 {
-	unsigned long addr;
-	const u8 *code;
+	unsigned long pc = last - PROLOGUE_BYTES - RUN_UP_BYTES, first = last;
+	struct unwind_insn insn;
 
-	text->work += PROLOGUE_BYTES / 8;
-	for (addr = last - min_t(unsigned long, last, PROLOGUE_BYTES); addr < last; addr++) {
-		code = x86_peek(text, addr, 2);
-		if (!code) {
-			addr |= CHUNK - 1;
+	while (pc < last) {
+		text->work++;
+		if (!unwind_decode(isa, text, pc, &insn)) {
+			pc = (pc | (CHUNK - 1)) + 1;
 			continue;
 		}
-		if (push_length(isa, code) && leads_to(isa, text, addr, last) &&
-		    is_instruction(isa, text, addr))
-			break;
+		if (insn.flow > UNWIND_FLOW_BRANCH || sp_change(&insn) > 0)
+			first = last;
+		else if (sp_change(&insn) && first == last && last - pc <= PROLOGUE_BYTES)
+			first = pc;
+		pc += insn.len;
 	}
-	return min(addr, last);
+	return first;
 }
 
 unsigned long x86_find_prologue(const struct unwind_isa *isa,
