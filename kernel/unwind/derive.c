@@ -166,6 +166,39 @@ static unsigned int frame_base(const struct unwind_track *track)
 	return UNWIND_REG_NONE;
 }
 
+/*
+ * A function that realigns the stack before it sets up fp saves the caller's sp
+ * and fp in the new frame.
+ */
+static bool rule_for_realigned(const struct unwind_track *track, s32 pushed,
+			       struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = track->isa;
+	u32 cfa = unwind_value_add(isa->sp, pushed);
+	u32 fp = track_get(track, isa->fp[0]);
+	unsigned int i = track->now.nr_stores;
+
+	*rule = (struct unwind_rule) {
+		.cfa = NOWHERE,
+		.ra = slot_loc(UNWIND_FROM_CFA_SLOT, -pushed),
+		.fp = { NOWHERE, NOWHERE },
+	};
+	while (i--) {
+		const struct track_store *store = &track->stores[i];
+		struct unwind_loc loc = slot_loc(UNWIND_FROM_SLOT | isa->fp[0],
+						 value_offset(store->addr) -
+						 value_offset(fp));
+
+		if (value_sym(store->addr) != value_sym(fp))
+			continue;
+		if (store->value == cfa)
+			rule->cfa = loc;
+		else if (store->value == isa->fp[0])
+			rule->fp[0] = loc;
+	}
+	return rule->cfa.from != UNWIND_FROM_NOWHERE;
+}
+
 bool unwind_rule_for_end(const struct unwind_track *track,
 			 struct unwind_rule *rule)
 {
@@ -175,7 +208,8 @@ bool unwind_rule_for_end(const struct unwind_track *track,
 	int i;
 
 	if (base == UNWIND_REG_NONE)
-		return false;
+		return pushed && track->now.fp_from_sp &&
+		       rule_for_realigned(track, pushed, rule);
 
 	rule->cfa = (struct unwind_loc) { .from = base };
 	rule->cfa_offset = pushed - value_offset(track_get(track, base));

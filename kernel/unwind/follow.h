@@ -51,6 +51,8 @@ struct follow_fork {
 struct pushed_call {
 	unsigned long ra;
 	unsigned long callee;
+	/* The path takes it that the callee pops a word. */
+	bool pops;
 };
 
 /* More working memory, where a call pushes the return address. */

@@ -21,12 +21,15 @@
 #define PUSHED_TO_BODY		0x40
 /* Replay: give up if the frame does not end about at &pushed_state.slot. */
 #define PUSHED_EXPECT_SLOT	0x80
+/* fp is just set up, so its distance from sp is the same whenever it is here. */
+#define PUSHED_IN_PROLOGUE	0x100
 
 /* In &pushed_state.seen, what a pass has come across: */
 #define SEEN_MISALIGNED		0x01	/* a path that only PUSHED_LOOSE allows */
 #define SEEN_INDIRECT		0x02	/* a jump that may be a switch */
 #define SEEN_UNFINISHED		0x04	/* more code than it could follow */
 #define SEEN_SHORT_FRAME	0x08	/* sp one word short of alignment */
+#define SEEN_EARLY		0x10	/* a path that takes PUSHED_IN_PROLOGUE */
 
 /* In &follow_path.flags: */
 #define PATH_FAR_JUMP		0x01	/* went a long way on, after a call */
@@ -45,6 +48,8 @@ bool unwind_pushed_confirm(struct unwind_search *search,
 			   const struct unwind_rule *rule, bool aligned);
 bool unwind_pushed_slot(struct unwind_search *search,
 			const struct unwind_rule *rule, unsigned long *slot);
+bool unwind_pushed_is_early(struct unwind_search *search,
+			    const struct unwind_rule *rule);
 unsigned long unwind_pushed_past_stub(struct unwind_search *search,
 				      unsigned long callee);
 

@@ -12,6 +12,7 @@
 #define FAR_JUMP		256
 /* The most that is taken to be arguments, pushed for a call under way. */
 #define MAX_PUSHED_ARGS		128
+#define DIRECT_CALL_SIZE	5
 /* How much longer to look for a return, once there is a switch to go past. */
 #define WORK_AFTER_INDIRECT	128
 
@@ -63,6 +64,12 @@ static enum step conclude(struct unwind_search *search,
 	if (!unwind_rule_for_start(&search->track, caller, rule) ||
 	    (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0))
 		return STEP_DEAD;
+
+	if (plan->flags & FOLLOW_INTERRUPTED && unwind_pushed_is_early(search, rule)) {
+		search->pushed.seen |= SEEN_EARLY;
+		search->nr_forks = 0;
+		return STEP_DEAD;
+	}
 
 	/* Nothing can have led this path astray. */
 	if (!has_called(search) && !(path->flags & PATH_GUESSED))
@@ -197,7 +204,7 @@ static void pass_call(struct unwind_search *search,
 	 * off the stack. That shows at the next call or return.
 	 */
 	search->pushed.seen &= ~SEEN_SHORT_FRAME;
-	if (search->isa->word_size == 4 && !(plan->flags & PUSHED_LOOSE)) {
+	if (search->isa->word_size == 4 && !(plan->flags & (PUSHED_LOOSE | PUSHED_CALLEE))) {
 		path->flags |= PATH_CALLEE_POPS;
 		fork_at(search, ra);
 		path->flags &= ~PATH_CALLEE_POPS;
@@ -384,7 +391,7 @@ static unsigned long next_fork(struct unwind_search *search)
 
 		search->pushed.seen &= ~SEEN_SHORT_FRAME;
 		search->path.flags ^= PATH_CALLEE_POPS;
-		search->path.flags |= PATH_GUESSED;
+		search->pushed.calls[search->path.nr_calls - 1].pops = true;
 		if (unwind_track_set(&search->track, isa->sp,
 				     unwind_value_add(current_sp(search),
 						      isa->word_size)))
@@ -410,10 +417,22 @@ static bool start_path(struct unwind_search *search,
 		search->pushed.body_is_final = false;
 		search->pushed.nearest = 0;
 	}
+	if (plan->flags & PUSHED_IN_PROLOGUE) {
+		const unsigned long *regs = search->walk->frame.regs;
+
+		return unwind_track_set(&search->track, isa->fp[0],
+					unwind_value_add(isa->sp, regs[isa->fp[0]] -
+							 regs[isa->sp]));
+	}
 	if (!at_call)
 		return true;
 
-	isa->follows_call(isa, &search->text, plan->start, &callee);
+	/* The decoder may know that this call is not one to a function. */
+	if (isa->follows_call(isa, &search->text, plan->start, &callee) && callee &&
+	    isa->word_size == 4 && decode(search, plan->start - DIRECT_CALL_SIZE) &&
+	    search->insn.flow == UNWIND_FLOW_NEXT)
+		return true;
+
 	pass_call(search, plan, plan->start, callee);
 	return !is_dead_end(&search->pushed, plan->start);
 }

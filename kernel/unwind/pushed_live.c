@@ -81,6 +81,30 @@ bool unwind_pushed_confirm(struct unwind_search *search,
 	return unwind_pushed_is_return(search, ra, &search->pushed.callee);
 }
 
+/*
+ * Whether @rule has a slot that is yet to be pushed. A prologue saves registers
+ * through sp, and the epilogue may restore them through fp.
+ */
+bool unwind_pushed_is_early(struct unwind_search *search,
+			    const struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	const unsigned long *regs;
+	s32 offset;
+
+	if (!search->walk)
+		return false;
+	if (rule->cfa.from == (UNWIND_FROM_SLOT | isa->fp[0]))
+		offset = rule->cfa.slot * UNWIND_SLOT_UNIT;
+	else if (rule->cfa.from == isa->fp[0] && rule->fp[1].from == UNWIND_FROM_CFA_SLOT)
+		offset = rule->cfa_offset + rule->fp[1].slot * UNWIND_SLOT_UNIT;
+	else
+		return false;
+
+	regs = search->walk->frame.regs;
+	return offset < 0 && regs[isa->fp[0]] - regs[isa->sp] < -offset;
+}
+
 /* The function that a call to @callee ends up in, if that is a PLT entry. */
 unsigned long unwind_pushed_past_stub(struct unwind_search *search,
 				      unsigned long callee)

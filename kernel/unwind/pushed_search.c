@@ -28,8 +28,8 @@
 enum pushed_method {
 	BY_RETURN = UNWIND_BY_RETURN,
 	BY_LOOSE_RETURN,
-	BY_PROLOGUE,
 	BY_SWITCH,
+	BY_PROLOGUE,
 	BY_CALLER,
 	BY_NEAREST_PROLOGUE,
 	NR_METHODS
@@ -87,11 +87,17 @@ static const struct pushed_call *find_dead_end(struct unwind_search *search,
 	const struct pushed_call *call = search->pushed.calls;
 	struct follow_path path = search->path;
 	unsigned long entry;
+	int i;
 
 	/* This is just how it looks to run on into the next function. */
 	if (path.flags & PATH_BARE_CALL &&
 	    look_into(search, call[path.top_call].callee, PUSHED_LOOSE) != RETURNS)
 		return &call[path.top_call];
+
+	for (i = 0; i < path.nr_calls; i++)
+		if (call[i].pops && look_into(search, call[i].callee, PUSHED_LOOSE) == RETURNS &&
+		    search->insn.len == 1)
+			return &call[i];
 
 	/*
 	 * The cold parts of all functions lie together, before the functions.
@@ -122,6 +128,8 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 
 	for (;;) {
 		end = follow(search, pc, 0, max_work, flags, rule);
+		if (end && state->seen & SEEN_EARLY)
+			end = follow(search, pc, 0, max_work, flags | PUSHED_IN_PROLOGUE, rule);
 		if (end)
 			return end;
 
@@ -131,7 +139,7 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 			return UNWIND_END_BUDGET;
 		if (!dead_end)
 			break;
-		if (state->nr_dead_ends == PUSHED_MAX_DEAD_ENDS)
+		if (dead_end->pops || state->nr_dead_ends == PUSHED_MAX_DEAD_ENDS)
 			return UNWIND_END_NO_RULE;
 		state->dead_ends[state->nr_dead_ends++] = dead_end->ra;
 	}

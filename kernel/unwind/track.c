@@ -153,13 +153,24 @@ static bool adds_nothing(const struct unwind_track *track, u32 addr, u32 value)
 	       track_get(track, isa->sp) == isa->sp;
 }
 
+/*
+ * Any register may hold the return address or the old sp for a while, in a
+ * function that has it from the stack. It is saved early, if at all.
+ */
+static bool may_lead_to_caller(const struct unwind_track *track, u32 value)
+{
+	return track->isa->ra == UNWIND_REG_NONE && value < UNWIND_NR_REGS &&
+	       track->now.nr_stores < TRACK_MAX_STORES / 4;
+}
+
 static bool store(struct unwind_track *track, u32 addr, unsigned int reg)
 {
 	u32 value = track_get(track, reg);
 
 	/* Only what may come back as part of a frame is worth a log entry. */
 	if (addr == VALUE_UNKNOWN ||
-	    !(track->frame_regs & (reg_bit(reg) | reg_bit(value_sym(value)))) ||
+	    !(track->frame_regs & (reg_bit(reg) | reg_bit(value_sym(value))) ||
+	      may_lead_to_caller(track, value)) ||
 	    adds_nothing(track, addr, value))
 		return true;
 

@@ -2,14 +2,18 @@
 /*
  * Looking backward for an x86 prologue, for the code unwinder.
  *
- * Instructions cannot be decoded backward. So find the bytes of one that builds
- * a frame, and then the earliest push from which decoding leads straight to it:
+ * Instructions cannot be decoded backward, but decoding that begins at any byte
+ * falls into step within a few of them. So go back a stretch at a time, and read
+ * each forward for a descent: straight code in which sp only goes down.
  *
- *	push %r12	<- the prologue
+ *	push %r12		<- a prologue
  *	mov  %rdi, %r12
- *	push %rbp
  *	push %rbx
- *	sub  $0x20, %rsp	<- found first
+ *	sub  $0x28, %rsp
+ *	call f
+ *	push %rax		<- arguments, which leave sp aligned as it was
+ *	push $1
+ *	call g
  */
 #include <linux/bits.h>
 #include <linux/minmax.h>
@@ -20,69 +24,94 @@
 
 #include "unwind_decode.h"
 
-/* Functions that push but never subtract from sp are small. */
-#define NEAR_BYTES	1024
-/* From the first push of a prologue to its last instruction. */
+/* Further back, look only where sp is subtracted from: the function is large. */
+#define NEAR_BYTES	768
+#define STRETCH_BYTES	192
+#define RUN_UP_BYTES	40
 #define PROLOGUE_BYTES	96
-#define RUN_UP_BYTES	24
-#define CHUNK		16
 
-#define REX_B		0x41
 #define REX_W		0x48
-#define OPCODE_PUSH	0x50
+#define OPCODE_ALU_IMM32 0x81
+#define OPCODE_ALU_IMM8	0x83
+#define MODRM_AND_SP	0xe4
 #define MODRM_SUB_SP	0xec
 
-/* Length of the push of a callee-saved register at @code, or 0. */
-static unsigned int push_length(const struct unwind_isa *isa, const u8 *code)
-{
-	bool rex = x86_is_64bit(isa) && code[0] == REX_B;
-	unsigned int reg = (code[rex] ^ OPCODE_PUSH) | rex << 3;
+/**
+ * struct descent - straight code in which sp only goes down
+ * @start: its first instruction, or 0 if there is none yet
+ * @depth: how far, or 1 once the stack is realigned
+ * @in_body: sp has just gone up, which no prologue follows
+ */
+struct descent {
+	unsigned long start;
+	u32 depth;
+	bool in_body;
+};
 
-	if ((code[rex] & ~7) != OPCODE_PUSH || reg == UNWIND_X86_SP ||
-	    isa->call_clobbers & BIT(reg))
+/* What an instruction adds to sp. Only an epilogue sets it from elsewhere. */
+static s32 sp_change(const struct unwind_insn *insn)
+{
+	const struct unwind_op *op;
+
+	if (!insn->nr_ops)
 		return 0;
-	return 1 + rex;
+	op = &insn->ops[insn->nr_ops - 1];
+	if (op->reg != UNWIND_X86_SP || op->kind == UNWIND_OP_STORE)
+		return 0;
+	return op->kind == UNWIND_OP_ADD_IMM && op->base == UNWIND_X86_SP ? op->imm : 1;
 }
 
-static bool is_sub_from_sp(const struct unwind_isa *isa, const u8 *code)
+/* Whether this is "lea n(%sp), %reg; and $-n, %sp", where a prologue begins. */
+static bool realigns(struct unwind_text *text, unsigned long pc,
+		     const struct unwind_insn *insn)
 {
-	if (x86_is_64bit(isa) && *code++ != REX_W)
+	const u8 *code;
+
+	if (insn->nr_ops != 1 || insn->ops[0].kind != UNWIND_OP_ADD_IMM ||
+	    insn->ops[0].base != UNWIND_X86_SP)
 		return false;
-	return (code[0] | 2) == 0x83 && code[1] == MODRM_SUB_SP;
+	code = x86_peek(text, pc + insn->len, 3);
+	if (code && *code == REX_W)
+		code++;
+	return code && code[0] == OPCODE_ALU_IMM8 && code[1] == MODRM_AND_SP;
 }
 
-/* Decoding that begins at any byte falls into step within a few instructions. */
-static bool is_instruction(const struct unwind_isa *isa,
-			   struct unwind_text *text, unsigned long addr)
+static bool may_be_prologue(const struct unwind_isa *isa,
+			    const struct descent *descent, bool at_call)
 {
-	unsigned long pc = addr - RUN_UP_BYTES;
+	return !descent->in_body && (!at_call || descent->depth % isa->stack_align);
+}
+
+/* The last prologue that begins from @start and before @end, or 0. */
+static unsigned long last_prologue(const struct unwind_isa *isa,
+				   struct unwind_text *text,
+				   unsigned long start, unsigned long end)
+{
+	unsigned long pc = start - RUN_UP_BYTES, found = 0;
+	struct descent descent = {};
 	struct unwind_insn insn;
+	s32 change;
 
-	for (; pc < addr; pc += insn.len) {
+	for (; pc < end || descent.start; pc += insn.len) {
 		text->work++;
-		if (!unwind_decode(isa, text, pc, &insn))
-			return true;
+		if (!unwind_decode(isa, text, pc, &insn)) {
+			insn.flow = UNWIND_FLOW_STOP;
+			insn.len = 32 - pc % 32;
+		}
+
+		change = sp_change(&insn);
+		if (change > 0 || insn.flow > UNWIND_FLOW_BRANCH ||
+		    pc > end + PROLOGUE_BYTES) {
+			if (descent.start >= start &&
+			    may_be_prologue(isa, &descent, insn.flow == UNWIND_FLOW_CALL))
+				found = descent.start;
+			descent = (struct descent) { .in_body = change > 0 };
+		} else if (change || realigns(text, pc, &insn)) {
+			descent.start = descent.start ?: pc;
+			descent.depth += change ? -change : 1;
+		}
 	}
-	return pc == addr;
-}
-
-/* The last address below @end, in its chunk, that has a push or a sub. */
-static unsigned long scan_chunk(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long end,
-				bool pushes)
-{
-	unsigned long start = (end - 1) & ~(CHUNK - 1UL);
-	const u8 *code = x86_peek(text, start, CHUNK + 2);
-	unsigned long addr;
-
-	text->work++;
-	for (addr = end; code && addr-- > start;) {
-		const u8 *at = code + (addr - start);
-
-		if (is_sub_from_sp(isa, at) || (pushes && push_length(isa, at)))
-			return addr;
-	}
-	return 0;
+	return found;
 }
 
 static bool has_byte(unsigned long word, u8 byte)
@@ -93,85 +122,56 @@ static bool has_byte(unsigned long word, u8 byte)
 	return (word - ones) & ~word & ones << 7;
 }
 
-/* Pass over code that cannot have a "sub $n, %sp", a window at a time. */
-static unsigned long skip_plain_code(struct unwind_text *text, unsigned long end,
-				     unsigned long limit)
+/* Whether the byte at @addr is the ModRM of a "sub $n, %sp" for a large frame. */
+static bool is_frame_sub(const struct unwind_isa *isa, struct unwind_text *text,
+			 unsigned long addr)
 {
+	const u8 *code = x86_peek(text, addr - 2, 4);
+
+	if (!code || (code[1] != OPCODE_ALU_IMM8 && code[1] != OPCODE_ALU_IMM32))
+		return false;
+	if (x86_is_64bit(isa))
+		return code[0] == REX_W;
+	/* Less than that pads the arguments of every other call. */
+	return code[1] == OPCODE_ALU_IMM32 || code[3] >= isa->stack_align;
+}
+
+/* The last such byte before @end, in the window that ends there; or 0. */
+static unsigned long last_sub_byte(struct unwind_text *text, unsigned long end)
+{
+	unsigned long start = (end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
 	const unsigned long *words = &text->window.align;
-	unsigned long start;
-	int i;
+	int i = end - 1 - start;
 
-	for (; end > limit; end = start) {
-		start = (end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
-		if (!unwind_text_refill(text, start, 1) || text->start != start)
-			continue;
-		for (i = (end - 1 - start) / sizeof(long); i >= 0; i--)
-			if (has_byte(words[i], MODRM_SUB_SP))
-				return min(end, start + (i + 1) * sizeof(long));
-	}
-	return end;
-}
-
-/* By how much an instruction moves sp, or 1 if there is no telling. */
-static s32 sp_change(const struct unwind_insn *insn)
-{
-	const struct unwind_op *op;
-
-	if (insn->clobbers & BIT(UNWIND_X86_SP))
-		return 1;
-	if (!insn->nr_ops)
+	if (!unwind_text_refill(text, start, 1) || text->start != start)
 		return 0;
-
-	op = &insn->ops[insn->nr_ops - 1];
-	if (op->reg != UNWIND_X86_SP || op->kind == UNWIND_OP_STORE)
-		return 0;
-	return op->kind == UNWIND_OP_ADD_IMM && op->base == UNWIND_X86_SP ? op->imm : 1;
-}
-
-/*
- * Where sp begins to go down, in the code that runs straight to @last. If these
- * are arguments, taking all of them shows it: they leave sp aligned as it was.
- */
-static unsigned long first_push(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long last)
-{
-	unsigned long pc = last - PROLOGUE_BYTES - RUN_UP_BYTES, first = last;
-	struct unwind_insn insn;
-
-	while (pc < last) {
-		text->work++;
-		if (!unwind_decode(isa, text, pc, &insn)) {
-			pc = (pc | (CHUNK - 1)) + 1;
-			continue;
-		}
-		if (insn.flow > UNWIND_FLOW_BRANCH || sp_change(&insn) > 0)
-			first = last;
-		else if (sp_change(&insn) && first == last && last - pc <= PROLOGUE_BYTES)
-			first = pc;
-		pc += insn.len;
+	while (i >= 0) {
+		if (!has_byte(words[i / sizeof(long)], MODRM_SUB_SP))
+			i -= i % sizeof(long);
+		else if (text->window.bytes[i] == MODRM_SUB_SP)
+			return start + i;
+		i--;
 	}
-	return first;
+	return 0;
 }
 
 unsigned long x86_find_prologue(const struct unwind_isa *isa,
 				struct unwind_text *text, unsigned long pc,
 				unsigned long limit)
 {
-	unsigned long end = pc, found;
-	bool near;
+	unsigned long end = pc, found = 0, sub;
 
-	while (end > limit) {
-		near = pc - end < NEAR_BYTES;
-		if (!near)
-			end = skip_plain_code(text, end, limit);
+	limit = max_t(unsigned long, limit, STRETCH_BYTES + RUN_UP_BYTES);
+	for (; !found && end > limit && pc - end < NEAR_BYTES; end -= STRETCH_BYTES)
+		found = last_prologue(isa, text, end - STRETCH_BYTES, end);
 
-		found = scan_chunk(isa, text, end, near);
-		if (!found)
-			end = (end - 1) & ~(CHUNK - 1UL);
-		else if (is_instruction(isa, text, found))
-			return first_push(isa, text, found);
-		else
-			end = found;
+	/* The prologue's sub may lie in what has been read, and its start not. */
+	end += PROLOGUE_BYTES;
+	while (!found && end > limit) {
+		sub = last_sub_byte(text, end);
+		end = sub ?: (end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
+		if (sub && is_frame_sub(isa, text, sub))
+			found = last_prologue(isa, text, sub - PROLOGUE_BYTES, sub);
 	}
-	return 0;
+	return found;
 }
