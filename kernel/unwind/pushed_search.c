@@ -309,10 +309,11 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 					unsigned long pc, bool interrupted,
 					struct unwind_rule *rule)
 {
+	const struct unwind_isa *isa = search->isa;
 	unsigned int flags = interrupted ? FOLLOW_INTERRUPTED : 0;
 	enum unwind_end end = UNWIND_END_NO_RULE;
 	/* What an earlier attempt saw is lost; assume that it saw everything. */
-	u8 seen = ~0;
+	u8 seen = SEEN_MISALIGNED | SEEN_INDIRECT;
 
 	search->nr_peers = 0;
 	search->pushed.nr_dead_ends = 0;
@@ -325,7 +326,7 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 			seen = search->pushed.seen;
 			break;
 		case BY_LOOSE_RETURN:
-			if (seen & SEEN_MISALIGNED)
+			if (seen & SEEN_MISALIGNED && (!(seen & SEEN_UNFINISHED) || isa->word_size == 4))
 				end = by_return(search, pc, LOOSE_WORK,
 						flags | PUSHED_LOOSE, rule);
 			break;

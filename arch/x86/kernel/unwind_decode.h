@@ -8,57 +8,12 @@
 #include <linux/types.h>
 #include <linux/unwind_insn.h>
 
-enum x86_opcode_map {
-	X86_MAP_PRIMARY,
-	X86_MAP_0F,
-	X86_MAP_0F38,
-	X86_MAP_0F3A,
-	X86_MAP_OTHER,
-};
-
-/**
- * struct x86_fields - an instruction, taken apart
- * @disp: displacement of the memory operand
- * @imm: the first immediate, if it has up to 32 bits
- * @len: length in bytes
- * @map: an enum x86_opcode_map
- * @opcode: the last opcode byte
- * @rex: the REX prefix, or 0
- * @opnd_bytes: operand size, as the prefixes have it
- * @ext: the reg field of ModRM, as an extension of the opcode
- * @reg: the same field, as a register
- * @rm: the register operand, or the base of a memory operand; %UNWIND_REG_NONE
- *	if it has none, or is not a plain address
- * @vvvv: the register in a VEX prefix, or %UNWIND_REG_NONE without one
- * @memory: @rm is a memory operand
- * @indexed: which has an index register
- *
- * The ModRM fields are only set if the opcode has that byte.
- */
-struct x86_fields {
-	s32 disp;
-	s32 imm;
-	u8 len;
-	u8 map;
-	u8 opcode;
-	u8 rex;
-	u8 opnd_bytes;
-	u8 ext;
-	u8 reg;
-	u8 rm;
-	u8 vvvv;
-	bool memory;
-	bool indexed;
-};
+struct x86_fields;
 
 static inline bool x86_is_64bit(const struct unwind_isa *isa)
 {
 	return isa->word_size == 8;
 }
-
-bool x86_split_common(const u8 *code, bool is_64bit, struct x86_fields *f);
-bool x86_split_any(const u8 *code, unsigned int size, bool is_64bit,
-		   struct x86_fields *f);
 
 const u8 *x86_peek(struct unwind_text *text, unsigned long addr,
 		   unsigned int size);

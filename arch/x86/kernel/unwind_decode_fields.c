@@ -1,112 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Take an x86 instruction apart, for the code unwinder.
- *
- * insn_decode() knows every encoding, but a walk that misses the cache decodes
- * hundreds of instructions inside one interrupt. Nearly all of them have no
- * prefix but REX, and are split here straight from the same opcode tables.
+ * Taking any x86 instruction apart, for the code unwinder.
  */
-#include <linux/kernel.h>
 #include <linux/types.h>
-#include <linux/unaligned.h>
 
-#include <asm/inat.h>
 #include <asm/insn.h>
 
-#include "unwind_decode.h"
-
-#define MOD_NO_DISP	0
-#define MOD_DISP8	1
-#define MOD_DISP32	2
-#define MOD_REGISTER	3
-#define RM_SIB		4
-#define RM_NO_BASE	5
-#define SIB_NO_INDEX	4
-
-#define INAT_UNCOMMON	(INAT_PFX_MASK | INAT_ESC_MASK | INAT_SCNDIMM | \
-			 INAT_MOFFSET | INAT_VEXONLY | INAT_EVEXONLY | INAT_INV64)
-
-/* Split the ModRM byte at @p and what belongs to it. Returns the end of that. */
-static __always_inline const u8 *split_modrm(const u8 *p, u8 rex,
-					     struct x86_fields *f)
-{
-	u8 modrm = *p++, mod = X86_MODRM_MOD(modrm), rm = X86_MODRM_RM(modrm);
-
-	f->ext = X86_MODRM_REG(modrm);
-	f->reg = f->ext | (X86_REX_R(rex) ? 8 : 0);
-	f->memory = mod != MOD_REGISTER;
-	f->indexed = false;
-	f->disp = 0;
-
-	if (f->memory && rm == RM_SIB) {
-		f->indexed = X86_SIB_INDEX(*p) != SIB_NO_INDEX || X86_REX_X(rex);
-		rm = X86_SIB_BASE(*p++);
-	}
-	f->rm = rm | (X86_REX_B(rex) ? 8 : 0);
-
-	if (mod == MOD_NO_DISP && rm == RM_NO_BASE) {
-		f->rm = UNWIND_REG_NONE;
-		mod = MOD_DISP32;
-	}
-	if (mod == MOD_DISP8) {
-		f->disp = (s8)*p++;
-	} else if (mod == MOD_DISP32) {
-		f->disp = get_unaligned_le32(p);
-		p += 4;
-	}
-	return p;
-}
-
-/**
- * x86_split_common - split an instruction of the most common form
- * @code: MAX_INSN_SIZE bytes
- * @is_64bit: the processor's mode
- * @f: the result
- *
- * Return: false if it takes x86_split_any().
- */
-bool x86_split_common(const u8 *code, bool is_64bit, struct x86_fields *f)
-{
-	const u8 *p = code;
-	insn_attr_t attr;
-	u8 rex = 0;
-
-	if (is_64bit && (*p & 0xf0) == 0x40)
-		rex = *p++;
-	f->map = X86_MAP_PRIMARY;
-	attr = inat_get_opcode_attribute(*p);
-	if (inat_is_escape(attr)) {
-		f->map = X86_MAP_0F;
-		attr = inat_get_escape_attribute(*++p, 0, attr);
-	}
-	if (attr & INAT_UNCOMMON)
-		return false;
-
-	f->opcode = *p++;
-	f->rex = rex;
-	f->opnd_bytes = X86_REX_W(rex) ? 8 : 4;
-	f->vvvv = UNWIND_REG_NONE;
-	if (inat_has_modrm(attr)) {
-		if (inat_is_group(attr))
-			attr = inat_get_group_attribute(*p, 0, attr);
-		p = split_modrm(p, rex, f);
-	}
-
-	if (inat_has_immediate(attr)) {
-		if (inat_immediate_size(attr) == INAT_IMM_BYTE) {
-			f->imm = (s8)*p++;
-		} else if (inat_immediate_size(attr) == INAT_IMM_VWORD32 ||
-			   (inat_immediate_size(attr) == INAT_IMM_VWORD &&
-			    !X86_REX_W(rex))) {
-			f->imm = get_unaligned_le32(p);
-			p += 4;
-		} else {
-			return false;
-		}
-	}
-	f->len = p - code;
-	return true;
-}
+#include "unwind_decode_fields.h"
 
 static u8 opcode_map(struct insn *insn)
 {

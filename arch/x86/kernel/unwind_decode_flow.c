@@ -14,6 +14,7 @@
 #include <asm/unwind_isa.h>
 
 #include "unwind_decode.h"
+#include "unwind_decode_fields.h"
 
 #define SP			UNWIND_X86_SP
 
@@ -61,6 +62,7 @@ void x86_decode_call(const struct unwind_isa *isa, struct unwind_text *text,
 {
 	const u8 *callee;
 
+	insn->flow = UNWIND_FLOW_CALL;
 	if (insn->target == pc + insn->len) {
 		insn->flow = UNWIND_FLOW_NEXT;
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, -isa->word_size);

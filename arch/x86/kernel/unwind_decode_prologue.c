@@ -90,10 +90,11 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 	unsigned long pc = start - RUN_UP_BYTES, found = 0;
 	struct descent descent = {};
 	struct unwind_insn insn;
+	u32 clobbers;
 	s32 change;
 
 	for (; pc < end || descent.start; pc += insn.len) {
-		text->work++;
+		pc = isa->skim(text, pc, 0, &clobbers);
 		if (!unwind_decode(isa, text, pc, &insn)) {
 			insn.flow = UNWIND_FLOW_STOP;
 			insn.len = 32 - pc % 32;
@@ -102,7 +103,7 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 		change = sp_change(&insn);
 		if (change > 0 || insn.flow > UNWIND_FLOW_BRANCH ||
 		    pc > end + PROLOGUE_BYTES) {
-			if (descent.start >= start &&
+			if (descent.start >= start && descent.start < end &&
 			    may_be_prologue(isa, &descent, insn.flow == UNWIND_FLOW_CALL))
 				found = descent.start;
 			descent = (struct descent) { .in_body = change > 0 };

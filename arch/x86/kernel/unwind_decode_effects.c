@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What each x86 opcode does, as far as the code unwinder cares. One that is not
+ * listed writes no general register.
+ */
+#include "unwind_decode_effects.h"
+#include "unwind_decode_fields.h"
+
+#define ALU(op)							\
+	[(op)] = TO_RM | BYTE, [(op) + 1] = TO_RM,		\
+	[(op) + 2] = TO_REG | BYTE, [(op) + 3] = TO_REG,	\
+	[(op) + 4] = FIXED, [(op) + 5] = FIXED
+
+const u8 x86_effects[][256] = {
+	[X86_MAP_PRIMARY] = {
+		/* add, or, adc, sbb, and, sub, xor */
+		ALU(0x00), ALU(0x08), ALU(0x10), ALU(0x18),
+		ALU(0x20), ALU(0x28), ALU(0x30),
+		/* push and pop of segment registers */
+		[0x06] = PUSH, [0x07] = POP, [0x0e] = PUSH,
+		[0x16] = PUSH, [0x17] = POP,
+		[0x1e] = PUSH, [0x1f] = POP,
+		[0x39]		= COMPARE,
+		[0x40 ... 0x4f]	= TO_OPCODE,		/* inc, dec */
+		[0x50 ... 0x57]	= PUSH | TO_OPCODE,
+		[0x58 ... 0x5f]	= POP | TO_OPCODE,
+		[0x60 ... 0x61]	= STOP,			/* pusha, popa */
+		[0x63]		= TO_REG,		/* movsxd */
+		[0x68]		= PUSH,
+		[0x69]		= TO_REG,		/* imul */
+		[0x6a]		= PUSH,
+		[0x6b]		= TO_REG,		/* imul */
+		[0x70 ... 0x7f]	= BRANCH,
+		[0x80]		= ALU_IMM | TO_RM | BYTE,
+		[0x81]		= ALU_IMM | TO_RM,
+		[0x82]		= ALU_IMM | TO_RM | BYTE,
+		[0x83]		= ALU_IMM | TO_RM,
+		[0x86]		= TO_BOTH | BYTE,	/* xchg */
+		[0x87]		= TO_BOTH,
+		[0x88]		= TO_RM | BYTE,		/* mov */
+		[0x89]		= MOVE | TO_RM,
+		[0x8a]		= TO_REG | BYTE,
+		[0x8b]		= MOVE | TO_REG,
+		[0x8c]		= TO_RM,
+		[0x8d]		= MOVE | TO_REG,	/* lea */
+		[0x8f]		= POP | TO_RM,
+		[0x90 ... 0x99]	= FIXED,		/* xchg, cwde, cdq */
+		[0x9a]		= STOP,			/* far call */
+		[0x9c]		= PUSH,			/* pushf */
+		[0x9d]		= POP,
+		[0x9f ... 0xa1]	= FIXED,		/* lahf, mov */
+		[0xa4 ... 0xa7]	= FIXED,		/* strings */
+		[0xaa ... 0xaf]	= FIXED,
+		[0xb0 ... 0xb7]	= TO_OPCODE | BYTE,	/* mov */
+		[0xb8 ... 0xbf]	= TO_OPCODE,
+		[0xc0]		= TO_RM | BYTE,		/* shifts */
+		[0xc1]		= TO_RM,
+		[0xc2 ... 0xc3]	= RETURN,
+		[0xc6]		= TO_RM | BYTE,		/* mov */
+		[0xc7]		= TO_RM,
+		[0xc8]		= STOP,			/* enter */
+		[0xc9]		= LEAVE,
+		[0xca ... 0xcc]	= STOP,			/* far return, int3 */
+		[0xcd]		= FIXED,		/* int */
+		[0xcf]		= STOP,			/* iret */
+		/* shifts */
+		[0xd0] = TO_RM | BYTE, [0xd1] = TO_RM,
+		[0xd2] = TO_RM | BYTE, [0xd3] = TO_RM,
+		[0xe0 ... 0xe3]	= BRANCH,		/* loop, jcxz */
+		[0xe8]		= CALL,
+		[0xe9]		= JUMP,
+		[0xea]		= STOP,			/* far jump */
+		[0xeb]		= JUMP,
+		[0xf1]		= STOP,			/* int1 */
+		[0xf4]		= STOP,			/* hlt */
+		[0xf6]		= GROUP3 | TO_RM | BYTE,
+		[0xf7]		= GROUP3 | TO_RM,
+		[0xfe]		= TO_RM | BYTE,		/* inc, dec */
+		[0xff]		= GROUP5 | TO_RM,
+	},
+	[X86_MAP_0F] = {
+		[0x01]		= FIXED,		/* rdtscp, xgetbv */
+		[0x02 ... 0x03]	= TO_REG,		/* lar, lsl */
+		[0x05]		= FIXED,		/* syscall */
+		[0x0b]		= STOP,			/* ud2 */
+		[0x2c ... 0x2d]	= TO_REG,		/* cvtsd2si */
+		[0x31 ... 0x33]	= FIXED,		/* rdtsc, rdpmc */
+		[0x40 ... 0x4f]	= TO_REG,		/* cmov */
+		[0x50]		= TO_REG,		/* movmskps */
+		[0x7e]		= TO_RM,		/* movd */
+		[0x80 ... 0x8f]	= BRANCH,
+		[0x90 ... 0x9f]	= TO_RM | BYTE,		/* set */
+		/* push and pop of fs and gs */
+		[0xa0] = PUSH, [0xa1] = POP,
+		[0xa8] = PUSH, [0xa9] = POP,
+		[0xa2]		= FIXED,		/* cpuid */
+		[0xa4 ... 0xa5]	= TO_RM,		/* shld */
+		[0xab ... 0xad]	= TO_RM,		/* bts, shrd */
+		[0xaf]		= TO_REG,		/* imul */
+		[0xb0]		= FIXED | TO_RM | BYTE,	/* cmpxchg */
+		[0xb1]		= FIXED | TO_RM,
+		[0xb3]		= TO_RM,		/* btr */
+		[0xb6 ... 0xb8]	= TO_REG,		/* movzx, popcnt */
+		[0xb9]		= STOP,			/* ud1 */
+		[0xba ... 0xbb]	= TO_RM,		/* bts, btr, btc */
+		[0xbc ... 0xbf]	= TO_REG,		/* bsf, bsr, movsx */
+		[0xc0]		= TO_BOTH | BYTE,	/* xadd */
+		[0xc1]		= TO_BOTH,
+		[0xc5]		= TO_REG,		/* pextrw */
+		[0xc7]		= FIXED | TO_RM,	/* cmpxchg8b, rdrand */
+		[0xc8 ... 0xcf]	= TO_OPCODE,		/* bswap */
+		[0xd7]		= TO_REG,		/* pmovmskb */
+		[0xff]		= STOP,			/* ud0 */
+	},
+};

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _X86_KERNEL_UNWIND_DECODE_EFFECTS_H
+#define _X86_KERNEL_UNWIND_DECODE_EFFECTS_H
+
+#include <linux/types.h>
+
+/* An effect is any of these, for the operands that are written, */
+#define TO_RM		0x01	/* the r/m operand */
+#define TO_REG		0x02	/* the reg operand */
+#define TO_BOTH		(TO_RM | TO_REG)
+#define TO_OPCODE	0x04	/* the register in the low bits of the opcode */
+#define BYTE		0x08	/* which are bytes */
+
+/* and one of these. */
+enum x86_action {
+	PLAIN		= 0x00,
+	MOVE		= 0x10,
+	ALU_IMM		= 0x20,
+	COMPARE		= 0x30,
+	FIXED		= 0x40,	/* writes registers that it does not name */
+	PUSH		= 0x50,
+	POP		= 0x60,
+	LEAVE		= 0x70,
+	BRANCH		= 0x80,
+	JUMP		= 0x90,
+	CALL		= 0xa0,
+	RETURN		= 0xb0,
+	GROUP3		= 0xc0,
+	GROUP5		= 0xd0,
+	STOP		= 0xe0,
+};
+
+#define ACTION(effect)	((effect) & 0xf0)
+
+/* By enum x86_opcode_map, up to X86_MAP_0F, and by opcode. */
+extern const u8 x86_effects[2][256];
+
+#endif /* _X86_KERNEL_UNWIND_DECODE_EFFECTS_H */
