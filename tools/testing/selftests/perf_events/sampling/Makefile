@@ -2,7 +2,7 @@
 # For another ABI of the same compiler, set USERCFLAGS: -m32, -mabi=n32, ...
 # For a C library without shared objects, set LINKS=static.
 
-CFLAGS += -Wall -g -I. -MMD -MP $(KHDR_INCLUDES)
+CFLAGS += -Wall -g -I. $(KHDR_INCLUDES)
 LDLIBS += -pthread
 
 # The callchain cases are built in each of these ways, as callchain_<variant>.
@@ -70,6 +70,7 @@ cases = $(addprefix callchain/,frames libc signals \
 	$(if $(call defined,__mips__),mips) \
 	$(if $(call defined,__powerpc__),powerpc) \
 	$(if $(filter O2_static O2_pie O2_fp_pie,$(1)),generated probes))
+HEADERS := $(wildcard */*.h)
 NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
 DYNAMIC := -L$(OUTPUT) -lcallchain -Wl,-rpath,'$$ORIGIN',-z,lazy -rdynamic -ldl
 
@@ -84,7 +85,7 @@ define link
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(1) $(LDLIBS) -o $@
 endef
 
-$(OUTPUT)/obj/common/%.o: %.c
+$(OUTPUT)/obj/common/%.o: %.c $(HEADERS)
 	$(call compile,-O2 -fPIE -fno-stack-protector)
 
 $(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
@@ -94,7 +95,8 @@ $(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*
 $(OUTPUT)/stress: $(call objects,common,$(basename $(wildcard stress/*.c)) \
 					callchain/stubs callchain/truth)
 
-$(LIBRARIES:%.so=$(OUTPUT)/obj/shared/%.o): $(OUTPUT)/obj/shared/%.o: callchain/library.c
+$(LIBRARIES:%.so=$(OUTPUT)/obj/shared/%.o): $(OUTPUT)/obj/shared/%.o: \
+		callchain/library.c $(HEADERS)
 	$(call compile,-O2 -fPIC $(NO_TABLES) \
 		$(patsubst libplugin_%,-DFRAME_SIZE=%,$(filter libplugin_%,$*)))
 
@@ -102,7 +104,7 @@ $(LIBRARIES:%=$(OUTPUT)/%): $(OUTPUT)/%.so: $(OUTPUT)/obj/shared/%.o
 	$(call link,-shared -Xlinker -Bsymbolic)
 
 define callchain_variant
-$(OUTPUT)/obj/$(1)/%.o: %.c
+$(OUTPUT)/obj/$(1)/%.o: %.c $(HEADERS)
 	$$(call compile,$(call flags,cflags,$(1)) $(NO_TABLES))
 
 ifeq ($(filter %_static,$(1)),)
@@ -116,5 +118,3 @@ $(OUTPUT)/callchain_$(1): $(call objects,$(1),$(call cases,$(1))) $(JUDGE) $(LIB
 endef
 
 $(foreach variant,$(VARIANTS),$(eval $(call callchain_variant,$(variant))))
-
--include $(wildcard $(OUTPUT)/obj/*/*.d $(OUTPUT)/obj/*/*/*.d)

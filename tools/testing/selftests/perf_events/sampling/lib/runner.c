@@ -25,7 +25,7 @@ bool option_verbose;
 static struct test tests[MAX_TESTS];
 static unsigned int nr_tests;
 static const struct test *current_test;
-static unsigned long timeout = 30;
+static unsigned long timeout = 15;
 static char **arguments;
 static char *skip_reason;	/* shared with the children */
 

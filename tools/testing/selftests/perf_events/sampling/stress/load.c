@@ -66,7 +66,7 @@ static void open_samplers(struct load *load)
 	};
 
 	/* Leave the program some time, even if each walk is the longest. */
-	sources[0].sample_period *= 10;
+	sources[0].sample_period *= 10 + load->max_stack / 100;
 	load->nr_samplers = 0;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		for (size_t i = 0; CPU_ISSET(cpu, &load->cpus) && i < NR_SOURCES; i++) {
