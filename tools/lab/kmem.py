@@ -26,5 +26,6 @@ def perf_to_file(name: str, *arguments: str) -> Job:
 def jobs(command: str) -> list[Job]:
     """Leave DATA, TABLES and kallsyms in /out."""
     return [Job(['perf', 'kmem', '--page', '--slab', 'record', '--no-buildid',
-                 '-m', '8M', '-o', f'/out/{DATA}', '--', 'sh', '-c', command]),
+                 '--no-bpf-event', '--synth=no', '-m', '8M',
+                 '-o', f'/out/{DATA}', '--', 'sh', '-c', command]),
             SAVE_KALLSYMS, perf_to_file(TABLES, *STAT)]

@@ -13,7 +13,8 @@ from .guest import Job
 from .settings import Settings
 from .tally import Case, Outcome, judge
 
-SUITES = ('Register tables', 'Words of a user stack dump', 'kmem samples')
+SUITES = ('Register tables', 'Words of a user stack dump', 'kmem samples',
+          'Kallsyms end markers')
 SHELL_TESTS = ('perf kmem tests', 'perf record --user-regs')
 # What the shell tests need beyond the smallest Debian root.
 PACKAGES = ['bash', 'findutils', 'util-linux']
@@ -74,7 +75,7 @@ def _workload(compiler: Compiler, into: Path) -> Path:
 def _jobs() -> list[Job]:
     return [
         *kmem.jobs(kmem.DEFAULT_COMMAND),
-        *(Job(['perf', 'record', '-N', '-c', '1', *options,
+        *(Job(['perf', 'record', '-N', '--no-bpf-event', '-c', '1', *options,
                '-o', f'/out/{data}', WORKLOAD])
           for data, options in RECORDINGS.items()),
         *(kmem.perf_to_file(name, *command, '-i', data)

@@ -30,6 +30,16 @@ test_page_callers() {
 	fi
 }
 
+test_migrate_types() {
+	local types
+
+	types=$(perf kmem -i "${data}" --page --caller stat |
+		awk -F ' *[|] *' '$5 ~ /^HUM/ { print $4 }' | sort -u)
+	# Small machines turn grouping by mobility off, and have only UNMOVABL.
+	[ "${types}" = MOVABLE ] || [ "${types}" = UNMOVABL ] ||
+		fail "GFP_HIGHUSER_MOVABLE pages are '${types}'"
+}
+
 test_symbol_files() {
 	sed -E 's/ ([tT]) ([a-z.])/ \1 copied_\2/' /proc/kallsyms > "${dir}/kallsyms"
 	perf kmem -i "${data}" --slab --caller --kallsyms "${dir}/kallsyms" stat > "${dir}/out"
@@ -68,5 +78,6 @@ if ! perf kmem --page --slab record -q -N -o "${data}" -- sh -c 'ls / > /dev/nul
 fi
 
 test_page_callers
+test_migrate_types
 test_symbol_files
 test_other_kernel
