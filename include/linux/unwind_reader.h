@@ -29,6 +29,8 @@ bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
 bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 		      void *buf, unsigned int len);
+bool unwind_read_unmapped(const struct unwind_reader *reader,
+			  unsigned long addr, void *buf, unsigned int len);
 bool unwind_read_probed(const struct unwind_reader *reader, unsigned long addr,
 			void *buf, unsigned int room);
 enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,

@@ -17,6 +17,7 @@
  * @len: valid bytes in @window
  * @missed: a read has failed, so the outcome may differ next time
  * @work: what the reads have cost, in the units of a walk's budget
+ * @max_work: past this, every read fails
  * @low: the lowest address read
  * @high: just above the highest
  * @window: the bytes
@@ -27,6 +28,7 @@ struct unwind_text {
 	unsigned int len;
 	bool missed;
 	unsigned int work;
+	unsigned int max_work;
 	unsigned long low;
 	unsigned long high;
 	union {
@@ -45,6 +47,7 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->len = 0;
 	text->missed = false;
 	text->work = 0;
+	text->max_work = ~0U;
 	text->low = ~0UL;
 	text->high = 0;
 }

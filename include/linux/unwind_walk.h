@@ -35,12 +35,14 @@ enum unwind_site {
  * @pc: where it runs, or will go on; with the mode bit, if there is one
  * @known: which of @regs are valid; sp always is
  * @interrupted: @pc is any instruction, rather than a return address
+ * @pc_slot: where @pc was read from, or 0; the walk's own
  * @regs: by the decoder's numbers
  */
 struct unwind_frame {
 	unsigned long pc;
 	u32 known;
 	bool interrupted;
+	unsigned long pc_slot;
 	unsigned long regs[UNWIND_NR_REGS];
 };
 

@@ -25,15 +25,28 @@
  * @tag: its address space and CACHE_INTERRUPTED; 0 for an empty entry
  * @site: an enum unwind_site, or %CACHE_RESUME and an enum unwind_method
  * @end: %UNWIND_END_NONE if @rule is valid, else why there is none
+ * @plain: the fast path for its kind of stack can apply @rule
+ * @key: those four, to be compared at once
  * @rule: the way to the caller
  */
 struct unwind_entry {
 	unsigned long pc;
-	u16 tag;
-	u8 site;
-	u8 end;
+	union {
+		struct {
+			u16 tag;
+			u8 site;
+			u8 end : 7;
+			u8 plain : 1;
+		};
+		u32 key;
+	};
 	struct unwind_rule rule;
 };
+
+static __always_inline u32 unwind_plain_key(unsigned int tag)
+{
+	return (struct unwind_entry) { .tag = tag, .plain = 1 }.key;
+}
 
 /* An entry for code that can change unseen, with a hash of that code. */
 struct unwind_checked_entry {
@@ -83,6 +96,19 @@ unwind_cache_find(struct unwind_rule_cache *cache, unsigned long pc, unsigned in
 	return NULL;
 }
 
+static __always_inline const struct unwind_entry *
+unwind_cache_find_plain(struct unwind_rule_cache *cache, unsigned long pc,
+			unsigned int tag, u32 key)
+{
+	const struct unwind_entry *entry = unwind_cache_set(cache, pc, tag);
+
+	if (likely(entry[0].pc == pc && entry[0].key == key))
+		return &entry[0];
+	if (entry[1].pc == pc && entry[1].key == key)
+		return &entry[1];
+	return NULL;
+}
+
 unsigned int unwind_cache_enter(struct unwind_rule_cache *cache,
 				const struct unwind_reader *reader);
 void unwind_cache_add(struct unwind_rule_cache *cache,
@@ -95,6 +121,28 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 					struct unwind_rule_cache *cache,
 					unsigned int *budget);
+
+/* A kernel has the fast path for one kind of stack; the host has both. */
+#ifdef __KERNEL__
+#define unwind_has_back_chain(isa)	IS_ENABLED(CONFIG_UNWIND_CODE_BACK_CHAIN)
+#else
+#define unwind_has_back_chain(isa)	(!!(isa)->call_rule)
+#endif
+
+/* Call the copy of an inline function that is for this reader and word size. */
+#define UNWIND_SPECIALISE(run, walk, ...)					\
+	(sizeof(long) > sizeof(u32) && (walk)->isa->word_size == sizeof(u32) ?	\
+	 run(walk, __VA_ARGS__, true, sizeof(u32)) :				\
+	 (walk)->reader.user ? run(walk, __VA_ARGS__, true, sizeof(long)) :	\
+			       run(walk, __VA_ARGS__, false, sizeof(long)))
+
+bool unwind_rule_is_plain(const struct unwind_isa *isa,
+			  const struct unwind_rule *rule);
+unsigned int unwind_run_plain(struct unwind_walk *walk,
+			      struct unwind_rule_cache *cache, u64 *ips,
+			      unsigned int max);
+bool unwind_rule_is_link(const struct unwind_isa *isa,
+			 const struct unwind_rule *rule);
 unsigned int unwind_run_chain(struct unwind_walk *walk,
 			      struct unwind_rule_cache *cache, u64 *ips,
 			      unsigned int max);

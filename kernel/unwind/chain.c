@@ -4,34 +4,33 @@
  * than to read it, so that is done once for a whole run of frames.
  */
 #include <linux/stddef.h>
+#include <linux/string.h>
 
 #include "cache.h"
 
-static __always_inline bool is_link(const struct unwind_entry *entry,
-				    const struct unwind_rule *link)
+bool unwind_rule_is_link(const struct unwind_isa *isa,
+			 const struct unwind_rule *rule)
 {
-	return entry && !entry->site && !entry->end &&
-	       !__builtin_memcmp(&entry->rule, link,
-				 offsetof(struct unwind_rule, fp));
+	return !memcmp(rule, isa->call_rule, offsetof(struct unwind_rule, fp));
 }
 
 static __always_inline unsigned int
 run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
     unsigned int max, bool user, unsigned int size)
 {
-	const struct unwind_rule link = *walk->isa->call_rule;
-	const unsigned long ra_offset = link.ra.slot * UNWIND_SLOT_UNIT;
+	const long ra_offset = walk->isa->call_rule->ra.slot * UNWIND_SLOT_UNIT;
 	const struct unwind_reader reader = walk->reader;
 	unsigned long *frame_sp = &walk->frame.regs[walk->isa->sp];
 	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa, ra;
 	const unsigned int tag = cache->tag;
+	const u32 key = unwind_plain_key(tag);
 	u64 *ip;
 
 	if (user && !unwind_user_open(&reader))
 		return 0;
 
 	for (ip = ips; ip != ips + max; ip++) {
-		if (!is_link(unwind_cache_find(cache, pc, tag), &link) ||
+		if (!unwind_cache_find_plain(cache, pc, tag, key) ||
 		    !unwind_read_opened(&reader, user, sp, size, &cfa) ||
 		    cfa <= sp ||
 		    !unwind_read_opened(&reader, user, cfa + ra_offset, size, &ra))
@@ -43,10 +42,13 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 
 	if (user)
 		unwind_user_close();
+	if (ip == ips)
+		return 0;
+
 	walk->frame.pc = pc;
+	walk->frame.pc_slot = sp + ra_offset;
+	walk->frame.known = 1U << walk->isa->sp;
 	*frame_sp = sp;
-	if (ip != ips)
-		walk->frame.known = 1U << walk->isa->sp;
 	return ip - ips;
 }
 
@@ -65,11 +67,5 @@ unsigned int unwind_run_chain(struct unwind_walk *walk,
 			      struct unwind_rule_cache *cache, u64 *ips,
 			      unsigned int max)
 {
-	if (walk->isa->word_size == sizeof(long))
-		return walk->reader.user ?
-		       run(walk, cache, ips, max, true, sizeof(long)) :
-		       run(walk, cache, ips, max, false, sizeof(long));
-	if (sizeof(long) > sizeof(u32) && walk->reader.user)
-		return run(walk, cache, ips, max, true, sizeof(u32));
-	return 0;
+	return UNWIND_SPECIALISE(run, walk, cache, ips, max);
 }

@@ -60,6 +60,18 @@ static enum unwind_end examine(struct unwind_walk *walk,
 	return end;
 }
 
+static void add(struct unwind_rule_cache *cache, struct unwind_entry entry,
+		bool on_stack)
+{
+	const struct unwind_isa *isa = cache->search.isa;
+
+	entry.plain = !entry.site && !entry.end &&
+		      (unwind_has_back_chain(isa) ?
+		       unwind_rule_is_link(isa, &entry.rule) :
+		       unwind_rule_is_plain(isa, &entry.rule));
+	unwind_cache_add(cache, &entry, on_stack);
+}
+
 static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 		 const struct unwind_entry *entry)
 {
@@ -81,7 +93,7 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 	peer.tag = cache->tag;
 	for (i = 0; i < search->nr_peers; i++) {
 		peer.pc = search->peers[i];
-		unwind_cache_add(cache, &peer, false);
+		add(cache, peer, false);
 	}
 	if (search->lemma_pc) {
 		peer = (struct unwind_entry) {
@@ -89,9 +101,9 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 			.tag = cache->tag,
 			.rule = search->lemma,
 		};
-		unwind_cache_add(cache, &peer, false);
+		add(cache, peer, false);
 	}
-	unwind_cache_add(cache, entry, entry->tag == cache->tag);
+	add(cache, *entry, entry->tag == cache->tag);
 }
 
 /**
@@ -113,6 +125,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 	enum unwind_text_kind kind;
 
 	unwind_text_init(&search->text, &walk->reader);
+	search->text.max_work = *budget + MISS_WORK;
 	kind = unwind_text_kind(&walk->reader, pc);
 	entry = kind == UNWIND_TEXT_MUTABLE ?
 		unwind_cache_find_checked(cache, pc, tag) :

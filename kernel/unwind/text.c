@@ -12,6 +12,22 @@
 
 /* A refill takes about as long as following this many instructions. */
 #define REFILL_WORK	2
+#define FAULT_WORK	12
+
+static bool fetch(struct unwind_text *text, unsigned long addr, void *buf,
+		  unsigned int len)
+{
+	if (text->work <= text->max_work) {
+		text->work += REFILL_WORK;
+		if (unwind_read_text(text->reader, addr, buf, len))
+			return true;
+		text->work += FAULT_WORK;
+		if (unwind_read_unmapped(text->reader, addr, buf, len))
+			return true;
+	}
+	text->missed = true;
+	return false;
+}
 
 /**
  * unwind_text_refill - move the window
@@ -35,21 +51,13 @@ unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 
 	len = min_t(unsigned long, MIN_PAGE_SIZE - (start - page),
 		    UNWIND_TEXT_WINDOW);
-	text->work += REFILL_WORK;
 	text->start = start;
 	text->len = 0;
-	if (!unwind_read_text(text->reader, start, text->window.bytes, len)) {
-		text->missed = true;
+	if (!fetch(text, start, text->window.bytes, len))
 		return 0;
-	}
-
-	if (addr - start + size > len) {
-		if (unwind_read_text(text->reader, start + len,
-				     text->window.bytes + len, WINDOW_ALIGN))
-			len += WINDOW_ALIGN;
-		else
-			text->missed = true;
-	}
+	if (addr - start + size > len &&
+	    fetch(text, start + len, text->window.bytes + len, WINDOW_ALIGN))
+		len += WINDOW_ALIGN;
 
 	text->len = len;
 	text->low = min(text->low, start);

@@ -4,6 +4,8 @@
  *
  * It ends by construction, since every frame spends some of a fixed budget.
  */
+#include <linux/minmax.h>
+
 #include "cache.h"
 
 /* In instructions followed; a frame whose rule is in the cache costs one. */
@@ -14,13 +16,6 @@ struct walk_state {
 	struct unwind_walk *walk;
 	unsigned int budget;
 	unsigned int switches;
-	/* Where the pc was read from; 0 for a register. */
-	unsigned long pc_slot;
-	/*
-	 * Most frames save a frame pointer and few need it, so it is read only
-	 * on demand, from here if this is not 0.
-	 */
-	unsigned long fp_slot[UNWIND_NR_FP];
 };
 
 static __always_inline bool read_slot(struct unwind_walk *walk,
@@ -32,24 +27,6 @@ static __always_inline bool read_slot(struct unwind_walk *walk,
 		return false;
 	*value &= isa->addr_mask;
 	return true;
-}
-
-static void load_frame_pointers(struct walk_state *state)
-{
-	struct unwind_walk *walk = state->walk;
-	unsigned long value;
-	int i;
-
-	for (i = 0; i < UNWIND_NR_FP; i++) {
-		unsigned int reg = walk->isa->fp[i];
-
-		if (!state->fp_slot[i])
-			continue;
-		walk->frame.known &= ~(1U << reg);
-		if (read_slot(walk, state->fp_slot[i], &value))
-			unwind_frame_set(&walk->frame, reg, value);
-		state->fp_slot[i] = 0;
-	}
 }
 
 /* Get a value from where @loc says; @slot is set to its address, or to 0. */
@@ -102,8 +79,8 @@ static enum unwind_end check_cfa(struct walk_state *state,
 	return UNWIND_END_CHECK;
 }
 
-static noinline enum unwind_end apply_any(struct walk_state *state,
-					  const struct unwind_rule *rule)
+static enum unwind_end apply(struct walk_state *state,
+			     const struct unwind_rule *rule)
 {
 	struct unwind_walk *walk = state->walk;
 	const struct unwind_isa *isa = walk->isa;
@@ -113,7 +90,6 @@ static noinline enum unwind_end apply_any(struct walk_state *state,
 	enum unwind_end end;
 	int i;
 
-	load_frame_pointers(state);
 	end = unwind_fetch(walk, rule->cfa, 0, &slot, &cfa);
 	if (end)
 		return end;
@@ -123,7 +99,7 @@ static noinline enum unwind_end apply_any(struct walk_state *state,
 
 	cfa = (cfa + rule->cfa_offset) & isa->addr_mask;
 	end = check_cfa(state, rule, cfa) ?:
-	      unwind_fetch(walk, rule->ra, cfa, &state->pc_slot, &ra);
+	      unwind_fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
 	if (end)
 		return end;
 
@@ -140,49 +116,13 @@ static noinline enum unwind_end apply_any(struct walk_state *state,
 	return UNWIND_END_NONE;
 }
 
-static __always_inline bool fp_is_plain(const struct unwind_isa *isa,
-					const struct unwind_rule *rule, int i)
-{
-	return rule->fp[i].from == isa->fp[i] ||
-	       rule->fp[i].from == UNWIND_FROM_CFA_SLOT;
-}
-
-/* Nearly all frames are of a fixed size, with their saves near the top. */
-static __always_inline enum unwind_end apply(struct walk_state *state,
-					     const struct unwind_rule *rule)
-{
-	struct unwind_walk *walk = state->walk;
-	const struct unwind_isa *isa = walk->isa;
-	struct unwind_frame *frame = &walk->frame;
-	unsigned long cfa;
-	int i;
-
-	if (unlikely(frame->interrupted || rule->cfa.from != isa->sp ||
-		     rule->cfa_offset <= 0 ||
-		     rule->ra.from != UNWIND_FROM_CFA_SLOT ||
-		     !fp_is_plain(isa, rule, 0) || !fp_is_plain(isa, rule, 1)))
-		return apply_any(state, rule);
-
-	cfa = frame->regs[isa->sp] + rule->cfa_offset;
-	state->pc_slot = cfa + rule->ra.slot * UNWIND_SLOT_UNIT;
-	if (!read_slot(walk, state->pc_slot, &frame->pc))
-		return UNWIND_END_NO_STACK;
-
-	frame->regs[isa->sp] = cfa;
-	for (i = 0; i < UNWIND_NR_FP; i++)
-		if (rule->fp[i].from == UNWIND_FROM_CFA_SLOT)
-			state->fp_slot[i] = cfa +
-					    rule->fp[i].slot * UNWIND_SLOT_UNIT;
-	return UNWIND_END_NONE;
-}
-
 static enum unwind_end cross(struct walk_state *state, unsigned int site)
 {
 	struct unwind_walk *walk = state->walk;
 	unsigned long sp = walk->frame.regs[walk->isa->sp];
 	enum unwind_end end = walk->ops->cross(walk, site);
 
-	state->pc_slot = 0;
+	walk->frame.pc_slot = 0;
 	if (end || walk->frame.regs[walk->isa->sp] > sp)
 		return end;
 	return switch_stack(state);
@@ -195,7 +135,6 @@ static noinline enum unwind_end step_special(struct walk_state *state,
 	struct unwind_walk *walk = state->walk;
 	struct unwind_rule rule;
 
-	load_frame_pointers(state);
 	if (entry->site & CACHE_RESUME)
 		return UNWIND_END_BUDGET;
 	if (entry->site == UNWIND_SITE_OUTERMOST)
@@ -203,7 +142,7 @@ static noinline enum unwind_end step_special(struct walk_state *state,
 	if (entry->site >= UNWIND_SITE_ARCH)
 		return cross(state, entry->site);
 	if (walk->ops->fallback && walk->ops->fallback(walk, &rule))
-		return apply_any(state, &rule);
+		return apply(state, &rule);
 	return entry->end;
 }
 
@@ -224,14 +163,12 @@ find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 			return NULL;
 		}
 
-		if (!entry || entry->site & CACHE_RESUME) {
-			load_frame_pointers(state);
+		if (!entry || entry->site & CACHE_RESUME)
 			entry = unwind_learn(walk, cache, &state->budget);
-		}
 		if (entry->site != UNWIND_SITE_HIDDEN)
 			break;
 
-		frame->pc = walk->ops->reveal(walk, state->pc_slot);
+		frame->pc = walk->ops->reveal(walk, frame->pc_slot);
 		frame->interrupted = false;
 		if (!frame->pc || !state->budget) {
 			walk->end = frame->pc ? UNWIND_END_BUDGET :
@@ -250,23 +187,21 @@ find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 	return entry;
 }
 
-static __always_inline unsigned int run_chain(struct walk_state *state,
-					      struct unwind_rule_cache *cache,
-					      u64 *ips, unsigned int max)
+static __always_inline unsigned int run_cached(struct walk_state *state,
+					       struct unwind_rule_cache *cache,
+					       u64 *ips, unsigned int max)
 {
-	unsigned int nr = 0;
-
-#ifdef CONFIG_UNWIND_CODE_BACK_CHAIN
 	struct unwind_walk *walk = state->walk;
+	unsigned int nr;
 
-	if (walk->isa->call_rule && !walk->frame.interrupted)
-		nr = unwind_run_chain(walk, cache, ips,
-				      max < state->budget ? max : state->budget);
-	if (nr)
-		state->pc_slot = walk->frame.regs[walk->isa->sp] +
-				 walk->isa->call_rule->ra.slot * UNWIND_SLOT_UNIT;
+	if (walk->frame.interrupted)
+		return 0;
+
+	max = min(max, state->budget);
+	nr = unwind_has_back_chain(walk->isa) ?
+	     unwind_run_chain(walk, cache, ips, max) :
+	     unwind_run_plain(walk, cache, ips, max);
 	state->budget -= nr;
-#endif
 	return nr;
 }
 
@@ -294,9 +229,10 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 	walk->cursor = NULL;
 	walk->graph_index = 0;
 	walk->misses = 0;
+	frame->pc_slot = 0;
 
 	while (!end) {
-		nr += run_chain(&state, cache, ips + nr, max - nr);
+		nr += run_cached(&state, cache, ips + nr, max - nr);
 		if (nr == max || !state.budget) {
 			end = nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
 			break;

@@ -30,7 +30,7 @@ LINK	= $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
 	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c \
-	     chain.c pushed_follow.c pushed_live.c pushed_search.c) \
+	     chain.c plain.c pushed_follow.c pushed_live.c pushed_search.c) \
 	   tools/testing/unwind/reader.c
 DECODERS :=
 TESTS	:= $(patsubst $(TOP)/%,%,$(wildcard $(HERE)/*_test.c))

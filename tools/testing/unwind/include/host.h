@@ -7,8 +7,6 @@
 
 #include <linux/compiler.h>
 
-#define CONFIG_UNWIND_CODE_BACK_CHAIN 1
-
 #ifndef fallthrough
 #define fallthrough	__attribute__((__fallthrough__))
 #endif

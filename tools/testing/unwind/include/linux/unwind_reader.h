@@ -40,6 +40,13 @@ static inline bool unwind_on_other_stack(struct unwind_reader *reader,
 	return false;
 }
 
+static inline bool unwind_read_unmapped(const struct unwind_reader *reader,
+					unsigned long addr, void *buf,
+					unsigned int len)
+{
+	return false;
+}
+
 static inline bool unwind_read_probed(const struct unwind_reader *reader,
 				      unsigned long addr, void *buf,
 				      unsigned int room)

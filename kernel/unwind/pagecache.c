@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Code that a task has not mapped yet, read from the page cache.
+ *
+ * A child of fork() starts with none of its text mapped, and a function's first
+ * call faults. The code is in memory all the same.
+ */
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/unwind_reader.h>
+#include <linux/xarray.h>
+
+/* More than any folio has, and few enough to bound a racy index. */
+#define MAX_FOLIO_PAGES		(1UL << 18)
+
+/*
+ * The file behind @addr, if the task would see just what is in it. With no lock
+ * held, the VMA and the file may be reused meanwhile, but are not freed.
+ */
+static struct file *backing_file(unsigned long addr, pgoff_t *index)
+{
+	struct vm_area_struct *vma = vma_lookup(current->mm, addr);
+	const vm_flags_t wanted = VM_READ | VM_EXEC;
+
+	if (!vma || READ_ONCE(vma->anon_vma) ||
+	    (data_race(vma->vm_flags) & (wanted | VM_SPECIAL | VM_HUGETLB)) != wanted)
+		return NULL;
+
+	*index = data_race(vma->vm_pgoff + ((addr - vma->vm_start) >> PAGE_SHIFT));
+	return READ_ONCE(vma->vm_file);
+}
+
+/*
+ * No reference is taken on the folio, since dropping it might take locks. It is
+ * looked up again afterwards instead.
+ */
+static bool read_mapping(struct address_space *mapping, pgoff_t index,
+			 unsigned int offset, void *buf, unsigned int len)
+{
+	struct folio *folio = xa_load(&mapping->i_pages, index);
+	unsigned long nth, pfn;
+	struct page *page;
+
+	if (!folio || xa_is_value(folio))
+		return false;
+
+	nth = index - READ_ONCE(folio->index);
+	pfn = folio_pfn(folio) + nth;
+	if (nth >= MAX_FOLIO_PAGES || !pfn_valid(pfn))
+		return false;
+
+	page = pfn_to_page(pfn);
+	if (PageHighMem(page) || PageHWPoison(page) || !PageUptodate(page) ||
+	    copy_from_kernel_nofault(buf, lowmem_page_address(page) + offset, len))
+		return false;
+
+	/* Pairs with the store that takes the folio out of the mapping. */
+	smp_rmb();
+	return xa_load(&mapping->i_pages, index) == folio;
+}
+
+/* Read code, within one page, for which unwind_read_text() has failed. */
+bool unwind_read_unmapped(const struct unwind_reader *reader,
+			  unsigned long addr, void *buf, unsigned int len)
+{
+	struct address_space *mapping;
+	struct file *file;
+	pgoff_t index;
+
+	if (!reader->user)
+		return false;
+
+	guard(rcu)();
+	file = backing_file(addr, &index);
+	if (!file)
+		return false;
+	mapping = READ_ONCE(file->f_mapping);
+
+	/* If the file is still mapped, its inode outlasts this RCU section. */
+	smp_rmb();
+	return mapping && backing_file(addr, &index) == file &&
+	       READ_ONCE(file->f_mapping) == mapping &&
+	       read_mapping(mapping, index, offset_in_page(addr), buf, len);
+}
