@@ -71,6 +71,17 @@ static void note_body(struct unwind_search *search)
 						       &search->body);
 }
 
+static void note_peer(struct unwind_search *search, unsigned long ra)
+{
+	const u8 *fp = search->isa->fp;
+	int i;
+
+	search->peers[search->path.nr_peers++] = ra;
+	for (i = 0; i < UNWIND_NR_FP && fp[i] != UNWIND_REG_NONE; i++)
+		if (track_get(&search->track, fp[i]) != fp[i])
+			search->changed_fp |= 1U << i;
+}
+
 static enum step call(struct unwind_search *search,
 		      const struct follow_plan *plan, unsigned long ra,
 		      struct unwind_rule *rule)
@@ -100,7 +111,7 @@ static enum step call(struct unwind_search *search,
 		search->first_call = ra;
 	if (path->nr_peers < FOLLOW_MAX_PEERS && !path->saved_ra &&
 	    current_sp(search) == search->isa->sp)
-		search->peers[path->nr_peers++] = ra;
+		note_peer(search, ra);
 	return STEP_ON;
 }
 
@@ -260,6 +271,7 @@ enum unwind_end unwind_follow(struct unwind_search *search,
 
 	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED));
 	search->has_body = false;
+	search->changed_fp = 0;
 	for (;;) {
 		step = run(search, &pc, plan->goal, min(limit, search->budget));
 		if (step == STEP_ON)

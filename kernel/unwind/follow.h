@@ -112,6 +112,8 @@ struct unwind_search {
 	/* Set by a replay: the rule at the first call that it passed. */
 	bool has_body;
 	struct unwind_rule body;
+	/* A bit for each of unwind_isa.fp that had changed at a peer. */
+	u8 changed_fp;
 
 	struct pushed_state pushed;
 	struct follow_path path;

@@ -13,6 +13,19 @@
 #define MAX_SCAN_BYTES	(48 * 1024)
 #define SCAN_BYTES_PER_WORK	48
 
+/* In a prologue, a register may be about to be saved, and then changed. */
+static bool peers_keep_fp(const struct unwind_search *search,
+			  const struct unwind_rule *rule)
+{
+	int i;
+
+	for (i = 0; i < UNWIND_NR_FP; i++)
+		if (search->changed_fp & 1U << i &&
+		    rule->fp[i].from != UNWIND_FROM_CFA_SLOT)
+			return false;
+	return true;
+}
+
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 			       unsigned int flags, unsigned int max_work,
 			       struct unwind_rule *rule)
@@ -25,7 +38,7 @@ static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 	enum unwind_end end = unwind_follow(search, &plan, rule);
 
 	if (end == UNWIND_END_NONE && rule->ra.from == UNWIND_FROM_CFA_SLOT &&
-	    rule->cfa.from == search->isa->sp)
+	    rule->cfa.from == search->isa->sp && peers_keep_fp(search, rule))
 		search->nr_peers = search->path.nr_peers;
 	return end;
 }
@@ -62,7 +75,10 @@ static enum unwind_end replay_to_top(struct unwind_search *search,
 	if (end != UNWIND_END_NONE)
 		return end;
 	search->lemma_pc = jump;
-	return forward(search, pc, FOLLOW_INTERRUPTED, FORWARD_WORK, rule);
+	end = forward(search, pc, FOLLOW_INTERRUPTED, FORWARD_WORK, rule);
+	/* It is no return address, so it must stay out of the cache. */
+	search->lemma_pc = 0;
+	return end;
 }
 
 /*

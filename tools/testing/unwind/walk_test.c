@@ -104,6 +104,26 @@ TEST(whole_chain_then_from_the_cache)
 	EXPECT_EQ(walk.misses, 0);
 }
 
+TEST(rule_before_a_save_is_not_reused_after_it)
+{
+	static const u32 saves_fp[] = {
+		BREAK, PROLOGUE(32), SW(30, 24, SP), MOVE(30, SP), CALL,
+		LW(30, 24, SP), EPILOGUE(32),
+	};
+	static const unsigned int before_save = 4, after_call = 8;
+
+	set_up(1, UNWIND_TEXT_FIXED);
+	regions[0] = (struct unwind_region) {
+		HARNESS_TEXT, sizeof(saves_fp), saves_fp, UNWIND_TEXT_FIXED
+	};
+	*ra_slot(0) = ADDRESS(after_call);
+	walk.frame = (struct unwind_frame) { ADDRESS(before_save), .interrupted = true };
+	unwind_frame_set(&walk.frame, SP, STACK);
+	EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 127), 2);
+	EXPECT_EQ(unwind_cache_find(&cache, ADDRESS(after_call), cache.tag)->rule.fp[0].from,
+		  UNWIND_FROM_CFA_SLOT);
+}
+
 TEST(stops_when_full)
 {
 	set_up(10, UNWIND_TEXT_FIXED);
