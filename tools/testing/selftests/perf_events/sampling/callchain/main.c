@@ -21,7 +21,7 @@ struct source_info {
 };
 
 static const struct source_info sources[] = {
-	{ "user", IN_USER, 500 },
+	{ "user", IN_USER, 1000 },
 	{ "syscall", IN_SYSCALL, 40 },
 	{ "tracepoint", AT_TRACEPOINT, 16, "signal/signal_generate" },
 	{ "sys_enter", AT_SYS_ENTER, 16, "raw_syscalls/sys_enter" },

@@ -78,7 +78,7 @@ void add_case(const char *name, void (*run)(void), unsigned int sources,
 		if (READ_ONCE(window.noise) & __i)				\
 			WRITE_ONCE(window.spins, __i);				\
 	if (!window.samples_left-- ||						\
-	    window.seen - window.start > SAMPLER_RING_SIZE / 2) {		\
+	    window.seen - window.start > SAMPLER_RING_SIZE / 4 * 3) {	\
 		window.end = window.seen;					\
 		WRITE_ONCE(window.open, false);					\
 	}									\
