@@ -80,10 +80,37 @@ static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
 	return UNWIND_END_NONE;
 }
 
+/*
+ * The first call of a function often faults on its page, which then cannot be
+ * read. But the call shows that this is an entry, where there is no frame yet.
+ */
+static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
+{
+	const struct unwind_frame *frame = &walk->frame;
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_text text;
+	unsigned long callee;
+
+	unwind_text_init(&text, &walk->reader);
+	if (!frame->interrupted ||
+	    !isa->follows_call(isa, &text, frame->regs[isa->ra], &callee) ||
+	    (callee != frame->pc && frame->regs[MIPS_UNWIND_T9] != frame->pc) ||
+	    unwind_text_has(&text, msk_isa16_mode(frame->pc), sizeof(u16)))
+		return false;
+
+	*rule = (struct unwind_rule) {
+		.cfa.from = isa->sp,
+		.ra.from = isa->ra,
+		.fp = { { .from = isa->fp[0] }, { .from = isa->fp[1] } },
+	};
+	return true;
+}
+
 static const struct unwind_walk_ops user_ops = {
 	.classify	= classify,
 	.cross		= cross_signal,
 	.reveal		= unwind_code_reveal_uretprobe,
+	.fallback	= rule_at_entry,
 };
 
 /* The FPU emulator runs a delay slot from a frame of two words. */
