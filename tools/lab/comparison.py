@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import cache, kernel, linux, oracle, process, programs
+from . import cache, kernel, linux, oracle, perf_build, process, programs
 from .errors import LabError
 from .guest import Guest, Job
 from .oracle import Score
@@ -146,7 +146,7 @@ def _roots(user: Programs, out: Path) -> list[str]:
 
 def _dwarf(settings: Settings, user: Programs, out: Path) -> dict[str, Score]:
     """The patched kernel's samples, unwound by perf."""
-    perf = Path(settings.get("PERF", "perf"))
+    perf = perf_build.for_host(settings)
     tool = oracle.host_tool(linux.choose(settings), 'live-judge')
     trees = [user.root, out / 'stripped']
     if settings.flag('DEBUG_FILES'):
