@@ -178,7 +178,9 @@ def run(settings: Settings) -> Comparison:
     result.notes += [f'Skipped {name}: {why}'
                      for name, why in user.skipped.items()]
 
-    out = cache.private() / 'compare' / target.name
+    variant = [abi.name, cache.digest(flags)] \
+        if flags or abi != target.abis[0] else []
+    out = cache.private() / 'compare' / '-'.join([target.name, *variant])
     with cache.lock(out):
         shutil.rmtree(out, ignore_errors=True)
         files = _stage(Compiler(target, abi, flags), user, out)
