@@ -7,6 +7,8 @@
 
 #define HOST_PAGE_MASK	(~4095UL)
 
+unsigned int unwind_host_text_reads;
+
 static const struct unwind_region *find(const struct unwind_reader *reader,
 					unsigned long addr)
 {
@@ -36,20 +38,21 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 	bool mapped = false;
 	unsigned int i;
 
+	unwind_host_text_reads++;
 	memset(buf, 0, len);
 	for (i = 0; i < reader->nr_regions; i++) {
 		const struct unwind_region *region = &reader->regions[i];
-		unsigned long end = region->start + region->size;
+		unsigned long last = region->start + region->size - 1;
 		unsigned long from = addr > region->start ? addr : region->start;
-		unsigned long to = addr + len < end ? addr + len : end;
+		unsigned long to = addr + len - 1 < last ? addr + len - 1 : last;
 
 		if (!region->size || addr < (region->start & HOST_PAGE_MASK) ||
-		    (addr & HOST_PAGE_MASK) >= end)
+		    (addr & HOST_PAGE_MASK) > last)
 			continue;
 		mapped = true;
-		if (from < to)
+		if (from <= to)
 			memcpy(buf + (from - addr),
-			       region->data + (from - region->start), to - from);
+			       region->data + (from - region->start), to - from + 1);
 	}
 	return mapped;
 }

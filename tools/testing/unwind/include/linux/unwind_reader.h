@@ -54,6 +54,9 @@ static inline bool unwind_read_probed(const struct unwind_reader *reader,
 	return false;
 }
 
+/* Counts the calls to unwind_read_text(). */
+extern unsigned int unwind_host_text_reads;
+
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
 bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The decoders to fuzz. The snippets are what frames are made of: prologues,
+ * epilogues, calls, branches, and the idioms that each decoder looks for.
+ */
+#include <arch/csky/include/asm/unwind_isa.h>
+#include <arch/mips/include/asm/unwind_isa.h>
+#include <arch/powerpc/include/asm/unwind_isa.h>
+#include <arch/x86/include/asm/unwind_isa.h>
+
+#include "fuzz.h"
+
+static const struct unwind_isa *mips_with(unsigned int variant, unsigned int features)
+{
+	static struct mips_unwind_isa mips;
+
+	mips_unwind_isa_init(&mips, variant % MIPS_UNWIND_NR_ABIS, features);
+	return &mips.isa;
+}
+
+static const struct unwind_isa *mips(unsigned int variant)
+{
+	return mips_with(variant, variant >> 4 & (MIPS_UNWIND_R6 | MIPS_UNWIND_OCTEON));
+}
+
+static const struct unwind_isa *mips16(unsigned int variant)
+{
+	return mips_with(variant, MIPS_UNWIND_MIPS16);
+}
+
+static const struct unwind_isa *micromips(unsigned int variant)
+{
+	return mips_with(variant, MIPS_UNWIND_MICROMIPS);
+}
+
+static const struct unwind_isa *powerpc(unsigned int variant)
+{
+	return variant & 1 ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
+}
+
+static const struct unwind_isa *x86(unsigned int variant)
+{
+	return variant & 1 ? &unwind_isa_i386 : &unwind_isa_x86_64;
+}
+
+static const struct unwind_isa *csky(unsigned int variant)
+{
+	return &unwind_isa_csky;
+}
+
+static unsigned int x86_classify(struct unwind_walk *walk, struct unwind_text *text,
+				 unsigned long pc, bool interrupted)
+{
+	return unwind_x86_classify(walk->isa, text, pc, interrupted);
+}
+
+const struct fuzz_decoder fuzz_decoders[] = {
+	{
+		.name = "mips",
+		.isa = mips,
+		.alignment = 4,
+		.snippets =
+			"e0ffbd271c00bfaf e0ffbd271800bfff 1c00bf8f0800e0032000bd27 "
+			"1800bfdf0800e0032000bd27 1800bfff 09f8200300000000 0040100c00000000 "
+			"fbff110400000000 0300801000000000 fbff85541800be8f 0400001000000000 "
+			"0800400000000000 080020032000bd27 1800beaf25f0a003 25e8c003 "
+			"0100033c0800633421e8a303 2578e00309f8200300000000 "
+			"2508e00309f82003f8ffbd27 21e09903 040000e8 00001fd8 0d000000",
+	},
+	{
+		.name = "mips16",
+		.isa = mips16,
+		.mode = 1,
+		.alignment = 2,
+		.snippets =
+			"f464 10f7f964 7464a0e8 10f7796420e80065 c0ea 40ea3a65 001a00400065 "
+			"01b4c0ea 0324 f961 0410 fe63 0263 0401 02b6c5e1b965 "
+			"030cb5e4a08db1e480ec00650500 00eb3b65 03f900ef04fb 0065",
+	},
+	{
+		.name = "micromips",
+		.isa = micromips,
+		.mode = 1,
+		.alignment = 2,
+		.snippets =
+			"f14f5545 15450847 e74b9f45114c fddf18000847 bd3300f0 f945000c "
+			"d94500000000 20740080000c e4400100000c000c 7aae000c 06cc000c a245 "
+			"9945114c dd231890dd0f be0f ff0dd94500530900 8046",
+	},
+	{
+		.name = "powerpc",
+		.isa = powerpc,
+		.ops = { .classify = unwind_ppc_classify, .cross = unwind_ppc_cross },
+		.alignment = 4,
+		.snippets =
+			"a602087c100001f8e1ff21f8 e0ff2194a602087c24000190 "
+			"20002138100001e8a603087c2000804e 24000180a603087c200021382000804e "
+			"1100004800000060 f1ffff4b 2104804e 0c008241 f4ff8240 2000824d 08000048 "
+			"2000804e a603897d2004804e 780b3f7c 000021e8 6a01217c 05009f42a602c87f "
+			"f0ffc1fbf8ffe1fb100001f82000804e 100081bf a602087c21000048 0800e07f",
+	},
+	{
+		.name = "x86",
+		.isa = x86,
+		.ops = { .classify = x86_classify },
+		.alignment = 1,
+		.snippets =
+			"554889e5 53 5b 5dc3 c9c3 c3 4883ec18 4883c418c3 83c40cc3 83ec0c "
+			"e810000000 e8ebffffff ffd0 ff1508000000 7406 75f2 eb08 ffe0 ff2508000000 "
+			"4883e4e0 488d65f0 f30f1efa b80f0000000f05 c20400 0f0b 8b1c24c3",
+	},
+	{
+		.name = "csky",
+		.isa = csky,
+		.alignment = 2,
+		.snippets =
+			"d214 9214 d014 9014 2414 0414 3c78 cd7b 00e00800 ffe3f0ff 0408 fa0f 0604 "
+			"0878 2c14eedd0b20 eed90b200c143c78 3b6e a36f e0eb5801 c0eb5801 "
+			"24ea010084ec44239263 9063 8ed42b1c 8ed0271c 0000",
+	},
+	{}
+};
