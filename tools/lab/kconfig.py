@@ -37,9 +37,11 @@ def required(target: Target, variants: Sequence[str]) -> Options:
     return options
 
 
-def request(options: Options) -> str:
+def request(options: Options, stock: bool = True) -> str:
     """The input for allnoconfig: these, and whatever optional ones exist."""
     merged = read(DIRECTORY / 'optional.config') | options
+    if not stock:
+        merged = read(DIRECTORY / 'patched.config') | merged
     return ''.join(f'# CONFIG_{name} is not set\n' if value == 'n'
                    else f'CONFIG_{name}={value}\n'
                    for name, value in merged.items())

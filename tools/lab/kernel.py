@@ -76,7 +76,7 @@ class Kernel:
 
     def configure(self) -> None:
         """Start from allnoconfig, if the request or a Kconfig file changed."""
-        request = kconfig.request(self.options)
+        request = kconfig.request(self.options, self.stock)
         key = cache.digest(request, [
             text for path, text in source.changes(self.source).items()
             if 'Kconfig' in path])
