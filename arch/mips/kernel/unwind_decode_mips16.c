@@ -314,6 +314,30 @@ static unsigned long first_case(struct unwind_text *text, unsigned long jump,
 	return 0;
 }
 
+/*
+ * Without PIC, a branch that may be out of reach is:
+ *
+ *	move	at, v0
+ *	lw	v0, 1f
+ *	jr	v0
+ *	move	v0, at
+ * 1:	.word	target
+ *
+ * Return: the target, or 0.
+ */
+static unsigned long far_branch(struct unwind_text *text, const struct m16 *jump, u16 slot)
+{
+	struct m16 load;
+	u32 target;
+
+	if (slot != M16_MOVE_V0_AT || !fetch(text, jump->addr - 2, &load) ||
+	    major(load.op) != MIPS16e_lwpc_op || rx(load.op) != rx(jump->op) ||
+	    pc_relative(&load) != ALIGN(jump->addr + 4, 4) ||
+	    !unwind_text_u32(text, pc_relative(&load), &target))
+		return 0;
+	return target;
+}
+
 /* A jump to the address in a register, once any delay slot is in @insn. */
 static void decode_jr(struct unwind_text *text, const struct m16 *in, u16 slot,
 		      struct unwind_insn *insn)
@@ -329,7 +353,8 @@ static void decode_jr(struct unwind_text *text, const struct m16 *in, u16 slot,
 		insn->flow = UNWIND_FLOW_TAIL_CALL;
 		insn->reg = MIPS_RA;
 	} else {
-		insn->target = first_case(text, in->addr, in->addr + insn->len);
+		insn->target = far_branch(text, in, slot) ?:
+			       first_case(text, in->addr, in->addr + insn->len);
 		insn->flow = insn->target ? UNWIND_FLOW_JUMP : UNWIND_FLOW_INDIRECT;
 	}
 }

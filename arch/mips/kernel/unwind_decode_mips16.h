@@ -38,6 +38,7 @@ enum { I64_DADDIU5 = 5, I64_DADDIUPC, I64_DADDIUSP };
 #define SVRS_S1		BIT(4)
 
 #define M16_NOP		0x6500
+#define M16_MOVE_V0_AT	0x6741		/* move v0, at */
 #define M16_MOVE_TO_T9	0x6538		/* move t9, rz */
 #define M16_MOVE_TO_SP	0x65b8		/* move sp, rz */
 

@@ -52,8 +52,22 @@ static unsigned long constant_used(struct unwind_text *text, unsigned long addr,
 	return pc_relative(&in);
 }
 
+/* The follower goes on past calls and computed jumps, though the program may not. */
+static bool follows_gap(const struct unwind_isa *isa, struct unwind_text *text,
+			unsigned long addr)
+{
+	unsigned long callee;
+	u16 op;
+
+	if (unwind_text_u16(text, addr - 2, &op) && is_jr(op))
+		return (op & (JR_COMPACT | JR_RA)) == JR_COMPACT;
+	if (unwind_text_u16(text, addr - 4, &op) && is_jr(op))
+		return !(op & (JR_COMPACT | JR_RA));
+	return unwind_mips16_follows_call(isa, text, addr, &callee);
+}
+
 /*
- * A function's constants come after its last instruction, which may be a call
+ * Constants come where the compiler knows that no path leads, as after a call
  * that never returns. As code, they would soon branch into another function.
  * They can be told only by the load that refers to the first of them.
  */
@@ -64,8 +78,7 @@ bool unwind_mips16_starts_pool(const struct unwind_isa *isa, struct unwind_text 
 	u16 op;
 
 	if (!unwind_text_u16(text, addr - 2, &op) ||
-	    !(unwind_mips16_follows_call(isa, text, addr, &constant) ||
-	      (op == M16_NOP && unwind_mips16_follows_call(isa, text, addr - 2, &constant))))
+	    !(follows_gap(isa, text, addr) || (op == M16_NOP && follows_gap(isa, text, addr - 2))))
 		return false;
 
 	for (back = 2; back <= reach && unwind_text_u16(text, addr - back, &op); back += 2) {

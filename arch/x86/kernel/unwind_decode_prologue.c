@@ -93,7 +93,7 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 	u32 clobbers;
 	s32 change;
 
-	for (; pc < end || descent.start; pc += insn.len) {
+	for (; (long)(end - pc) > 0 || descent.start; pc += insn.len) {
 		pc = isa->skim(text, pc, 0, &clobbers);
 		if (!unwind_decode(isa, text, pc, &insn)) {
 			insn.flow = UNWIND_FLOW_STOP;
@@ -102,7 +102,7 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 
 		change = sp_change(&insn);
 		if (change > 0 || insn.flow > UNWIND_FLOW_BRANCH ||
-		    pc > end + PROLOGUE_BYTES) {
+		    (long)(pc - end) > PROLOGUE_BYTES) {
 			if (descent.start >= start && descent.start < end &&
 			    may_be_prologue(isa, &descent, insn.flow == UNWIND_FLOW_CALL))
 				found = descent.start;

@@ -210,6 +210,24 @@ TEST(mips16_half_a_jal_is_no_prologue)
 	EXPECT_FRAME(caller(10), SP, 48, -4);
 }
 
+TEST(mips16_far_branch)
+{
+	static const u16 code[] = {
+		0x6522,		/*  0: move at,v0 */
+		0xb202,		/*  2: lw v0,8(pc) */
+		0xea00,		/*  4: jr v0 */
+		0x6741,		/*  6: move v0,at */
+		0x0011, 0x0001,	/*  8: .word the address of 16 */
+		0x6448,		/* 12: restore 64,ra */
+		0xe8a0,		/* 14: jrc ra */
+		0x6444,		/* 16: restore 32,ra */
+		0xe8a0,		/* 18: jrc ra */
+	};
+
+	use(O32, MIPS16, code);
+	EXPECT_FRAME(top(0), SP, 32, -4);
+}
+
 TEST(mips16_plt_entry_is_a_tail_call)
 {
 	static const u16 code[] = {

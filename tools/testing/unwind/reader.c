@@ -7,7 +7,7 @@
 
 #define HOST_PAGE_MASK	(~4095UL)
 
-unsigned int unwind_host_text_reads;
+void (*unwind_host_on_read)(void);
 
 static const struct unwind_region *find(const struct unwind_reader *reader,
 					unsigned long addr)
@@ -38,7 +38,8 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 	bool mapped = false;
 	unsigned int i;
 
-	unwind_host_text_reads++;
+	if (unwind_host_on_read)
+		unwind_host_on_read();
 	memset(buf, 0, len);
 	for (i = 0; i < reader->nr_regions; i++) {
 		const struct unwind_region *region = &reader->regions[i];

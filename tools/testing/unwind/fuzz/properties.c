@@ -3,6 +3,7 @@
  * What must hold of a walk, whatever it is given. That it reads only through
  * the reader needs no check here: none of its addresses is mapped on the host.
  */
+#include <setjmp.h>
 #include <string.h>
 
 #include "cache.h"
@@ -23,13 +24,21 @@ struct chain {
 };
 
 static struct unwind_rule_cache cache;
-static unsigned int followed;
+static unsigned int followed, text_reads;
+static jmp_buf over_budget;
 static const char *violation;
 
 static void require(bool condition, const char *property)
 {
 	if (!condition && !violation)
 		violation = property;
+}
+
+/* A walk that is over its budget may never end by itself. */
+static void count_read(void)
+{
+	if (++text_reads > MAX_TEXT_READS)
+		longjmp(over_budget, 1);
 }
 
 static void trace(void *context, unsigned long pc, const struct unwind_insn *insn)
@@ -39,7 +48,8 @@ static void trace(void *context, unsigned long pc, const struct unwind_insn *ins
 		     (insn->reg < UNWIND_NR_REGS || insn->reg == UNWIND_REG_NONE);
 	unsigned int i;
 
-	followed++;
+	if (++followed > MAX_FOLLOWED)
+		longjmp(over_budget, 1);
 	for (i = 0; valid && i < insn->nr_ops; i++)
 		valid = insn->ops[i].reg < UNWIND_NR_REGS && insn->ops[i].base < UNWIND_NR_REGS;
 	require(valid, "a decoder describes an instruction within the interface's limits");
@@ -61,14 +71,14 @@ static void walk(const struct machine *machine, struct chain *chain)
 	struct unwind_walk walk = machine->start;
 
 	followed = 0;
-	unwind_host_text_reads = 0;
+	text_reads = 0;
+	unwind_host_on_read = count_read;
 	chain->ips[max] = POISON;
 	chain->nr = unwind_walk_run(&walk, &cache, chain->ips, max);
 	chain->end = walk.end;
+	unwind_host_on_read = NULL;
 
 	require(chain->nr <= max && chain->ips[max] == POISON, "a chain fits its buffer");
-	require(followed <= MAX_FOLLOWED && unwind_host_text_reads <= MAX_TEXT_READS,
-		"a walk keeps to its budget");
 	require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS, "a walk says why it ended");
 }
 
@@ -98,18 +108,11 @@ static void check_rewrite(struct machine *machine)
 		"no frame comes from code that has been replaced");
 }
 
-const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_t size,
-		       struct fuzz_outcome *outcome)
+static void check(struct machine *machine, struct fuzz_outcome *outcome)
 {
-	struct machine *machine = machine_load(decoder, data, size);
 	struct chain cold, warm;
 	unsigned int walks = 0;
 
-	*outcome = (struct fuzz_outcome) {};
-	if (!machine)
-		return NULL;
-
-	violation = NULL;
 	empty_cache(machine);
 	walk(machine, &warm);
 	*outcome = (struct fuzz_outcome) { warm.nr, warm.end };
@@ -122,5 +125,20 @@ const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_
 
 	if (machine->header.flags & FUZZ_REWRITE)
 		check_rewrite(machine);
+}
+
+const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_t size,
+		       struct fuzz_outcome *outcome)
+{
+	struct machine *machine = machine_load(decoder, data, size);
+
+	*outcome = (struct fuzz_outcome) {};
+	violation = NULL;
+	if (setjmp(over_budget)) {
+		unwind_host_on_read = NULL;
+		return "a walk keeps to its budget";
+	}
+	if (machine)
+		check(machine, outcome);
 	return violation;
 }

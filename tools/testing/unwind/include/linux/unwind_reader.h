@@ -54,8 +54,8 @@ static inline bool unwind_read_probed(const struct unwind_reader *reader,
 	return false;
 }
 
-/* Counts the calls to unwind_read_text(). */
-extern unsigned int unwind_host_text_reads;
+/* If set, it is called by unwind_read_text(). */
+extern void (*unwind_host_on_read)(void);
 
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
