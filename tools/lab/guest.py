@@ -90,6 +90,7 @@ class Guest:
                 os.fsencode(word) + b'\0' for word in (job.cwd, *job.argv))
         with cache.scratch() as scratch:
             initramfs.write(scratch / 'initrd', self.root, files)
+            require_room(self.kernel.target, scratch / 'initrd')
             with cache.lock(self.kernel.directory):
                 shutil.copy(self.kernel.image, scratch / 'kernel')
             process.say(f'Booting {self.kernel}')
@@ -157,6 +158,15 @@ class Guest:
                 raise LabError('the files from the guest did not arrive')
             time.sleep(0.1)
         return data
+
+
+def require_room(target: Target, initrd: Path) -> None:
+    """A guest given too much hangs or panics without saying why."""
+    size = initrd.stat().st_size >> 20
+    if size > target.max_root_mb:
+        raise LabError(f'the packages and files come to {size} MB, but a '
+                       f'{target.name} guest has room for '
+                       f'{target.max_root_mb}; a 64-bit TARGET has more')
 
 
 def unpack(stream: bytes, out: Path) -> None:

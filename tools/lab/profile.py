@@ -51,8 +51,8 @@ class Recording:
         cache.update(self.directory / 'report.sh', script.encode(), True)
 
     def report(self) -> str:
-        text = self.perf('report', '--stdio', '--no-children', '--no-inline',
-                         '-g', 'graph,0.5,callee')
+        text = self.perf('report', '--stdio', '--children', '--no-inline',
+                         '--percent-limit=0.5', '-g', 'graph,5,caller')
         return ''.join(f'{line.rstrip()}\n' for line in text.splitlines())
 
     def samples(self) -> list[stacks.Sample]:

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, selftest,
-               stepwise)
+from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, perf_check,
+               selftest, stepwise)
 from .settings import Settings
 from .tally import Tally
 
@@ -35,6 +35,12 @@ def machine(tally: Tally, settings: Settings) -> None:
                   lambda: cfi.cases(settings))
     tally.run(f'warnings on {settings.target.name}',
               lambda: stepwise.final_state(settings))
+
+
+def perf(tally: Tally, settings: Settings) -> None:
+    tally.run('perf on this machine', lambda: perf_check.on_host(settings))
+    tally.run(f'perf on {settings.target.name}',
+              lambda: perf_check.in_guest(settings))
 
 
 def series(tally: Tally, settings: Settings) -> None:

@@ -41,6 +41,7 @@ class Target:
     qemu_package: str = ''
     check_cfi: bool = False     # judge libc and vmlinux on the host too
     cmdline: str = ''
+    max_root_mb: int = 200      # memory holds the root twice while it boots
     initrd_address: int = 0     # for a machine that ignores -initrd
     # The way out for files: QEMU's device on chardev "out", and its node.
     channel: list[str] = field(default_factory=lambda: [

@@ -12,6 +12,7 @@ def main(settings: Settings) -> None:
     suites.host(tally, settings)
     for each in settings.each_target(target.names()):
         suites.machine(tally, each)
+    suites.perf(tally, settings.but(TARGET=''))
     tally.run('a broken decoder',
               lambda: sabotage.cases(settings.but(TARGET='')))
     suites.series(tally, settings.but(TARGET=''))

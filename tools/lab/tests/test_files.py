@@ -56,6 +56,13 @@ class Files(unittest.TestCase):
         with self.assertRaisesRegex(LabError, 'damaged'):
             guest.unpack(b'0 /out/../up\0lab-end', self.top / 'd')
 
+    def test_root_that_is_too_big(self) -> None:
+        with (self.top / 'initrd').open('wb') as file:
+            file.truncate(130 << 20)
+        guest.require_room(target.load('mips64el'), self.top / 'initrd')
+        with self.assertRaisesRegex(LabError, '130 MB.*mipsel'):
+            guest.require_room(target.load('mipsel'), self.top / 'initrd')
+
     def test_other_hosts_get_the_package_list(self) -> None:
         with mock.patch.object(apt, 'OS_RELEASE', self.top / 'none'), \
                 mock.patch.dict('os.environ', NO_INSTALL='0'), \
