@@ -2,6 +2,7 @@
 """Debian packages, without a change to the machine's own apt sources."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -18,6 +19,7 @@ RELEASE = 'bookworm'
 BACKPORTS = f'{RELEASE}-backports'
 SECURITY = f'{RELEASE}-security'
 OS_RELEASE = Path('/etc/os-release')
+QUERY = '-f=${db:Status-Status} ${Package} ${Version}\n'
 LISTS_SECONDS = 3600
 
 
@@ -26,17 +28,17 @@ def host_is_supported() -> bool:
             and f'VERSION_CODENAME={RELEASE}' in OS_RELEASE.read_text())
 
 
-def installed_version(package: str) -> str:
+@functools.cache
+def _installed() -> dict[str, str]:
+    """Each package's version.  One that awaits a trigger is usable."""
     if not shutil.which('dpkg-query'):
-        return ''
-    lines = process.attempt(
-        ['dpkg-query', '-W', '-f=${db:Status-Status} ${Version}\n', package])
-    found = re.search(r'^installed (\S+)', lines.stdout, re.M)
-    return found[1] if found else ''
+        return {}
+    return dict(re.findall(r'^(?:installed|triggers-\w+) (\S+) (\S+)$',
+                           process.output(['dpkg-query', '-W', QUERY]), re.M))
 
 
 def _is_present(package: str, at_least: str) -> bool:
-    version = installed_version(package)
+    version = _installed().get(package, '')
     return bool(version) and (not at_least or not process.attempt(
         ['dpkg', '--compare-versions', version, 'ge', at_least]).returncode)
 
@@ -71,6 +73,7 @@ def install(packages: Iterable[str], *, backport: str = '') -> None:
                  '--no-install-recommends', '--no-remove',
                  *(['-t', BACKPORTS] if backport else []), '--', *missing],
                 stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+    _installed.cache_clear()
     if status:
         raise LabError(f'cannot install {listed}; see {log}')
 
