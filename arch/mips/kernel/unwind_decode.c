@@ -449,6 +449,10 @@ bool unwind_mips32_decode(const struct unwind_isa *isa,
 		if (slot == LIKELY_SLOT)
 			insn->flags = UNWIND_INSN_OPS_IF_TAKEN;
 
+		/* How GCC's stubs for MIPS16 code go on to the function. */
+		if (flow == UNWIND_FLOW_INDIRECT && is_move(word, T9, MIPS_UNWIND_V0))
+			flow = UNWIND_FLOW_TAIL_CALL;
+
 		/* o32's _mcount() pops the two words that are pushed for it. */
 		if (flow != UNWIND_FLOW_CALL || word != INSN_MCOUNT_PUSH) {
 			insn->flow = UNWIND_FLOW_NEXT;

@@ -86,6 +86,9 @@ unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 				lowered = pc;
 		} else if (word == INSN_CPLOAD && isa->word_size == 4) {
 			return far ? lowered : pc;
+		} else if (is_move(word, S2, RA) && isa->word_size == 4) {
+			/* A floating-point stub for MIPS16 code, which has no frame. */
+			return pc;
 		} else if (is_probe(word)) {
 			return 0;
 		} else if (lowered && !saved && transfers(word)) {

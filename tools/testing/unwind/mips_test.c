@@ -209,3 +209,15 @@ TEST(unknown_change_of_sp_gives_no_rule)
 
 	EXPECT_EQ(FRAME_AT(1), NO_RULE);
 }
+
+TEST(floating_point_stubs_of_mips16_code)
+{
+	CODE(PROLOGUE(32), CALL, EPILOGUE(32), MOVE(18, RA), JALR(2), MOVE(T9, 2), JR(18), NOP,
+	     JR(2), MOVE(T9, 2));
+
+	/* Neither has the frame of the function before it. */
+	EXPECT_EQ(FRAME_AFTER_CALL(13), 0);
+	EXPECT_EQ(rule.ra.from, 18);
+	EXPECT_EQ(FRAME_AT(15), 0);
+	EXPECT_EQ(rule.ra.from, RA);
+}
