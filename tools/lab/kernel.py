@@ -108,7 +108,7 @@ def locate(settings: Settings) -> Kernel:
     options = kconfig.required(target, variants)
     stock, clang = settings.stock, settings.get('CLANG')
     base = linux.choose(settings)
-    name = '-'.join(['build', target.name, *variants])
+    name = '-'.join(['build', target.kernel or target.name, *variants])
     if clang:
         name += f'-{cache.digest(clang)}'
     if stock:

@@ -38,6 +38,7 @@ class Target:
     bin: str = ''               # where the user's own compiler is
     fragments: list[str] = field(default_factory=list)  # files in configs/
     config: list[str] = field(default_factory=list)
+    kernel: str = ''            # another target, whose build is the same
     qemu_package: str = ''
     check_cfi: bool = False     # judge libc and vmlinux on the host too
     cmdline: str = ''

@@ -30,7 +30,7 @@ struct link {
 };
 
 /* Three or four instructions that no compiler can fold. */
-#define MIX(x, n)	do { x += x >> ((n) % 7 + 1); x ^= (n); asm volatile("" : "+r"(x)); } while (0)
+#define MIX(x, n)	({ x += x >> ((n) % 7 + 1); x ^= (n); asm volatile("" : "+r"(x)); })
 #define MIX4(x, n)	do { MIX(x, n); MIX(x, n + 1); MIX(x, n + 2); MIX(x, n + 3); } while (0)
 
 /*
@@ -112,7 +112,7 @@ static unsigned long return_at_once(const struct link *link, unsigned long x)
 }
 
 /*
- * The worst case: in every frame of a deep stack, more ways on than any budget
+ * The worst case: in every other frame of a deep stack, more ways on than any budget
  * covers, and no return at the end of any.
  */
 #define FORK(n)		if (x >> (n) % 31 & 1) { MIX4(x, n); sink = x; }
@@ -125,13 +125,6 @@ static unsigned long maze(const struct link *link, unsigned long x)
 		x += link[1].call(link + 1, x);
 		ALL_LINKS(FORK) ALL_LINKS(FORK) ALL_LINKS(FORK) ALL_LINKS(FORK)
 	}
-	return x;
-}
-
-static unsigned long spin_for_ever(const struct link *link, unsigned long x)
-{
-	for (;;)
-		MIX(x, 1);
 	return x;
 }
 
@@ -213,11 +206,8 @@ int main(int argc, char **argv)
 
 	memcpy(chain, pool, depth * sizeof(*pool));
 	chain[depth].call = spin;
-	if (!strcmp(name, "maze")) {
-		for (i = 0; i < depth; i += 2)
-			chain[i].call = maze;
-		chain[depth].call = spin_for_ever;
-	}
+	for (i = 0; !strcmp(name, "maze") && i < depth; i += 2)
+		chain[i].call = maze;
 
 	raise(SIGSTOP);
 	for (i = 1; i < tasks && fork() > 0; i++)
