@@ -11,6 +11,7 @@
 #define MM_DADDIU	mm_reserved2_op
 #define MM_MSA_BRANCH	mm_reserved4_op
 
+#define MM_LSA		0x20
 #define MM_MOVE_T7_RA	0x0dff
 
 /* How many halfwords the steps that build one frame may be apart. */
@@ -127,7 +128,7 @@ static void decode_arithmetic(u32 op, struct unwind_insn *insn)
 		mips_add(insn, UNWIND_OP_ADD, rd(op), rs(op), rt(op));
 	else if ((op & 0x7ff) == mm_subu32_op)
 		mips_add(insn, UNWIND_OP_SUB, rd(op), rs(op), rt(op));
-	else if ((op & 0x3f) == 0x10 || (op & 0x3f) == 0x18)
+	else if ((op & 0x3f) == 0x10 || (op & 0x3f) == 0x18 || (op & 0x3f) == MM_LSA)
 		unwind_insn_clobber(insn, rd(op));
 	else
 		unwind_insn_clobber(insn, rt(op));
@@ -156,10 +157,8 @@ static enum mm_slot decode_pool32a(u32 op, struct unwind_insn *insn)
 /* MSA shares this pool with 64-bit arithmetic, whose minor opcodes end in 00. */
 static void decode_pool32s(u32 op, struct unwind_insn *insn)
 {
-	if ((op & 0x3f) == mm_32s_elm_op || (op & 0x3f) == 0x20)
+	if ((op & 0x3f) == mm_32s_elm_op)
 		unwind_insn_clobber(insn, op >> 6 & 0x1f);
-	if ((op & 0x3f) == 0x20)	/* lsa, dlsa */
-		unwind_insn_clobber(insn, rd(op));
 	if (!(op & 3))
 		decode_arithmetic(op, insn);
 }

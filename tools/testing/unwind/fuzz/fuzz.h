@@ -86,4 +86,7 @@ const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_
 size_t fuzz_generate(const struct fuzz_decoder *decoder, unsigned int seed,
 		     u8 data[FUZZ_MAX_INPUT]);
 
+/* libFuzzer has no header for C. */
+size_t LLVMFuzzerMutate(u8 *data, size_t size, size_t room);
+
 #endif /* _UNWIND_FUZZ_H */

@@ -13,11 +13,6 @@
 /* One mutation in this many is a fresh input, so no seed files are needed. */
 #define GENERATE_EVERY	16
 
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
-size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t room, unsigned int seed);
-size_t LLVMFuzzerMutate(u8 *data, size_t size, size_t room);
-
 static const struct fuzz_decoder *decoder;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)

@@ -65,7 +65,7 @@ static void empty_cache(const struct machine *machine)
 	}
 }
 
-static void walk(const struct machine *machine, struct chain *chain)
+static void take_chain(const struct machine *machine, struct chain *chain)
 {
 	unsigned int max = machine->header.max % MAX_ENTRIES + 1;
 	struct unwind_walk walk = machine->start;
@@ -79,7 +79,8 @@ static void walk(const struct machine *machine, struct chain *chain)
 	unwind_host_on_read = NULL;
 
 	require(chain->nr <= max && chain->ips[max] == POISON, "a chain fits its buffer");
-	require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS, "a walk says why it ended");
+	require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS,
+		"a walk says why it ended");
 }
 
 static bool is_prefix(const struct chain *part, const struct chain *whole)
@@ -100,9 +101,9 @@ static void check_rewrite(struct machine *machine)
 	machine->text[machine->header.values[1] % machine->regions[0].size] ^= machine->header.max;
 	if (!(machine->header.flags & FUZZ_MUTABLE))
 		machine->start.reader.space.generation++;
-	walk(machine, &cached);
+	take_chain(machine, &cached);
 	empty_cache(machine);
-	walk(machine, &fresh);
+	take_chain(machine, &fresh);
 	require(is_prefix(&cached, &fresh) ||
 		(fresh.end == UNWIND_END_BUDGET && is_prefix(&fresh, &cached)),
 		"no frame comes from code that has been replaced");
@@ -114,11 +115,11 @@ static void check(struct machine *machine, struct fuzz_outcome *outcome)
 	unsigned int walks = 0;
 
 	empty_cache(machine);
-	walk(machine, &warm);
+	take_chain(machine, &warm);
 	*outcome = (struct fuzz_outcome) { warm.nr, warm.end };
 	do {
 		cold = warm;
-		walk(machine, &warm);
+		take_chain(machine, &warm);
 		require(grows_into(&cold, &warm),
 			"a cold cache gives the warm chain or, out of budget, a prefix of it");
 	} while (cold.end == UNWIND_END_BUDGET && ++walks < MAX_WARM_WALKS);

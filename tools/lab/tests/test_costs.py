@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Reading what bench/meter.c writes."""
+
+import unittest
+
+from .. import costs
+from ..errors import LabError
+
+OUTPUT = '''\
+                       user kernel
+frames                  100      7
+cache_misses             10      1
+48000 20 216
+16000 20 216
+17600 19 208
+                       user kernel
+frames                  159      9
+cache_misses             30      1
+'''
+
+
+class MeterOutput(unittest.TestCase):
+    def test_time_becomes_instructions_less_the_overhead(self) -> None:
+        profile = costs.parse(OUTPUT, 'user', overhead=100)
+        self.assertEqual(profile.samples[0], costs.Sample(2900, 20, 216))
+        self.assertEqual(profile.percentile(50), 1000)
+        self.assertEqual(profile.percentile(100), 2900)
+
+    def test_counters_are_those_of_this_run_and_mode(self) -> None:
+        self.assertEqual(costs.parse(OUTPUT, 'user').counters,
+                         {'frames': 59, 'cache_misses': 20})
+        self.assertEqual(costs.parse(OUTPUT, 'kernel').counters,
+                         {'frames': 2, 'cache_misses': 0})
+
+    def test_no_samples_is_an_error(self) -> None:
+        with self.assertRaisesRegex(LabError, 'no samples'):
+            costs.parse('frames 1 2\n', 'user')
