@@ -2,6 +2,8 @@
 DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/x86/kernel/unwind_decode*.c)) \
 	    arch/x86/lib/insn.c arch/x86/lib/inat.c
 
+TESTS += tools/testing/unwind/x86_frames.c
+
 X86_TOOLS := $(KSRC)/tools/arch/x86
 X86_FLAGS := -idirafter $(TOP)/arch/x86/include -idirafter $(X86_TOOLS)/include \
 	     -Wno-attributes -Wno-packed

@@ -69,6 +69,7 @@ JUDGE := $(call objects,common,callchain/main callchain/stubs callchain/truth)
 cases = $(addprefix callchain/,frames libc signals \
 	$(if $(call defined,__mips__),mips) \
 	$(if $(call defined,__powerpc__),powerpc) \
+	$(if $(call defined,__i386__ __x86_64__),x86) \
 	$(if $(filter O2_static O2_pie O2_fp_pie,$(1)),generated probes))
 HEADERS := $(wildcard */*.h)
 NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables

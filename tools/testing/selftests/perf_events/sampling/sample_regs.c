@@ -98,6 +98,21 @@ static void at_tracepoint(const void *unused)
 	check_holder(HOLDER_SLEEP, tracepoint_event("sched/sched_switch"), samples());
 }
 
+#ifdef BREAKPOINT_IS_NMI
+static void in_nmi(const void *unused)
+{
+	struct holder holder;
+	struct sample sample;
+
+	holder_init(&holder, HOLDER_SLEEP);
+	holder_start(&holder, kernel_access_event((void *)holder.values[0][REG_ARG0]));
+	for (unsigned long i = samples(); i; i--)
+		check_registers(&sample.regs_user, holder_next(&holder, &sample),
+				LOADED_REGISTERS & ~SYSCALL_CLOBBERS);
+	holder_stop(&holder);
+}
+#endif
+
 /* perf asks for them by default. */
 static void reserved_read_as_zero(const void *unused)
 {
@@ -167,6 +182,9 @@ int main(int argc, char **argv)
 	add_test(clock_in_syscall, NULL, "syscall.clock");
 	add_test(at_context_switch, NULL, "syscall.context_switch");
 	add_test(at_tracepoint, NULL, "syscall.tracepoint");
+#ifdef BREAKPOINT_IS_NMI
+	add_test(in_nmi, NULL, "syscall.nmi");
+#endif
 	if (ZERO_REGISTERS)
 		add_test(reserved_read_as_zero, NULL, "reserved_read_as_zero");
 	add_test(bad_masks, (void *)PERF_SAMPLE_REGS_USER, "bad_masks.user");

@@ -4,6 +4,7 @@
  * sample lands. This file runs the cases and judges their samples.
  */
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 #include "lib/maps.h"
 #include "window.h"
@@ -18,6 +19,7 @@ struct source_info {
 	enum source source;
 	unsigned int samples;
 	const char *tracepoint;
+	bool deferred;
 };
 
 static const struct source_info sources[] = {
@@ -27,6 +29,12 @@ static const struct source_info sources[] = {
 	{ "sys_enter", AT_SYS_ENTER, 16, "raw_syscalls/sys_enter" },
 	{ "switch", AT_SWITCH, 16, "sched/sched_switch" },
 	{ "event", AT_OWN_EVENT, 16 },
+#if defined(__x86_64__) || defined(__i386__)
+	{ "user_deferred", IN_USER, 500, NULL, true },
+	{ "tracepoint_deferred", AT_TRACEPOINT, 16, "signal/signal_generate", true },
+	{ "sys_enter_deferred", AT_SYS_ENTER, 16, "raw_syscalls/sys_enter", true },
+	{ "event_deferred", AT_OWN_EVENT, 16, NULL, true },
+#endif
 };
 
 struct run {
@@ -36,7 +44,7 @@ struct run {
 };
 
 struct tally {
-	unsigned int samples, on_target, explained;
+	unsigned int samples, on_target, explained, deferred;
 	unsigned int verdicts[NR_VERDICTS];
 	unsigned int nr_pcs;
 	__u64 pcs[MAX_PCS];	/* hashed */
@@ -45,6 +53,7 @@ struct tally {
 struct window window;
 static struct sampler sampler;
 static unsigned int wanted_samples;
+static bool deferred;
 
 void add_case(const char *name, void (*path)(void), unsigned int wanted,
 	      const char *cpu_feature)
@@ -80,6 +89,8 @@ void window_use(struct perf_event_attr attr)
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_callchain_kernel = 1;
 	attr.sample_max_stack = window.path.max_entries;
+	if (deferred)
+		defer_callchains(&attr);
 	maps_populate();
 	sampler_open(&sampler, &attr, 0, -1);
 	window_reset();
@@ -123,6 +134,7 @@ static void judge_sample(struct tally *tally, const struct sample *sample)
 		return;
 
 	tally->verdicts[verdict]++;
+	tally->deferred += !!sample->cookie;
 	tally->on_target += !window.target || window.target(ip);
 	count_pc(tally, pc);
 	if (verdict == CHAIN_CUT && window.path.may_be_cut)
@@ -157,10 +169,20 @@ void window_check(void)
 		_exit(KSFT_FAIL);
 	if (tally.samples < 2 * COLD_SAMPLES)
 		fail("too few samples: %u", tally.samples);
+	/* A kernel that cannot defer takes the flag all the same. */
+	if (deferred && window.source & EVERYWHERE && !tally.deferred)
+		fail("no chain was deferred");
 	if (!tally.on_target)
 		fail("none of %u samples is in the code that this case is for",
 		     tally.samples);
 	window_reset();
+}
+
+static bool kernel_is(const char *machine)
+{
+	struct utsname name;
+
+	return !uname(&name) && !strcmp(name.machine, machine);
 }
 
 static void prepare(const struct run *run)
@@ -170,6 +192,9 @@ static void prepare(const struct run *run)
 
 	if (run->cpu_feature && !cpu_has(run->cpu_feature))
 		skip("the CPU lacks %s", run->cpu_feature);
+	deferred = source->deferred;
+	if (deferred && !kernel_is("x86_64"))
+		skip("only x86-64 kernels defer callchains");
 	stay_on_this_cpu();
 	window.source = source->source;
 	window.pid = getpid();

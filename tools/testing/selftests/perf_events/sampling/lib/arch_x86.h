@@ -53,6 +53,9 @@ typedef unsigned long reg_t;
 #define REG_NR			PERF_REG_X86_AX
 #define REG_TABLE		PERF_REG_X86_DX
 
+/* A data breakpoint that the kernel hits is handled in NMI context. */
+#define BREAKPOINT_IS_NMI
+
 #define SYSCALL_ENTRY		"entry_*", "asm_int80_emulation", "int80_emulation"
 /* Only ORC has it. The frame-pointer unwinder loses callers in prologues. */
 #define EXACT_KERNEL_SYMBOL	"unwind_init"

@@ -71,8 +71,20 @@ static void take_callchain(struct cursor *c, struct sample *sample)
 		return;
 	take_context(&rest, PERF_CONTEXT_KERNEL, &sample->kernel);
 	take_context(&rest, PERF_CONTEXT_USER, &sample->user);
-	if (rest.nr)
+	if (rest.nr == 2 && rest.ip[0] == CONTEXT_DEFERRED && !sample->user.nr)
+		sample->cookie = rest.ip[1];
+	else if (rest.nr)
 		reject(c, "a context marker is missing or inside a chain");
+}
+
+static void take_deferred(struct cursor *c, struct sample *sample)
+{
+	__u64 cookie = take_word(c);
+	__u64 nr = take_word(c);
+	const __u64 *ip = take_words(c, nr);
+
+	if (ip && cookie == sample->cookie)
+		sample->user = (struct chain){ ip, nr };
 }
 
 static void take_regs(struct cursor *c, __u64 mask, struct sample_regs *regs)
@@ -152,8 +164,12 @@ const char *record_parse(const struct perf_event_attr *attr,
 		sample->size = record->size;
 		sample->kernel.nr = 0;
 		sample->user.nr = 0;
+		sample->cookie = 0;
 		sample->stack_copied = 0;
 		take_sample(&c, attr, sample);
+		break;
+	case RECORD_DEFERRED:
+		take_deferred(&c, sample);
 		break;
 	case PERF_RECORD_LOST:
 		take_words(&c, 2);

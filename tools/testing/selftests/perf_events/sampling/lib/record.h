@@ -27,13 +27,18 @@ struct sample {
 	__u64 ip;
 	__u32 pid, tid;
 	struct chain kernel, user;
+	__u64 cookie;		/* if @user is deferred */
 	struct sample_regs regs_user, regs_intr;
 	const void *stack;
 	__u64 stack_size, stack_copied;
 	__u64 data_src;
 };
 
-/* Returns NULL, or what is wrong with the record. */
+/* Not by their usual names, which the C library's headers may be too old for. */
+#define RECORD_DEFERRED		22
+#define CONTEXT_DEFERRED	((__u64)-640)
+
+/* Returns NULL, or what is wrong with the record. A deferred chain joins @sample. */
 const char *record_parse(const struct perf_event_attr *attr,
 			 const struct perf_event_header *record,
 			 struct sample *sample);

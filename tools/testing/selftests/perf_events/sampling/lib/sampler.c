@@ -4,6 +4,8 @@
  */
 #include <errno.h>
 #include <limits.h>
+#include <linux/hw_breakpoint.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +46,18 @@ struct perf_event_attr software_event(__u64 config)
 	return new_event(PERF_TYPE_SOFTWARE, config, 1);
 }
 
+/* A breakpoint on the kernel's accesses to a byte of the task's. */
+struct perf_event_attr kernel_access_event(const void *address)
+{
+	struct perf_event_attr attr = new_event(PERF_TYPE_BREAKPOINT, 0, 1);
+
+	attr.bp_type = HW_BREAKPOINT_RW;
+	attr.bp_addr = (unsigned long)address;
+	attr.bp_len = HW_BREAKPOINT_LEN_1;
+	attr.exclude_user = 1;
+	return attr;
+}
+
 const char *tracefs_path(const char *name)
 {
 	static char path[PATH_MAX];
@@ -76,6 +90,14 @@ struct perf_event_attr probe_event(const char *pmu, bool on_return,
 	attr.config1 = (unsigned long)target;
 	attr.config2 = offset;
 	return attr;
+}
+
+/* Sets defer_callchain and defer_output, which old headers lack. x86 only. */
+void defer_callchains(struct perf_event_attr *attr)
+{
+	size_t flags = offsetof(struct perf_event_attr, read_format) + sizeof(__u64);
+
+	((char *)attr)[flags + 38 / 8] |= 3 << 38 % 8;
 }
 
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu)
@@ -139,12 +161,22 @@ static void copy_from_ring(struct sampler *s, size_t size)
 	memcpy((char *)s->record + first, s->ring, size - first);
 }
 
+/* Of the samples that share a deferred chain, only the last is returned. */
+static bool is_complete(const struct perf_event_header *header,
+			const struct sample *sample)
+{
+	if (header->type == RECORD_DEFERRED)
+		return sample->cookie && sample->user.nr;
+	return header->type == PERF_RECORD_SAMPLE && !sample->cookie;
+}
+
 bool sampler_next(struct sampler *s, struct sample *sample)
 {
 	const struct perf_event_header *header = (const void *)s->record;
 	const char *error;
 	__u32 pending;
 
+	sample->cookie = 0;
 	do {
 		pending = __atomic_load_n(sampler_head(s), __ATOMIC_ACQUIRE) - s->tail;
 		if (!pending)
@@ -159,6 +191,6 @@ bool sampler_next(struct sampler *s, struct sample *sample)
 		s->tail += header->size;
 		__atomic_thread_fence(__ATOMIC_SEQ_CST);
 		s->control->data_tail += header->size;
-	} while (header->type != PERF_RECORD_SAMPLE);
+	} while (!is_complete(header, sample));
 	return true;
 }

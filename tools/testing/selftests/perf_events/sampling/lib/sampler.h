@@ -27,10 +27,12 @@ extern bool sampler_use_pmu;
 /* These skip the test if the kernel lacks the event. */
 struct perf_event_attr clock_event(void);
 struct perf_event_attr software_event(__u64 config);
+struct perf_event_attr kernel_access_event(const void *address);
 struct perf_event_attr tracepoint_event(const char *name);
 struct perf_event_attr probe_event(const char *pmu, bool on_return,
 				   const char *target, __u64 offset);
 
+void defer_callchains(struct perf_event_attr *attr);
 const char *tracefs_path(const char *name);
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu);
 int event_open_or_skip(struct perf_event_attr *attr, pid_t pid, int cpu);

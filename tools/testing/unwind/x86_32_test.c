@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Walks from every instruction of the shapes of function that i386 compilers make.
+ */
+#include "x86_frames.h"
+
+TEST(pc_thunk_and_pushed_arguments)
+{
+	static const struct row rows[] = {
+		{ CODE("\x53"), SP(4) },			/* push ebx */
+		{ CODE("\xe8\x0b\x00\x00\x00"), SP(8) },	/* call 1f */
+		{ CODE("\x83\xec\x14"), SP(8) },		/* sub $20, esp */
+		{ CODE("\x50"), SP(28) },			/* push eax */
+		{ CODE("\xff\xd3"), SP(32) },			/* call *ebx */
+		{ CODE("\x83\xc4\x18"), SP(32) },		/* add $24, esp */
+		{ CODE("\x5b"), SP(8) },			/* pop ebx */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+		{ CODE("\x8b\x1c\x24") },			/* 1: mov (esp), ebx */
+		{ CODE("\xc3") },				/* ret */
+	};
+
+	CHECK(i386, rows, DECOYS);
+}
+
+TEST(call_to_the_next_instruction)
+{
+	static const struct row rows[] = {
+		{ CODE("\xe8\x00\x00\x00\x00"), SP(4) },	/* call 1f */
+		{ CODE("\x58"), SP(8) },			/* 1: pop eax */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+	};
+
+	CHECK(i386, rows, DECOYS);
+}
+
+TEST(callee_pops_its_hidden_argument)
+{
+	static const struct row rows[] = {
+		{ CODE("\x83\xec\x18"), SP(4) },		/* sub $24, esp */
+		{ CODE("\x50"), SP(28) },			/* push eax */
+		{ CODE("\xe8\x04\x00\x00\x00"), SP(32) },	/* call 1f */
+		{ CODE("\x83\xc4\x18"), SP(28) },		/* add $24, esp */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+		{ CODE("\xc2\x04\x00") },			/* 1: ret $4 */
+	};
+
+	CHECK(i386, rows, 0);
+}
+
+TEST(vsyscall)
+{
+	static const struct row rows[] = {
+		{ CODE("\x51"), SP(4) },			/* push ecx */
+		{ CODE("\x52"), SP(8) },			/* push edx */
+		{ CODE("\x55"), SP(12) },			/* push ebp */
+		{ CODE("\x89\xe5"), SP(16), 16 },		/* mov esp, ebp */
+		{ CODE("\x0f\x34"), SP(16), 16 },		/* sysenter */
+		{ CODE("\xcd\x80"), SP(16), 16 },		/* int $0x80 */
+		{ CODE("\x5d"), SP(16), 16 },			/* pop ebp */
+		{ CODE("\x5a"), SP(12) },			/* pop edx */
+		{ CODE("\x59"), SP(8) },			/* pop ecx */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+	};
+
+	CHECK(i386, rows, DECOYS);
+}
+
+TEST(dynamic_linker_enters_by_a_return)
+{
+	static const struct row rows[] = {
+		{ CODE("\x89\x04\x24"), SP(20) },		/* mov eax, (esp) */
+		{ CODE("\x8b\x44\x24\x04"), SP(20) },		/* mov 4(esp), eax */
+		{ CODE("\xc2\x0c\x00"), SP(20) },		/* ret $12 */
+	};
+
+	CHECK(i386, rows, DECOYS);
+}
+
+TEST(realigned_frame)
+{
+	static const struct row rows[] = {
+		{ CODE("\x8d\x4c\x24\x04"), SP(4) },		/* lea 4(esp), ecx */
+		{ CODE("\x83\xe4\xf0") },			/* and $-16, esp */
+		{ CODE("\xff\x71\xfc") },			/* push -4(ecx) */
+		{ CODE("\x55") },				/* push ebp */
+		{ CODE("\x89\xe5") },				/* mov esp, ebp */
+		{ CODE("\x51") },				/* push ecx */
+		{ CODE("\x83\xec\x04"), REALIGNED(4) },		/* sub $4, esp */
+		{ CODE("\xff\xd0"), REALIGNED(8) },		/* call *eax */
+		{ CODE("\x8b\x4d\xfc"), REALIGNED(8) },		/* mov -4(ebp), ecx */
+		{ CODE("\xc9") },				/* leave */
+		{ CODE("\x8d\x61\xfc") },			/* lea -4(ecx), esp */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+	};
+
+	CHECK(i386, rows, DECOYS);
+}
+
+TEST(realigned_frame_with_no_return)
+{
+	static const struct row rows[] = {
+		{ CODE("\x8d\x4c\x24\x04"), SP(4) },		/* lea 4(esp), ecx */
+		{ CODE("\x83\xe4\xf0") },			/* and $-16, esp */
+		{ CODE("\xff\x71\xfc") },			/* push -4(ecx) */
+		{ CODE("\x55") },				/* push ebp */
+		{ CODE("\x89\xe5") },				/* mov esp, ebp */
+		{ CODE("\x51") },				/* push ecx */
+		{ CODE("\x83\xec\x04"), REALIGNED(4) },		/* sub $4, esp */
+		{ CODE("\xff\xd0"), REALIGNED(8) },		/* 1: call *eax */
+		{ CODE("\xeb\xfc"), REALIGNED(8) },		/* jmp 1b */
+	};
+
+	CHECK(i386, rows, DECOYS);
+}
