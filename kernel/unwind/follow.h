@@ -173,8 +173,10 @@ enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 /* A kernel has the methods for one kind of call; the host has both. */
 #ifdef __KERNEL__
 #define unwind_call_pushes(isa)	IS_ENABLED(CONFIG_UNWIND_CODE_PUSHED)
-#else
+#elif defined(CONFIG_UNWIND_CODE_PUSHED)
 #define unwind_call_pushes(isa)	((isa)->ra == UNWIND_REG_NONE)
+#else
+#define unwind_call_pushes(isa)	false
 #endif
 
 /**

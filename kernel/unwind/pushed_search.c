@@ -11,10 +11,13 @@
 #define FORWARD_WORK	640
 #define LOOSE_WORK	256
 #define SWEEP_WORK	512
+#define SPAN_WORK	768
 #define CALLEE_WORK	128
 #define REPLAY_WORK	256
+#define PROBE_WORK	64
 #define BLOCK_WORK	128
-#define METHOD_WORK	1400
+#define METHOD_WORK	1600
+#define GENERATED_WORK	256
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_FRAME_BYTES	SZ_8K
@@ -203,7 +206,6 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 				   struct unwind_rule *rule)
 {
 	unsigned long limit = pc - min_t(unsigned long, pc, MAX_SCAN_BYTES);
-	unsigned int max_work = search->text.work + METHOD_WORK;
 	const struct unwind_isa *isa = search->isa;
 	unsigned long prologue = pc;
 	enum unwind_end end;
@@ -213,12 +215,15 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
 		prologue = isa->find_prologue(isa, &search->text, prologue, limit);
-		if (!prologue || search->text.work > max_work)
+		if (!prologue)
 			break;
 
 		end = replay(search, prologue, pc, 0, rule);
 		connected = !end;
-		if (end == UNWIND_END_NO_RULE && search->has_body && search->walk) {
+		if (connected && !search->pushed.body_is_final) {
+			/* What tells a prologue from arguments is yet to come. */
+			follow(search, prologue, ~0UL, PROBE_WORK, 0, rule);
+		} else if (end == UNWIND_END_NO_RULE && search->has_body && search->walk) {
 			/* No path leads to a case, or to a landing pad at the end. */
 			connected = replay_was_partial(search) ||
 				    (search->method == (int)BY_NEAREST_PROLOGUE &&
@@ -239,13 +244,13 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 static bool spans(struct unwind_search *search, unsigned long entry,
 		  unsigned long pc)
 {
-	unsigned int max_work = search->text.work + SWEEP_WORK;
+	unsigned int max_work = min(search->budget, search->text.work + SPAN_WORK);
 	const struct unwind_isa *isa = search->isa;
 	struct unwind_insn *insn = &search->insn;
 	unsigned long at;
 
 	for (at = entry; at != pc; at += insn->len) {
-		if (search->text.work++ > max_work ||
+		if (search->text.work > max_work ||
 		    !unwind_decode(isa, &search->text, at, insn))
 			return false;
 		if ((insn->flow == UNWIND_FLOW_JUMP || insn->flow == UNWIND_FLOW_BRANCH) &&
@@ -262,7 +267,6 @@ static bool spans(struct unwind_search *search, unsigned long entry,
 static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 				 unsigned int flags, struct unwind_rule *rule)
 {
-	unsigned int max_work = search->text.work + METHOD_WORK;
 	const struct unwind_isa *isa = search->isa;
 	struct unwind_walk *walk = search->walk;
 	unsigned long sp, slot, ra, entry, found;
@@ -278,8 +282,7 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 			continue;
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
-		if (search->text.work > max_work ||
-		    !unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
+		if (!unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
 			break;
 		if (!unwind_pushed_is_return(search, ra, &entry) || !entry)
 			continue;
@@ -304,46 +307,70 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 	return UNWIND_END_NO_RULE;
 }
 
-/* As unwind_find_rule(). */
+static enum unwind_end try_method(struct unwind_search *search, unsigned long pc,
+				  unsigned int flags, u8 seen,
+				  struct unwind_rule *rule)
+{
+	search->pushed.seen = 0;
+	switch ((enum pushed_method)search->method) {
+	case BY_RETURN:
+		return by_return(search, pc, FORWARD_WORK, flags, rule);
+	case BY_LOOSE_RETURN:
+		/* On x86-64, only small functions make misaligned calls. */
+		if (!(seen & SEEN_MISALIGNED) ||
+		    (seen & SEEN_UNFINISHED && search->isa->word_size == 8))
+			return UNWIND_END_NO_RULE;
+		return by_return(search, pc, LOOSE_WORK, flags | PUSHED_LOOSE, rule);
+	case BY_SWITCH:
+		if (!(seen & SEEN_INDIRECT))
+			return UNWIND_END_NO_RULE;
+		return by_return(search, pc, SWEEP_WORK, flags | FOLLOW_PAST_INDIRECT,
+				 rule);
+	case BY_CALLER:
+		return by_caller(search, pc, flags, rule);
+	default:
+		return by_prologue(search, pc, flags, rule);
+	}
+}
+
+/* unwind_find_rule(), where a call pushes the return address. */
 enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 					unsigned long pc, bool interrupted,
 					struct unwind_rule *rule)
 {
-	const struct unwind_isa *isa = search->isa;
-	unsigned int flags = interrupted ? FOLLOW_INTERRUPTED : 0;
-	enum unwind_end end = UNWIND_END_NO_RULE;
+	/* Generated code must get to the frame pointer within one walk. */
+	unsigned int max_work = search->walk && !search->known_rule ?
+				GENERATED_WORK : METHOD_WORK;
 	/* What an earlier attempt saw is lost; assume that it saw everything. */
 	u8 seen = SEEN_MISALIGNED | SEEN_INDIRECT;
+	struct unwind_text *text = &search->text;
+	unsigned int budget = search->budget, max_text_work = text->max_work;
+	enum unwind_end end;
 
 	search->nr_peers = 0;
 	search->pushed.nr_dead_ends = 0;
+	if (interrupted && !unwind_text_has(text, pc, 1))
+		return UNWIND_END_NO_TEXT;
 
 	for (; search->method < (int)NR_METHODS; search->method++) {
-		search->pushed.seen = 0;
-		switch ((enum pushed_method)search->method) {
-		case BY_RETURN:
-			end = by_return(search, pc, FORWARD_WORK, flags, rule);
-			seen = search->pushed.seen;
-			break;
-		case BY_LOOSE_RETURN:
-			if (seen & SEEN_MISALIGNED && (!(seen & SEEN_UNFINISHED) || isa->word_size == 4))
-				end = by_return(search, pc, LOOSE_WORK,
-						flags | PUSHED_LOOSE, rule);
-			break;
-		case BY_PROLOGUE:
-		case BY_NEAREST_PROLOGUE:
-			end = by_prologue(search, pc, flags, rule);
-			break;
-		case BY_SWITCH:
-			if (seen & SEEN_INDIRECT)
-				end = by_return(search, pc, SWEEP_WORK,
-						flags | FOLLOW_PAST_INDIRECT, rule);
-			break;
-		default:
-			end = by_caller(search, pc, flags, rule);
-		}
-		if (end != UNWIND_END_NO_RULE)
+		bool missed = text->missed;
+
+		search->budget = min(budget, text->work + max_work);
+		text->max_work = search->budget;
+		end = try_method(search, pc, interrupted ? FOLLOW_INTERRUPTED : 0, seen,
+				 rule);
+		/* Reads have failed for want of work, rather than of a page. */
+		if (out_of_budget(search))
+			text->missed = missed;
+		search->budget = budget;
+		text->max_work = max_text_work;
+
+		if (end == UNWIND_END_NONE)
 			return end;
+		if (text->work > budget)
+			return UNWIND_END_BUDGET;
+		if (search->method == (int)BY_RETURN)
+			seen = search->pushed.seen;
 	}
-	return search->text.missed ? UNWIND_END_NO_TEXT : UNWIND_END_NO_RULE;
+	return text->missed ? UNWIND_END_NO_TEXT : UNWIND_END_NO_RULE;
 }

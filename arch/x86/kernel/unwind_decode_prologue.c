@@ -17,6 +17,7 @@
  */
 #include <linux/bits.h>
 #include <linux/minmax.h>
+#include <linux/sizes.h>
 #include <linux/types.h>
 #include <linux/unwind_insn.h>
 
@@ -94,10 +95,13 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 	s32 change;
 
 	for (; (long)(end - pc) > 0 || descent.start; pc += insn.len) {
+		if (text->work > text->max_work)
+			return 0;
 		pc = isa->skim(text, pc, 0, &clobbers);
 		if (!unwind_decode(isa, text, pc, &insn)) {
+			pc = (pc | (SZ_4K - 1)) + 1;
 			insn.flow = UNWIND_FLOW_STOP;
-			insn.len = 32 - pc % 32;
+			insn.len = 0;
 		}
 
 		change = sp_change(&insn);
@@ -137,42 +141,47 @@ static bool is_frame_sub(const struct unwind_isa *isa, struct unwind_text *text,
 	return code[1] == OPCODE_ALU_IMM32 || code[3] >= isa->stack_align;
 }
 
-/* The last such byte before @end, in the window that ends there; or 0. */
-static unsigned long last_sub_byte(struct unwind_text *text, unsigned long end)
+/* Go back from @end to the last such byte, or to the start of a window. */
+static bool back_to_sub_byte(struct unwind_text *text, unsigned long *end)
 {
-	unsigned long start = (end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
+	unsigned long start = (*end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
 	const unsigned long *words = &text->window.align;
-	int i = end - 1 - start;
+	int i = *end - 1 - start;
 
-	if (!unwind_text_refill(text, start, 1) || text->start != start)
-		return 0;
-	while (i >= 0) {
+	text->work++;
+	if (!unwind_text_refill(text, start, 1) || text->start != start) {
+		*end = start & ~(SZ_4K - 1UL);
+		return false;
+	}
+
+	for (; i >= 0; i--) {
 		if (!has_byte(words[i / sizeof(long)], MODRM_SUB_SP))
 			i -= i % sizeof(long);
 		else if (text->window.bytes[i] == MODRM_SUB_SP)
-			return start + i;
-		i--;
+			break;
 	}
-	return 0;
+	*end = start + max(i, 0);
+	return i >= 0;
 }
 
 unsigned long x86_find_prologue(const struct unwind_isa *isa,
 				struct unwind_text *text, unsigned long pc,
 				unsigned long limit)
 {
-	unsigned long end = pc, found = 0, sub;
+	unsigned long end = pc, found = 0;
+	bool missed = text->missed;
 
-	limit = max_t(unsigned long, limit, STRETCH_BYTES + RUN_UP_BYTES);
+	limit = max_t(unsigned long, limit, SZ_4K);
 	for (; !found && end > limit && pc - end < NEAR_BYTES; end -= STRETCH_BYTES)
 		found = last_prologue(isa, text, end - STRETCH_BYTES, end);
 
 	/* The prologue's sub may lie in what has been read, and its start not. */
-	end += PROLOGUE_BYTES;
-	while (!found && end > limit) {
-		sub = last_sub_byte(text, end);
-		end = sub ?: (end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
-		if (sub && is_frame_sub(isa, text, sub))
-			found = last_prologue(isa, text, sub - PROLOGUE_BYTES, sub);
-	}
+	end = min(end + PROLOGUE_BYTES, pc);
+	while (!found && end > limit && text->work <= text->max_work)
+		if (back_to_sub_byte(text, &end) && is_frame_sub(isa, text, end))
+			found = last_prologue(isa, text, end - PROLOGUE_BYTES, end);
+
+	/* A prologue has been run, so it is not in a page that is yet to come. */
+	text->missed = missed;
 	return found;
 }

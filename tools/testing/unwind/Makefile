@@ -26,11 +26,16 @@ COMPILE	= $(CC) -std=gnu11 -fno-strict-aliasing -fno-strict-overflow \
 	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MD -MP
 LINK	= $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 
+# The search for pushed return addresses comes with x86.
+PUSHED	:= $(wildcard $(TOP)/kernel/unwind/pushed_*.c)
+INCLUDES += $(if $(PUSHED),-DCONFIG_UNWIND_CODE_PUSHED)
+
 # Paths from the top of the tree. Each architecture adds its decoder, and each
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
 	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c \
-	     chain.c plain.c pushed_follow.c pushed_live.c pushed_search.c) \
+	     chain.c plain.c) \
+	   $(patsubst $(TOP)/%,%,$(PUSHED)) \
 	   tools/testing/unwind/reader.c
 DECODERS :=
 TESTS	:= $(patsubst $(TOP)/%,%,$(wildcard $(HERE)/*_test.c))

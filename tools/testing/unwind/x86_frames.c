@@ -7,7 +7,10 @@
 
 #include "x86_frames.h"
 
-#define FUNCTION	0x400
+/* A search that runs out of budget goes on in the next walk. */
+#define MAX_WALKS	4
+
+#define FUNCTION	0x80
 #define STACK		0x700000UL
 #define CALLER_SP	(STACK + 0x3000)
 #define CALLER_BP	0x1234
@@ -94,15 +97,19 @@ static void check_walk(const struct unwind_isa *isa, const struct row *row,
 		.isa = isa,
 		.ops = &ops,
 		.reader = { regions, ARRAY_SIZE(regions), .space.owner = text },
-		.frame = { .pc = pc, .interrupted = interrupted },
 	};
+	unsigned int nr, walks = 0;
 	u64 ips[4] = {};
 	bool right;
 
 	memset(&cache, 0, sizeof(cache));
-	lay_out_frame(&walk, row, ra, flags & DECOYS);
-	right = unwind_walk_run(&walk, &cache, ips, ARRAY_SIZE(ips)) == 2 &&
-		ips[1] == ra && walk.end == UNWIND_END_COMPLETE &&
+	do {
+		walk.frame = (struct unwind_frame) { pc, .interrupted = interrupted };
+		lay_out_frame(&walk, row, ra, flags & DECOYS);
+		nr = unwind_walk_run(&walk, &cache, ips, ARRAY_SIZE(ips));
+	} while (walk.end == UNWIND_END_BUDGET && ++walks < MAX_WALKS);
+
+	right = nr == 2 && ips[1] == ra && walk.end == UNWIND_END_COMPLETE &&
 		walk.frame.regs[UNWIND_X86_SP] == CALLER_SP &&
 		walk.frame.known & 1U << UNWIND_X86_BP &&
 		walk.frame.regs[UNWIND_X86_BP] == CALLER_BP;
