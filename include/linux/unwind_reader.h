@@ -39,6 +39,13 @@ bool unwind_enter_stack(struct unwind_reader *reader, unsigned long addr);
 bool unwind_on_other_stack(struct unwind_reader *reader, unsigned long sp,
 			   unsigned long addr);
 
+/* Whether a chain may hold @pc, even if there is no code there. */
+static inline bool unwind_may_report(const struct unwind_reader *reader,
+				     unsigned long pc)
+{
+	return pc && (!reader->user || pc < TASK_SIZE);
+}
+
 /* Code is in the kernel's byte order. */
 static inline u16 unwind_reader_u16(const struct unwind_reader *reader, u16 raw)
 {

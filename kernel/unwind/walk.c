@@ -123,8 +123,13 @@ static enum unwind_end cross(struct walk_state *state, unsigned int site)
 	enum unwind_end end = walk->ops->cross(walk, site);
 
 	walk->frame.pc_slot = 0;
-	if (end || walk->frame.regs[walk->isa->sp] > sp)
+	if (end)
 		return end;
+	/* A program can write its signal frames, and so forge a context marker. */
+	if (!unwind_may_report(&walk->reader, walk->frame.pc))
+		return UNWIND_END_CHECK;
+	if (walk->frame.regs[walk->isa->sp] > sp)
+		return UNWIND_END_NONE;
 	return switch_stack(state);
 }
 

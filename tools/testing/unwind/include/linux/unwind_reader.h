@@ -24,6 +24,12 @@ struct unwind_reader {
 	struct unwind_space space;
 };
 
+static inline bool unwind_may_report(const struct unwind_reader *reader,
+				     unsigned long pc)
+{
+	return pc;
+}
+
 static inline u16 unwind_reader_u16(const struct unwind_reader *reader, u16 raw)
 {
 	return reader->big_endian ? __builtin_bswap16(raw) : raw;
