@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # For another ABI of the same compiler, set USERCFLAGS: -m32, -mabi=n32, ...
 # For a C library without shared objects, set LINKS=static.
+# For a MIPS CPU that has microMIPS in place of MIPS16, set MICROMIPS=1.
 
 CFLAGS += -Wall -g -I. $(KHDR_INCLUDES)
 LDLIBS += -pthread
@@ -19,7 +20,7 @@ VARIANTS += $(LINKS:%=O2_fp_%)
 endif
 ifneq ($(call defined,_ABIO32),)
 ifeq ($(findstring __mips_isa_rev 6,$(MACROS)),)
-VARIANTS += $(LINKS:%=Os_mips16_%) $(LINKS:%=O2_micromips_%)
+VARIANTS += $(LINKS:%=$(if $(MICROMIPS),O2_micromips,Os_mips16)_%)
 endif
 VARIANTS += $(if $(filter pie,$(LINKS)),O2_plt)
 endif

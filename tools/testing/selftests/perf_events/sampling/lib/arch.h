@@ -60,6 +60,9 @@
 #define __makes_syscalls
 #endif
 
+/* Constructors run before a test can find that the CPU lacks CPU_FEATURE. */
+#define __constructor		__makes_syscalls __attribute__((__constructor__))
+
 /* Whether _start leaves a return address, rather than jumping into libc. */
 #ifndef START_HAS_FRAME
 #define START_HAS_FRAME		1

@@ -8,7 +8,6 @@
 
 #undef __always_inline
 #define __always_inline	inline __attribute__((__always_inline__))
-#define __constructor	__attribute__((__constructor__))
 #define __aligned(n)	__attribute__((__aligned__(n)))
 #define __section(name)	__attribute__((__section__(name)))
 
