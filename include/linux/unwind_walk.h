@@ -56,7 +56,8 @@ struct unwind_rule_cache;
  * @cross: replace &unwind_walk.frame, whose site is %UNWIND_SITE_ARCH or above,
  *	with the one that it interrupted or was called from. Returns
  *	%UNWIND_END_NONE to go on. A new frame with no greater sp spends one
- *	of the walk's stack switches.
+ *	of the walk's stack switches. %UNWIND_END_CHECK says that there is no
+ *	such frame, and takes a return address that led here out of the chain.
  * @reveal: the true return address, where the frame's pc is a site that is
  *	%UNWIND_SITE_HIDDEN, or 0. @slot is where that pc was read from, or 0
  *	for a register.

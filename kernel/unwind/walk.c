@@ -251,8 +251,14 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			if (!entry)
 				return nr;
 			if (entry->site || entry->end) {
+				bool doubtful = nr && !frame->interrupted &&
+						entry->site >= UNWIND_SITE_ARCH;
+
 				ips[nr++] = frame->pc;
 				end = step_special(&state, entry);
+				/* No call vouches for it, and now no frame does. */
+				if (doubtful && end == UNWIND_END_CHECK)
+					nr--;
 				continue;
 			}
 		}

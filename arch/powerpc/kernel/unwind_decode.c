@@ -12,41 +12,9 @@
  * is ever decoded: to learn whether it has pushed its frame, and whether the
  * return address is in LR, in a GPR or in the slot.
  */
-#include <linux/bits.h>
-
 #include "unwind_decode.h"
 
-#define OP_VECTOR	4
-#define OP_MULLI	7
-#define OP_SUBFIC	8
-#define OP_ADDIC	12
-#define OP_ADDIC_DOT	13
-#define OP_ADDIS	15
-#define OP_RLWIMI	20
-#define OP_RLWINM	21
-#define OP_RLWNM	23
-#define OP_ORI		24
-#define OP_ROTATE_64	30
-
-#define OP_19_XOP_ADDPCIS	2
-#define OP_31_XOP_MFVSRD	51
-#define OP_31_XOP_MFVSRWZ	115
-#define OP_31_XOP_MFVSRLD	307
-#define OP_31_XOP_OR		444
-#define OP_31_XOP_LSWX		533
-#define OP_31_XOP_LSWI		597
-
-#define SP		UNWIND_PPC_SP
-#define SCRATCH		UNWIND_PPC_SCRATCH
-#define FP		UNWIND_PPC_FP
-#define LR		UNWIND_PPC_LR
-
-#define GPRS		((u32)~(BIT(SCRATCH) | BIT(LR)))
-#define VOLATILE_GPRS	((u32)(BIT(0) | GENMASK(12, 3)))
-
 #define TRAP_ALWAYS	31
-#define SC_NOT_SCV	0x2
-#define DS_UPDATE	1
 
 /*
  * Stands for a size that is in a register. Such a frame is popped through the
@@ -88,99 +56,6 @@ u32 unwind_ppc_peek(struct unwind_text *text, unsigned long addr)
 	u32 inst;
 
 	return fetch(text, addr, &inst) ? inst : 0;
-}
-
-/* The loads and stores from lwz to stfdu, of which the odd ones update RA. */
-static u32 load_store_writes(unsigned int op, u32 inst)
-{
-	u32 regs = op & 1 ? BIT(get_ra(inst)) : 0;
-
-	if (op < OP_STW || (op >= OP_LHZ && op < OP_STH))
-		regs |= BIT(get_rt(inst));
-	return regs;
-}
-
-/* The opcode map puts like instructions in one column: the low five bits. */
-static u32 op31_writes(u32 inst)
-{
-	u32 rt = BIT(get_rt(inst)), ra = BIT(get_ra(inst));
-	unsigned int xop = get_xop(inst), row = xop >> 5;
-
-	switch (xop & 31) {
-	case 0:		/* compares; setb, setbc */
-		return row == 4 || (row >= 12 && row < 16) ? rt : 0;
-	case 6:		/* permute controls; lwat, ldat */
-		return row == 18 || row == 19 ? rt : 0;
-	case 8 ... 11:	/* arithmetic */
-	case 15:	/* isel */
-	case 20:	/* load and reserve, ldbrx */
-		return xop == OP_31_XOP_STDBRX ? 0 : rt;
-	case 19:	/* moves from and to other registers */
-		if (xop == OP_31_XOP_MFVSRD || xop == OP_31_XOP_MFVSRWZ ||
-		    xop == OP_31_XOP_MFVSRLD)
-			return ra;
-		return (row >= 5 && row < 8) || (row >= 12 && row < 15) ? 0 : rt;
-	case 21:	/* doubleword, algebraic and string loads and stores */
-		if (xop == OP_31_XOP_LSWX || xop == OP_31_XOP_LSWI)
-			return GPRS & ~BIT(SP);
-		return (row & 4 ? 0 : rt) | (row < 16 && row & 1 ? ra : 0);
-	case 22:	/* cache control, conditional and reversed accesses */
-		return xop == OP_31_XOP_LWBRX || xop == OP_31_XOP_LHBRX ? rt : 0;
-	case 23:	/* the indexed forms of lwz to stfdu, in the same order */
-		return row < 24 ? load_store_writes(OP_LWZ + row, inst) : 0;
-	case 24 ... 28:	/* shifts, counts, extensions and logic */
-		return ra;
-	default:
-		return 0;
-	}
-}
-
-/* The GPRs that @inst writes, if it is neither a branch nor prefixed. */
-static __always_inline u32 writes(u32 inst)
-{
-	u32 rt = BIT(get_rt(inst)), ra = BIT(get_ra(inst));
-	unsigned int op = get_op(inst);
-
-	switch (op) {
-	case OP_VECTOR:	/* maddhd, maddhdu, maddld */
-		return (inst & 0x3c) == 0x30 ? rt : 0;
-	case OP_MULLI:
-	case OP_SUBFIC:
-	case OP_ADDIC ... OP_ADDIS:
-		return rt;
-	case OP_SC:
-		return VOLATILE_GPRS;
-	case OP_19:
-		return (get_xop(inst) & 31) == OP_19_XOP_ADDPCIS ? rt : 0;
-	case OP_RLWIMI:
-	case OP_RLWINM:
-	case OP_RLWNM ... OP_ROTATE_64:
-		return inst == PPC_RAW_NOP() ? 0 : ra;
-	case OP_31:
-		return op31_writes(inst);
-	case OP_LWZ ... OP_STHU:
-	case OP_LFS ... OP_STFDU:
-		return load_store_writes(op, inst);
-	case OP_LMW:
-		return -rt;
-	case OP_LQ:
-		return rt | rt << 1;
-	case OP_LD:
-		return rt | ((inst & 3) == DS_UPDATE ? ra : 0);
-	case OP_STD:
-		return (inst & 3) == DS_UPDATE ? ra : 0;
-	default:
-		return 0;
-	}
-}
-
-/* The registers that @inst writes, by the decoder's numbers. */
-u32 unwind_ppc_writes(u32 inst)
-{
-	if ((inst & ~RT_MASK) == PPC_RAW_MTLR(0) ||
-	    (get_op(inst) == OP_SC && !(inst & SC_NOT_SCV)))
-		return (writes(inst) & GPRS) | BIT(LR);
-	return writes(inst) & GPRS;
 }
 
 static bool is_gpr(unsigned int reg)
@@ -315,10 +190,7 @@ static void decode_op31(u32 inst, struct unwind_insn *insn)
 			copy(insn, rt, LR);
 		break;
 	case OP_31_XOP_MTSPR:
-		if (inst != PPC_RAW_MTLR(rt))
-			break;
-		unwind_insn_clobber(insn, LR);
-		if (is_gpr(rt))
+		if (inst == PPC_RAW_MTLR(rt) && is_gpr(rt))
 			copy(insn, LR, rt);
 		break;
 	case OP_31_XOP_STWUX:
@@ -418,7 +290,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 		return false;
 
 	insn->len = INSN_SIZE;
-	insn->clobbers = writes(inst) & GPRS;
+	insn->clobbers = unwind_ppc_writes(inst);
 
 	switch (get_op(inst)) {
 	case 0:
@@ -436,9 +308,6 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 		break;
 	case OP_ADDIS:
 		decode_add(inst, (s32)(inst << 16), insn);
-		break;
-	case OP_SC:
-		insn->clobbers = unwind_ppc_writes(inst);
 		break;
 	case OP_19:
 		if (returns_from_interrupt(inst))
@@ -493,6 +362,7 @@ static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 
 #define PPC_ISA(bytes, mask, rule) {					\
 	.decode		= decode,					\
+	.skim		= unwind_ppc_skim,				\
 	.follows_call	= follows_call,					\
 	.find_prologue	= unwind_ppc_find_prologue,			\
 	.call_rule	= &(rule),					\

@@ -5,6 +5,7 @@
 #ifndef _POWERPC_KERNEL_UNWIND_DECODE_H
 #define _POWERPC_KERNEL_UNWIND_DECODE_H
 
+#include <linux/bits.h>
 #include <asm/disassemble.h>
 #include <asm/ppc-opcode.h>
 #include <asm/unwind_isa.h>
@@ -12,11 +13,21 @@
 #define INSN_SIZE	4
 
 #define OP_ADDI		14
+#define OP_ADDIS	15
 #define OP_BC		16
 #define OP_B		18
 
 #define OP_19_XOP_BCLR	16
 #define OP_19_XOP_BCCTR	528
+#define OP_31_XOP_OR	444
+
+#define SP		UNWIND_PPC_SP
+#define SCRATCH		UNWIND_PPC_SCRATCH
+#define FP		UNWIND_PPC_FP
+#define LR		UNWIND_PPC_LR
+
+#define GPRS		((u32)~(BIT(SCRATCH) | BIT(LR)))
+#define VOLATILE_GPRS	((u32)(BIT(0) | GENMASK(12, 3)))
 
 /* Bits of a branch. */
 #define BRANCH_LINKS	0x1
@@ -129,8 +140,10 @@ enum mcount_kind {
 	MCOUNT_LR_SAVED,
 };
 
-/* unwind_decode.c */
+/* unwind_decode_writes.c */
 u32 unwind_ppc_writes(u32 inst);
+unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,
+			      unsigned long stop, u32 *clobbers);
 
 /* unwind_decode_idioms.c */
 bool unwind_ppc_saves_lr(const struct unwind_isa *isa, struct unwind_text *text,

@@ -3,7 +3,6 @@
  * Instructions whose meaning to the unwinder shows only in the code around
  * them.
  */
-#include <linux/bits.h>
 #include <linux/minmax.h>
 
 #include "unwind_decode.h"

@@ -3,8 +3,6 @@
  * Crossing the frames of code that calls before its prologue is done, where the
  * back chain alone would skip a caller.
  */
-#include <linux/bits.h>
-
 #include "unwind_decode.h"
 
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,

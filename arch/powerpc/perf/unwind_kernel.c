@@ -172,6 +172,22 @@ static const struct unwind_walk_ops kernel_ops = {
 };
 
 /*
+ * An fprobe's snapshot is of a function that has yet to push a frame. The one
+ * that ftrace made up for it lies just below.
+ */
+static unsigned long snapshot_sp(const struct pt_regs *regs)
+{
+	unsigned long *below = (unsigned long *)(regs->gpr[1] - STACK_FRAME_MIN_SIZE);
+
+	if (IS_ENABLED(CONFIG_FPROBE) &&
+	    validate_sp((unsigned long)below, current) &&
+	    READ_ONCE_NOCHECK(below[0]) == regs->gpr[1] &&
+	    READ_ONCE_NOCHECK(below[STACK_FRAME_LR_SAVE]) == regs->nip)
+		return (unsigned long)below;
+	return regs->gpr[1];
+}
+
+/*
  * The chain starts at nip even where the sample's address is SIAR, which may be
  * in another function than the one that r1 and LR belong to.
  */
@@ -188,7 +204,7 @@ void perf_callchain_kernel_exact(struct perf_callchain_entry_ctx *entry,
 		walk.frame.pc = regs->nip;
 		walk.frame.interrupted = false;
 		walk.frame.known = 0;
-		unwind_frame_set(&walk.frame, UNWIND_PPC_SP, regs->gpr[1]);
+		unwind_frame_set(&walk.frame, UNWIND_PPC_SP, snapshot_sp(regs));
 	} else {
 		start_frame(&walk.frame, regs);
 	}
