@@ -35,8 +35,11 @@ def _build(build: Build) -> None:
             'SKIP_STRIP=y', f'CONFIG_PREFIX={build.into}']
     build.run(*make, 'allnoconfig')
     config = build.source / '.config'
-    config.write_text(re.sub(
-        rf'^# (CONFIG_({"|".join(OPTIONS)})) is not set$', r'\1=y',
-        config.read_text(), flags=re.M))
-    build.run(*make, 'oldconfig')
+    text = config.read_text().replace('CONFIG_BASH_IS_NONE=y',
+                                      '# CONFIG_BASH_IS_NONE is not set')
+    config.write_text(re.sub(rf'# (CONFIG_({"|".join(OPTIONS)})) is not set',
+                             r'\1=y', text))
+    # Takes the default of whatever those options make it ask.
+    process.output([*make, 'oldconfig'], cwd=build.source, stdin='\n' * 1000,
+                   env=build.compiler.env)
     build.run(*make, 'install')
