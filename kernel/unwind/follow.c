@@ -13,7 +13,7 @@
 #include "path.h"
 
 /* How much longer to look for a return, once there is a switch to go past. */
-#define WORK_AFTER_INDIRECT	96
+#define WORK_AFTER_INDIRECT	48
 
 static enum step conclude(struct unwind_search *search,
 			  const struct unwind_caller *caller,
@@ -51,8 +51,19 @@ static const struct unwind_rule *rule_after_call(struct unwind_search *search,
 		return search->isa->call_rule;
 	if (ra == search->lemma_pc)
 		return &search->lemma;
-	return search->known_rule ? search->known_rule(search->context, ra) :
+	return search->known_rule ? search->known_rule(search->context, ra, false) :
 				    NULL;
+}
+
+/* The rule at the indirect jump that ends at @end, before its delay slot. */
+static const struct unwind_rule *rule_at_switch(struct unwind_search *search,
+						unsigned long end)
+{
+	if (end == search->lemma_pc)
+		return &search->lemma;
+	if (!search->known_rule || search->insn.nr_ops)
+		return NULL;
+	return search->known_rule(search->context, end - search->insn.len, true);
 }
 
 static void note_call_sp(struct unwind_search *search)
@@ -71,15 +82,22 @@ static void note_body(struct unwind_search *search)
 						       &search->body);
 }
 
-static void note_peer(struct unwind_search *search, unsigned long ra)
+/* A bit for each frame pointer that is not as it was at the start. */
+static unsigned int changed_fp(const struct unwind_search *search)
 {
 	const u8 *fp = search->isa->fp;
-	int i;
+	unsigned int i, changed = 0;
 
-	search->peers[search->path.nr_peers++] = ra;
 	for (i = 0; i < UNWIND_NR_FP && fp[i] != UNWIND_REG_NONE; i++)
 		if (track_get(&search->track, fp[i]) != fp[i])
-			search->changed_fp |= 1U << i;
+			changed |= 1U << i;
+	return changed;
+}
+
+static void note_peer(struct unwind_search *search, unsigned long ra)
+{
+	search->peers[search->path.nr_peers++] = ra;
+	search->changed_fp |= changed_fp(search);
 }
 
 static enum step call(struct unwind_search *search,
@@ -133,11 +151,22 @@ static bool left_function(const struct unwind_search *search)
 	return search->path.saved_ra && current_sp(search) == search->isa->sp;
 }
 
+/* With no call and no change of frame on the way, it has the start's rule. */
+static void note_switch(struct unwind_search *search, unsigned long end)
+{
+	if (search->path.call_sp != VALUE_UNKNOWN || search->path.saved_ra ||
+	    current_sp(search) != search->isa->sp || search->insn.nr_ops)
+		return;
+	search->switch_pc = end - search->insn.len;
+	search->switch_changed_fp = changed_fp(search);
+}
+
 static enum step indirect_jump(struct unwind_search *search,
 			       const struct follow_plan *plan, unsigned long pc,
 			       struct unwind_rule *rule)
 {
 	const struct unwind_isa *isa = search->isa;
+	const struct unwind_rule *known;
 	struct unwind_caller caller;
 
 	if (plan->goal) {
@@ -149,15 +178,18 @@ static enum step indirect_jump(struct unwind_search *search,
 		note_body(search);
 		return STEP_DEAD;
 	}
-	if (pc == search->lemma_pc) {
-		unwind_caller_by_rule(&search->track, &search->lemma, &caller);
+	known = rule_at_switch(search, pc);
+	if (known) {
+		unwind_caller_by_rule(&search->track, known, &caller);
 		return conclude(search, &caller, rule);
 	}
 	if (frame_popped(search))
 		return leave(search, plan, current_ra(search), rule);
 
-	if (!search->first_indirect)
+	if (!search->first_indirect) {
 		search->first_indirect = pc;
+		note_switch(search, pc);
+	}
 	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
 		return STEP_DEAD;
 

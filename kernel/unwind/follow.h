@@ -80,11 +80,12 @@ struct pushed_state {
  * @live_ra: for an interrupted frame, its return address register or 0
  * @walk: optional; a walk that is at this frame, to try rules on
  * @method: the first method to try; set to the last one tried
- * @known_rule: optional; the rule for a return address, if there is one already
+ * @known_rule: optional; the rule for an address, if there is one already
  * @trace: optional; called for each instruction that is followed
  * @context: for those two
  * @nr_peers: entries in @peers
  * @peers: return addresses for which the rule found holds as well
+ * @switch_pc: if not 0, an indirect jump for which it holds too
  *
  * It must be zeroed before its first use.
  */
@@ -95,12 +96,14 @@ struct unwind_search {
 	unsigned long live_ra;
 	struct unwind_walk *walk;
 	enum unwind_method method;
-	const struct unwind_rule *(*known_rule)(void *context, unsigned long ra);
+	const struct unwind_rule *(*known_rule)(void *context, unsigned long pc,
+						bool interrupted);
 	void (*trace)(void *context, unsigned long pc,
 		      const struct unwind_insn *insn);
 	void *context;
 	unsigned int nr_peers;
 	unsigned long peers[FOLLOW_MAX_PEERS];
+	unsigned long switch_pc;
 
 	/* private: */
 	/* The first call and indirect jump that a forward pass came to. */
@@ -114,6 +117,7 @@ struct unwind_search {
 	struct unwind_rule body;
 	/* A bit for each of unwind_isa.fp that had changed at a peer. */
 	u8 changed_fp;
+	u8 switch_changed_fp;
 
 	struct pushed_state pushed;
 	struct follow_path path;

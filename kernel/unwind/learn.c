@@ -9,10 +9,12 @@
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
 
-static const struct unwind_rule *known_rule(void *context, unsigned long ra)
+static const struct unwind_rule *known_rule(void *context, unsigned long pc,
+					    bool interrupted)
 {
 	struct unwind_rule_cache *cache = context;
-	struct unwind_entry *entry = unwind_cache_find(cache, ra, cache->tag);
+	struct unwind_entry *entry = unwind_cache_find(cache, pc,
+						       cache->tag | interrupted);
 
 	if (!entry || entry->site != UNWIND_SITE_CODE ||
 	    entry->end != UNWIND_END_NONE)
@@ -89,7 +91,11 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 	if (kind != UNWIND_TEXT_FIXED)
 		return;
 
-	/* With these, a search from nearby ends at its first call. */
+	/* With these, a search from nearby ends at its first call or switch. */
+	if (search->switch_pc) {
+		peer.pc = search->switch_pc;
+		add(cache, peer, true);
+	}
 	peer.tag = cache->tag;
 	for (i = 0; i < search->nr_peers; i++) {
 		peer.pc = search->peers[i];
@@ -141,6 +147,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 								 NULL;
 		search->context = cache;
 		search->nr_peers = 0;
+		search->switch_pc = 0;
 		search->lemma_pc = 0;
 		search->method = entry ? entry->site & ~CACHE_RESUME :
 					 UNWIND_BY_RETURN;

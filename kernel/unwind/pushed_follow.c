@@ -228,7 +228,7 @@ static enum step call(struct unwind_search *search,
 			return STEP_DEAD;
 	} else if (!(plan->flags & PUSHED_CALLEE)) {
 		if (search->known_rule)
-			known = search->known_rule(search->context, ra);
+			known = search->known_rule(search->context, ra, false);
 		if (known)
 			return conclude_by_rule(search, plan, known, rule);
 		if (is_dead_end(&search->pushed, ra))

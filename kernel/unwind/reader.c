@@ -61,7 +61,11 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 {
 	if (reader->user)
 		return read_user(addr, buf, len);
-	/* Elsewhere, a read might go to a device. */
+	if (is_kernel_text(addr)) {
+		memcpy(buf, (void *)addr, len);
+		return true;
+	}
+	/* Outside text, a read might go to a device. */
 	return __kernel_text_address(addr) &&
 	       !copy_from_kernel_nofault(buf, (void *)addr, len);
 }

@@ -14,16 +14,17 @@
 #define SCAN_BYTES_PER_WORK	48
 
 /* In a prologue, a register may be about to be saved, and then changed. */
-static bool peers_keep_fp(const struct unwind_search *search,
-			  const struct unwind_rule *rule)
+static bool holds_further_on(const struct unwind_isa *isa,
+			     const struct unwind_rule *rule,
+			     unsigned int changed_fp)
 {
 	int i;
 
 	for (i = 0; i < UNWIND_NR_FP; i++)
-		if (search->changed_fp & 1U << i &&
+		if (changed_fp & 1U << i &&
 		    rule->fp[i].from != UNWIND_FROM_CFA_SLOT)
 			return false;
-	return true;
+	return rule->ra.from == UNWIND_FROM_CFA_SLOT && rule->cfa.from == isa->sp;
 }
 
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
@@ -37,8 +38,8 @@ static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 	};
 	enum unwind_end end = unwind_follow(search, &plan, rule);
 
-	if (end == UNWIND_END_NONE && rule->ra.from == UNWIND_FROM_CFA_SLOT &&
-	    rule->cfa.from == search->isa->sp && peers_keep_fp(search, rule))
+	if (end == UNWIND_END_NONE &&
+	    holds_further_on(search->isa, rule, search->changed_fp))
 		search->nr_peers = search->path.nr_peers;
 	return end;
 }
@@ -210,18 +211,11 @@ static enum unwind_end try_method(struct unwind_search *search,
 	return UNWIND_END_NO_RULE;
 }
 
-/* unwind_find_rule(), where a call leaves the return address in a register. */
-enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
-					unsigned long pc, bool interrupted,
-					struct unwind_rule *rule)
+static enum unwind_end try_methods(struct unwind_search *search,
+				   unsigned long pc, bool interrupted,
+				   struct unwind_rule *rule)
 {
 	enum unwind_end end;
-
-	search->nr_peers = 0;
-	if (!interrupted && call_rule_holds(search, pc)) {
-		*rule = *search->isa->call_rule;
-		return UNWIND_END_NONE;
-	}
 
 	search->first_call = 0;
 	search->lemma_pc = 0;
@@ -240,4 +234,24 @@ enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
 			return end;
 	}
 	return search->text.missed ? UNWIND_END_NO_TEXT : UNWIND_END_NO_RULE;
+}
+
+/* unwind_find_rule(), where a call leaves the return address in a register. */
+enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
+					unsigned long pc, bool interrupted,
+					struct unwind_rule *rule)
+{
+	enum unwind_end end;
+
+	search->switch_pc = 0;
+	search->nr_peers = 0;
+	if (!interrupted && call_rule_holds(search, pc)) {
+		*rule = *search->isa->call_rule;
+		return UNWIND_END_NONE;
+	}
+
+	end = try_methods(search, pc, interrupted, rule);
+	if (end || !holds_further_on(search->isa, rule, search->switch_changed_fp))
+		search->switch_pc = 0;
+	return end;
 }
