@@ -107,6 +107,8 @@ struct unwind_insn {
  *	%UNWIND_REG_NONE if a call pushes it
  * @fp: callee-saved registers that a frame may be found through, padded with
  *	%UNWIND_REG_NONE
+ * @second_try: it differs from another in @fp, and is for repeating a walk that
+ *	has left a &unwind_walk.spare_budget. Its rules are cached apart.
  *
  * Register numbers are the decoder's own, and below %UNWIND_NR_REGS.
  */
@@ -132,6 +134,7 @@ struct unwind_isa {
 	u8 sp;
 	u8 ra;
 	u8 fp[UNWIND_NR_FP];
+	bool second_try;
 };
 
 static __always_inline bool unwind_decode(const struct unwind_isa *isa,

@@ -82,6 +82,8 @@ struct unwind_walk_ops {
  * @graph_index: likewise, for the function graph tracer; starts as 0
  * @end: why the walk ended
  * @misses: frames that had no rule in the cache
+ * @spare_budget: what was left, if the walk ended because a return address is
+ *	in a register that rules do not restore; else 0
  * @frame: the current frame
  *
  * The architecture sets @isa, @ops and @frame.
@@ -94,6 +96,7 @@ struct unwind_walk {
 	int graph_index;
 	enum unwind_end end;
 	unsigned int misses;
+	unsigned int spare_budget;
 	struct unwind_frame frame;
 };
 

@@ -100,8 +100,11 @@ static enum unwind_end apply(struct walk_state *state,
 	cfa = (cfa + rule->cfa_offset) & isa->addr_mask;
 	end = check_cfa(state, rule, cfa) ?:
 	      unwind_fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
-	if (end)
+	if (end) {
+		if (end == UNWIND_END_NO_RULE && rule->ra.from < UNWIND_NR_REGS)
+			walk->spare_budget = state->budget;
 		return end;
+	}
 
 	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++)
 		if (!unwind_fetch(walk, rule->fp[i], cfa, &slot, &fp[i]))
@@ -225,12 +228,19 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			     unsigned int max)
 {
 	struct walk_state state = { .walk = walk, .budget = WALK_BUDGET };
-	unsigned int tag = unwind_cache_enter(cache, &walk->reader);
 	struct unwind_frame *frame = &walk->frame;
 	enum unwind_end end = UNWIND_END_NONE;
 	const struct unwind_entry *entry;
-	unsigned int nr = 0;
+	unsigned int tag, nr = 0;
 
+	if (unlikely(walk->isa->second_try)) {
+		state.budget = walk->spare_budget;
+		/* No address space is one byte into another. */
+		walk->reader.space.owner++;
+	}
+	tag = unwind_cache_enter(cache, &walk->reader);
+
+	walk->spare_budget = 0;
 	walk->cursor = NULL;
 	walk->graph_index = 0;
 	walk->misses = 0;

@@ -61,8 +61,8 @@ static enum slot add(struct unwind_insn *insn, u32 word)
 static enum slot load(const struct unwind_isa *isa, struct unwind_insn *insn,
 		      u32 word, unsigned int size)
 {
-	if (size != isa->word_size || !(BIT(RT(word)) & FRAME_REGS) ||
-	    !(BIT(RS(word)) & SLOT_BASES))
+	if (size != isa->word_size || !(BIT(RS(word)) & SLOT_BASES) ||
+	    !(BIT(RT(word)) & (FRAME_REGS | BIT(isa->fp[1]))))
 		return clobber(insn, RT(word));
 	unwind_insn_add(insn, UNWIND_OP_LOAD, RT(word), RS(word), SIMM(word));
 	return NO_SLOT;
@@ -71,8 +71,8 @@ static enum slot load(const struct unwind_isa *isa, struct unwind_insn *insn,
 static enum slot store(const struct unwind_isa *isa, struct unwind_insn *insn,
 		       u32 word, unsigned int size)
 {
-	if (size == isa->word_size && BIT(RT(word)) & SAVED_REGS &&
-	    BIT(RS(word)) & SLOT_BASES)
+	if (size == isa->word_size && BIT(RS(word)) & SLOT_BASES &&
+	    BIT(RT(word)) & (SAVED_REGS | BIT(isa->fp[1])))
 		unwind_insn_add(insn, UNWIND_OP_STORE, RT(word), RS(word),
 				SIMM(word));
 	return NO_SLOT;

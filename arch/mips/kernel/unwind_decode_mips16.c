@@ -50,10 +50,15 @@ static void decode_save_restore(const struct unwind_isa *isa, const struct m16 *
 		}
 	}
 
+	/* The follower knows a new function by its saving ra in a new frame. */
+	if (save)
+		mips_add_imm(insn, MIPS_SP, MIPS_SP, -size);
 	mips_transfer_regs(isa, insn, save ? UNWIND_OP_STORE : UNWIND_OP_LOAD, regs,
-			   MIPS_SP, (save ? 0 : size) - 4 * count, 4);
-	mips_add_imm(insn, MIPS_SP, MIPS_SP, save ? -size : size);
-	if (!save && in->extra & 0xf)
+			   MIPS_SP, size - 4 * count, 4);
+	if (save)
+		return;
+	mips_add_imm(insn, MIPS_SP, MIPS_SP, size);
+	if (in->extra & 0xf)
 		insn->clobbers |= GENMASK(MIPS_A3, MIPS_A0);
 }
 

@@ -12,7 +12,7 @@
 
 #define AT	MIPS_UNWIND_AT
 #define T7	MIPS_UNWIND_T7
-#define S2	18
+#define S2	MIPS_UNWIND_S2
 #define T9	MIPS_UNWIND_T9
 #define SP	MIPS_UNWIND_SP
 #define FP	MIPS_UNWIND_FP

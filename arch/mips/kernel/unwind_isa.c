@@ -79,3 +79,16 @@ void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 		.fp = { MIPS_UNWIND_FP, MIPS_UNWIND_S1 },
 	};
 }
+
+/*
+ * GCC's floating-point stubs for MIPS16 code keep their return address in s2. A
+ * rule has no room for a third register, so a stack with such a stub is walked
+ * again, with s2 in the place of s1.
+ */
+void mips_unwind_isa_init_for_stubs(struct mips_unwind_isa *mips_isa)
+{
+	mips_unwind_isa_init(mips_isa, MIPS_UNWIND_O32, MIPS_UNWIND_MIPS16);
+	mips_isa->isa.fp[1] = MIPS_UNWIND_S2;
+	mips_isa->isa.skim = NULL;
+	mips_isa->isa.second_try = true;
+}

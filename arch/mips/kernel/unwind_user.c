@@ -22,6 +22,7 @@ enum {
 };
 
 struct mips_unwind_isa mips_unwind_isas[MIPS_UNWIND_NR_ABIS] __ro_after_init;
+static struct mips_unwind_isa stub_isa __ro_after_init;
 
 /* By address: the vDSO's page is not mapped until a handler first returns. */
 static bool in_trampoline(unsigned long pc, unsigned long offset)
@@ -146,22 +147,52 @@ static enum mips_unwind_abi current_abi(void)
 						  MIPS_UNWIND_N64;
 }
 
+static __always_inline void walk_from(struct perf_callchain_entry_ctx *entry,
+				      struct pt_regs *regs, struct unwind_walk *walk)
+{
+	mips_unwind_from_regs(&walk->frame, regs);
+	leave_emulated_slot(&walk->frame);
+	if (leave_probe_slot(&walk->frame))
+		unwind_code_perf_user(entry, walk);
+	else
+		perf_callchain_store(entry, walk->frame.pc);
+}
+
+/* Both walks give the same chain as far as they go; the longer one stays. */
+static noinline void walk_past_stubs(struct perf_callchain_entry_ctx *entry,
+				     struct pt_regs *regs, struct unwind_walk *walk,
+				     u32 start)
+{
+	u32 first = entry->nr - start, second;
+
+	entry->nr -= first;
+	entry->entry->nr -= first;
+	walk->isa = &stub_isa.isa;
+	walk_from(entry, regs, walk);
+
+	second = entry->nr - start;
+	if (second < first) {
+		entry->nr += first - second;
+		entry->entry->nr += first - second;
+	}
+}
+
 void perf_callchain_user(struct perf_callchain_entry_ctx *entry,
 			 struct pt_regs *regs)
 {
 	struct unwind_walk walk;
+	u32 start = entry->nr;
 
 	if (!unwind_code_enabled())
 		return;
 
 	walk.isa = &mips_unwind_isas[current_abi()].isa;
 	walk.ops = &user_ops;
-	mips_unwind_from_regs(&walk.frame, regs);
-	leave_emulated_slot(&walk.frame);
-	if (leave_probe_slot(&walk.frame))
-		unwind_code_perf_user(entry, &walk);
-	else
-		perf_callchain_store(entry, walk.frame.pc);
+	walk.spare_budget = 0;
+	walk_from(entry, regs, &walk);
+	if (unlikely(walk.spare_budget) && cpu_has_mips16 &&
+	    current_abi() == MIPS_UNWIND_O32)
+		walk_past_stubs(entry, regs, &walk, start);
 }
 
 static int __init mips_unwind_init(void)
@@ -180,6 +211,7 @@ static int __init mips_unwind_init(void)
 
 	for (abi = 0; abi < MIPS_UNWIND_NR_ABIS; abi++)
 		mips_unwind_isa_init(&mips_unwind_isas[abi], abi, features);
+	mips_unwind_isa_init_for_stubs(&stub_isa);
 	return 0;
 }
 early_initcall(mips_unwind_init);

@@ -195,6 +195,20 @@ TEST(mips16_constants_after_a_call_are_not_code)
 	EXPECT_FRAME(top(2), SP, 32, -4);
 }
 
+TEST(mips16_next_function_is_not_this_one)
+{
+	static const u16 code[] = {
+		0x64c4,		/*  0: save 32,ra */
+		0xeac0,		/*  2: jalrc v0 */
+		0x64c8,		/*  4: save 64,ra */
+		0x6448,		/*  6: restore 64,ra */
+		0xe8a0,		/*  8: jrc ra */
+	};
+
+	use(O32, MIPS16, code);
+	EXPECT_FRAME(caller(4), SP, 32, -4);
+}
+
 TEST(mips16_half_a_jal_is_no_prologue)
 {
 	static const u16 code[] = {

@@ -231,3 +231,35 @@ TEST(mutable_code_is_checked_on_each_use)
 	rewrite_code();
 	EXPECT_EQ(run(127), 2);
 }
+
+TEST(second_try_finds_a_return_address_that_a_stub_keeps_in_s2)
+{
+	static const u32 with_stub[] = {
+		BREAK, PROLOGUE(32), CALL, EPILOGUE(32),
+		MOVE(18, RA), CALL, JR(18), NOP,
+		ADDIU(SP, SP, -32), SW(18, 28, SP), ADDIU(18, 0, 1), LW(18, 28, SP), JR(RA),
+		ADDIU(SP, SP, 32),
+	};
+	static const struct unwind_walk_ops no_ops;
+	struct mips_unwind_isa stub_isa;
+	struct unwind_frame start;
+
+	set_up(2, UNWIND_TEXT_FIXED);
+	regions[0].data = with_stub;
+	regions[0].size = sizeof(with_stub);
+	walk.ops = &no_ops;
+	walk.frame = (struct unwind_frame) { .pc = ADDRESS(18), .known = ~0U, .interrupted = true };
+	walk.frame.regs[SP] = STACK;
+	walk.frame.regs[RA] = ADDRESS(13);
+	start = walk.frame;
+
+	EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 8), 2);
+	EXPECT(walk.spare_budget);
+
+	mips_unwind_isa_init_for_stubs(&stub_isa);
+	walk.isa = &stub_isa.isa;
+	walk.frame = start;
+	EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 8), 3);
+	EXPECT_EQ(ips[2], ADDRESS(RETURN_SITE));
+	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
+}

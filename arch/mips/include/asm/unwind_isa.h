@@ -13,6 +13,7 @@ enum {
 	MIPS_UNWIND_V0 = 2,
 	MIPS_UNWIND_T7 = 15,
 	MIPS_UNWIND_S1 = 17,
+	MIPS_UNWIND_S2 = 18,
 	MIPS_UNWIND_T9 = 25,
 	MIPS_UNWIND_GP = 28,
 	MIPS_UNWIND_SP = 29,
@@ -40,6 +41,7 @@ struct mips_unwind_isa {
 
 void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 			  enum mips_unwind_abi abi, unsigned int features);
+void mips_unwind_isa_init_for_stubs(struct mips_unwind_isa *mips_isa);
 bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra);
 
 #endif /* _ASM_MIPS_UNWIND_ISA_H */
