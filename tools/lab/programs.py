@@ -144,6 +144,12 @@ def inputs() -> dict[str, Path | bytes]:
             '/root/text': b' '.join(pick.choices(words, k=60000))}
 
 
+def debug_roots(target: Target, packages: list[str]) -> list[Path]:
+    return [debian.unpacked(deb)
+            for deb in apt.fetch_with_dependencies(target.debian, packages)
+            if deb.name.partition('_')[0] in packages]
+
+
 def prepare(target: Target, abi: Abi, flags: list[str],
             names: list[str]) -> Programs:
     """Debian's own binaries where they have CFI, else built from source."""
@@ -154,11 +160,8 @@ def prepare(target: Target, abi: Abi, flags: list[str],
         programs.root = debian.root(
             target, ['libstdc++6', *(DEBIAN[name][1] for name in shipped)],
             perf=False)
-        symbols = ['libc6-dbg', *(['python3.11-dbg'] if is_mips else [])]
-        programs.debug_roots = [
-            debian.unpacked(deb)
-            for deb in apt.fetch_with_dependencies(target.debian, symbols)
-            if deb.name.partition('_')[0] in symbols]
+        programs.debug_roots = debug_roots(
+            target, ['libc6-dbg', *(['python3.11-dbg'] if is_mips else [])])
         if flags:
             shipped = []
     else:

@@ -2,6 +2,7 @@
 """A check that cannot fail proves nothing: give each a broken decoder."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator
 
@@ -41,21 +42,24 @@ def cases(settings: Settings) -> Iterator[Case]:
     checks = {
         'host checker': (['cfi-check', f'FILES={program}'],
                          r'^top frame( +\S+){3} +(?!0\.0)\S+%.*'),
-        'live oracle': (['compare', 'METHODS=patched', 'PROGRAMS=python3'],
-                        r'python3 is over \S+ wrong'),
+        'live oracle': (['compare', 'METHODS=patched', 'PROGRAMS=perl'],
+                        r'perl is over \S+ wrong'),
         'selftest': (['selftest', 'ABI=o32', 'TESTS=callchain_O2_static',
-                      'ARGS=*.user'], r'^FAIL mipsel o32/callchain.*'),
+                      'ARGS=plain_calls.user'], r'^FAIL mipsel o32/callchain.*'),
     }
     env = {name: settings.get(name) for name in PASSED_ON
            if settings.get(name)}
     broken = cache.private() / 'broken'
-    with cache.lock(broken):
+    with cache.lock(broken), ThreadPoolExecutor(2 * len(checks)) as pool:
         _broken_copy(broken)
-        for name, (arguments, complaint) in checks.items():
-            process.say(f'Running the {name} on both decoders')
-            sound, done = (
-                process.attempt(['make', '-s', *arguments], cwd=tree, env=env)
-                for tree in (cache.CHECKOUT, broken))
+        process.say('Running three checks on both decoders')
+        runs = {(name, tree): pool.submit(
+            process.attempt, ['make', '-s', *arguments], cwd=tree, env=env)
+            for name, (arguments, _) in checks.items()
+            for tree in (cache.CHECKOUT, broken)}
+        for name, (_, complaint) in checks.items():
+            sound, done = (runs[name, tree].result()
+                           for tree in (cache.CHECKOUT, broken))
             yield judge(f'the {name} passes the real decoder',
                         sound.stdout + sound.stderr if sound.returncode
                         else '')

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, perf_check,
-               selftest, stepwise)
+from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, offline,
+               perf_check, selftest, stepwise)
 from .settings import Settings
 from .tally import Tally
 
@@ -41,6 +41,8 @@ def perf(tally: Tally, settings: Settings) -> None:
     tally.run('perf on this machine', lambda: perf_check.on_host(settings))
     tally.run(f'perf on {settings.target.name}',
               lambda: perf_check.in_guest(settings))
+    if settings.target.arch == 'mips':
+        tally.run('off-line unwinding', lambda: offline.cases(settings))
 
 
 def series(tally: Tally, settings: Settings) -> None:
