@@ -5,6 +5,7 @@ A build is a directory that works from anywhere: perf, the libraries it needs
 in lib/ unless it is static, and its shell tests in tests/shell/.
 """
 
+import re
 import shutil
 from pathlib import Path
 
@@ -46,6 +47,12 @@ def guest_files(settings: Settings) -> dict[str, Path | bytes]:
     return {GUEST_DIRECTORY: for_guest(settings).parent,
             '/usr/local/bin/perf':
                 f'#!/bin/sh\nexec {GUEST_DIRECTORY}/perf "$@"\n'.encode()}
+
+
+def without_noise(output: str) -> str:
+    """perf record calls it an error that it was built without libbpf."""
+    return re.sub(r'^ERROR: .* without libbpf support\.\n', '', output,
+                  flags=re.M)
 
 
 def _patches(base: linux.Linux) -> list[patch.Patch]:

@@ -41,7 +41,7 @@ VIEWS = {
 
 def on_host(settings: Settings) -> Iterator[Case]:
     done = process.attempt([perf_build.for_host(settings), 'test', *SUITES])
-    yield from _perf_test_cases('host', done.stderr, SUITES)
+    yield from perf_test_cases('host', done.stderr, SUITES)
 
 
 def in_guest(settings: Settings) -> Iterator[Case]:
@@ -55,14 +55,14 @@ def in_guest(settings: Settings) -> Iterator[Case]:
         results = guest.run(_jobs(), out)
         guest.copy_root(out / 'symfs')
 
-        yield from _perf_test_cases('guest', results[-1].output,
-                                    SUITES + SHELL_TESTS)
-        yield _compare(out / kmem.TABLES, [perf, *kmem.STAT_ON_HOST])
+        yield from perf_test_cases('guest', results[-1].output,
+                                   SUITES + SHELL_TESTS)
+        yield compare(out / kmem.TABLES, [perf, *kmem.STAT_ON_HOST])
         for name, (data, command) in VIEWS.items():
-            yield _compare(out / name,
-                           [perf, *command, '-i', data, *profile.SYMBOLS])
+            yield compare(out / name,
+                          [perf, *command, '-i', data, *profile.SYMBOLS])
         yield _check_without_symbols(perf, out)
-        yield _check_dwarf((out / 'script-dwarf').read_text())
+        yield check_dwarf((out / 'script-dwarf').read_text())
 
 
 def _workload(compiler: Compiler, into: Path) -> Path:
@@ -85,8 +85,8 @@ def _jobs() -> list[Job]:
              *SHELL_TESTS])]
 
 
-def _perf_test_cases(side: str, output: str, wanted: tuple[str, ...],
-                     ) -> Iterator[Case]:
+def perf_test_cases(side: str, output: str, wanted: tuple[str, ...],
+                    ) -> Iterator[Case]:
     outcomes = {'Ok': Outcome.PASS, 'Skip': Outcome.SKIP}
     for name, verdict in re.findall(
             r'^ *[\d.]+: (.*?) *: (Ok|Skip|FAILED)', output, re.M):
@@ -98,7 +98,7 @@ def _perf_test_cases(side: str, output: str, wanted: tuple[str, ...],
             yield Case(f'{side}: {name}', Outcome.FAIL, 'it did not run')
 
 
-def _compare(printed: Path, command: process.Command) -> Case:
+def compare(printed: Path, command: process.Command) -> Case:
     """What the guest printed against what a command prints beside it."""
     guest, host = (
         [' '.join(line.split()) for line in text.splitlines() if line.strip()]
@@ -118,7 +118,7 @@ def _check_without_symbols(perf: Path, out: Path) -> Case:
                  '' if right else f'{done.stderr}\nit named {named[:3]}')
 
 
-def _check_dwarf(script: str) -> Case:
+def check_dwarf(script: str) -> Case:
     """Agreeing is not enough where both sides could stop at once."""
     stacks = [[line.split()[-1] for line in sample.splitlines() if line]
               for sample in script.split('\n\n')]

@@ -71,7 +71,7 @@ def record(settings: Settings, guest: Guest, command: str, into: Path) -> str:
                        f'{result.status}{tail(result.output)}')
     guest.copy_root(into / 'symfs')
     # perf says so on any kernel without BPF; it is no fault.
-    return result.output.replace("Couldn't synthesize bpf events.\n", '')
+    return perf_build.without_noise(result.output).replace("Couldn't synthesize bpf events.\n", '')
 
 
 def flame_graph(samples: list[stacks.Sample], title: str) -> str:

@@ -4,7 +4,7 @@
 import shlex
 import shutil
 
-from .. import cache, kmem, process
+from .. import cache, kmem, perf_build, process
 from ..settings import Settings
 
 
@@ -17,7 +17,7 @@ def main(settings: Settings) -> None:
     with cache.scratch() as scratch:
         for result in guest.run(jobs, scratch):
             if result.output:
-                process.say(result.output)
+                process.say(perf_build.without_noise(result.output))
         for path in scratch.iterdir():
             shutil.move(path, out / path.name)
     print((out / kmem.TABLES).read_text())
