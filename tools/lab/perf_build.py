@@ -50,8 +50,9 @@ def guest_files(settings: Settings) -> dict[str, Path | bytes]:
 
 
 def without_noise(output: str) -> str:
-    """perf record calls it an error that it was built without libbpf."""
-    return re.sub(r'^ERROR: .* without libbpf support\.\n', '', output,
+    """Drop what perf record says of any perf or kernel that lacks BPF."""
+    return re.sub(r"^(ERROR: .* without libbpf support"
+                  r"|Couldn't synthesize bpf events)\.\n", '', output,
                   flags=re.M)
 
 

@@ -80,8 +80,8 @@ def _jobs() -> list[Job]:
           for data, options in RECORDINGS.items()),
         *(kmem.perf_to_file(name, *command, '-i', data)
           for name, (data, command) in VIEWS.items()),
-        # Its output says what failed.
-        Job(['/bin/sh', '-c', 'perf test -v "$@" || true', 'sh', *SUITES,
+        # On a terminal it would colour and cut the lines that say what failed.
+        Job(['/bin/sh', '-c', 'perf test -v "$@" 2>&1 | cat', 'sh', *SUITES,
              *SHELL_TESTS])]
 
 

@@ -70,8 +70,7 @@ def record(settings: Settings, guest: Guest, command: str, into: Path) -> str:
         raise LabError(f'the command, or perf record, failed with status '
                        f'{result.status}{tail(result.output)}')
     guest.copy_root(into / 'symfs')
-    # perf says so on any kernel without BPF; it is no fault.
-    return perf_build.without_noise(result.output).replace("Couldn't synthesize bpf events.\n", '')
+    return perf_build.without_noise(result.output)
 
 
 def flame_graph(samples: list[stacks.Sample], title: str) -> str:
