@@ -94,7 +94,7 @@ $(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
 	$(call link,-static)
 
 $(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*.c)))
-$(OUTPUT)/stress: $(call objects,common,$(basename $(wildcard stress/*.c)) \
+$(OUTPUT)/stress: $(call objects,common,$(basename $(wildcard stressors/*.c)) \
 					callchain/stubs callchain/truth)
 
 $(LIBRARIES:%.so=$(OUTPUT)/obj/shared/%.o): $(OUTPUT)/obj/shared/%.o: \

@@ -3,7 +3,7 @@
  * Nothing that a sampled program does may hang, crash or confuse the kernel.
  * For a long run, raise -n and -t.
  */
-#include "stress/stress.h"
+#include "stressors/stress.h"
 
 int main(int argc, char **argv)
 {

@@ -104,13 +104,17 @@ void deep_recursion(void)
 	recurse(1000, stir_for_ever);
 }
 
-static __opaque void start_corrupting(void)
+/* What runs in the part of the stack that is overwritten, and what on top. */
+static void (*under_corruption)(void);
+static void (*over_corruption)(void) = stir_for_ever;
+
+static __opaque void corrupt_from_here(void)
 {
 	unsigned long here[8];
 
 	escape(here);
 	corrupt_from = here;
-	stir_for_ever();
+	over_corruption();
 	corrupt_from = NULL;
 }
 
@@ -120,7 +124,7 @@ void on_corrupt_stack(unsigned long (*word)(unsigned long *slot))
 
 	corrupt_word = word;
 	corrupt_to = &top;
-	recurse(8, start_corrupting);
+	recurse(8, under_corruption ?: corrupt_from_here);
 	corrupt_to = NULL;
 }
 
@@ -176,35 +180,17 @@ static void alternate_stack(void)
 }
 
 /* The signal frames are sound, and lead to frames that loop. */
-static __opaque void nest_over_here(void)
-{
-	unsigned long here[8];
-
-	escape(here);
-	corrupt_from = here;
-	nested_signals();
-	corrupt_from = NULL;
-}
-
 static void signals_over_loop(void)
 {
-	unsigned long top;
-
-	corrupt_word = own_address;
-	corrupt_to = &top;
-	recurse(4, nest_over_here);
-	corrupt_to = NULL;
+	over_corruption = nested_signals;
+	on_corrupt_stack(own_address);
 }
 
 static void shuffled_signal_frames(void)
 {
-	unsigned long top;
-
-	corrupt_word = plausible_word;
-	corrupt_to = &top;
-	inside_signals = start_corrupting;
-	nested_signals();
-	corrupt_to = NULL;
+	under_corruption = nested_signals;
+	inside_signals = corrupt_from_here;
+	on_corrupt_stack(plausible_word);
 }
 
 #if HAVE_MAKECONTEXT
