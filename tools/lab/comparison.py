@@ -15,7 +15,7 @@ from .target import Abi
 
 METHODS = ('stock', 'patched', 'dwarf')
 # The recorder's options for each kind of kernel sample.
-KERNEL_EVENTS = {
+KERNEL_EVENTS: dict[str, list[str]] = {
     'kernel timer': [],
     'kernel slab': ['-t', 'kmem/kmem_cache_alloc', '-p', '3'],
     'kernel pages': ['-t', 'kmem/mm_page_alloc', '-p', '3'],

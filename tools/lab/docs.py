@@ -44,6 +44,9 @@ def _manual() -> Case:
     with cache.scratch() as scratch:
         pages = scratch / 'pages'
         shutil.copytree(cache.CHECKOUT / 'Documentation', pages)
+        # Only the kernel's build has this directive, and has checked it.
+        for page in pages.rglob('*.rst'):
+            page.write_text(page.read_text().replace('.. kernel-doc::', '..'))
         (pages / 'index.rst').write_text(
             'Pages\n=====\n\n.. toctree::\n   :glob:\n\n   **/index\n')
         done = process.attempt(

@@ -13,6 +13,8 @@ from .tally import Case, judge
 
 PACKAGES = ('flake8', 'mypy', 'shellcheck', 'git', 'perl', 'python3-ply',
             'python3-git')
+# Our files here belong under the kernel's own entry for perf.
+MAINTAINED_UPSTREAM = ['tools/perf/']
 
 
 def _tool(name: str, command: Sequence[str | Path], cwd: Path,
@@ -81,7 +83,7 @@ def _missing_covers(version: str, groups: list[str]) -> Iterator[str]:
 
 
 def is_maintained(path: str) -> bool:
-    patterns = re.findall(r'^F:\t(.*)', overlay.home(
+    patterns = MAINTAINED_UPSTREAM + re.findall(r'^F:\t(.*)', overlay.home(
         overlay.MAINTAINERS).read_text(), re.M)
     return path == overlay.MAINTAINERS or any(
         fnmatchcase(path, each + '*' * each.endswith('/'))

@@ -19,7 +19,7 @@ DEBIAN = {
     'bash': ('bash', 'bash', '/bin/bash'),
     'perl': ('perl', 'perl-base', '/usr/bin/perl'),
 }
-ARGUMENTS = {
+ARGUMENTS: dict[str, list[str]] = {
     'python3': ['python3.py'],
     'sqlite3': [':memory:', '.read again.sql'],
     'xz': ['-2', '--stdout', *['text'] * 40],

@@ -45,7 +45,8 @@ def cases(settings: Settings) -> Iterator[Case]:
         'live oracle': (['compare', 'METHODS=patched', 'PROGRAMS=perl'],
                         r'perl is over \S+ wrong'),
         'selftest': (['selftest', 'ABI=o32', 'TESTS=callchain_O2_static',
-                      'ARGS=plain_calls.user'], r'^FAIL mipsel o32/callchain.*'),
+                      'ARGS=plain_calls.user'],
+                     r'^FAIL mipsel o32/callchain.*'),
     }
     env = {name: settings.get(name) for name in PASSED_ON
            if settings.get(name)}

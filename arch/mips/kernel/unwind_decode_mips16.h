@@ -154,7 +154,7 @@ static inline unsigned long jal_target(const struct m16 *in)
 {
 	u32 index = (in->op & 0x1f) << 21 | (in->op & 0x3e0) << 11 | in->extra;
 
-	return ((in->addr + 4) & ~0x0fffffffUL) | index << 2 | !(in->op & JAL_EXCHANGE);
+	return ((in->addr + 4) & ~0x0fffffffUL) | index << 2 | (in->op & JAL_EXCHANGE ? 0 : 1);
 }
 
 bool unwind_mips16_starts_pool(const struct unwind_isa *isa, struct unwind_text *text,

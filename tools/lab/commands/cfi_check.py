@@ -20,6 +20,6 @@ def main(settings: Settings) -> None:
     # The disassembler comes with the compiler of TARGET.
     env = process.environment(toolchain.prepare(settings.target))
     statuses = [subprocess.call([tool, *options, '--', file], env=env)
-                for file in [*files] or ['']]
+                for file in [*map(str, files)] or ['']]
     if any(statuses):
         raise SystemExit(max(statuses))

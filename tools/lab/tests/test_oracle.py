@@ -146,7 +146,7 @@ class Judge(WithProgram):
     def test_classes(self) -> None:
         true = [LEAF, IN_OUTER, IN_START]
         self.assertEqual(self.verdict(IN_START, true), [1, 0, 0, 0])
-        for cut in ([], true[:2]):
+        for cut in (true[:0], true[:2]):
             self.assertEqual(self.verdict(IN_START, cut), [0, 1, 0, 0])
         for wrong in ([LEAF, IN_START], [*true, IN_START], [IN_OUTER]):
             self.assertEqual(self.verdict(IN_START, wrong), [0, 0, 1, 0])
