@@ -94,8 +94,10 @@ def perf_test_cases(side: str, output: str, wanted: tuple[str, ...],
         yield Case(f'{side}: {name}', outcome,
                    'by perf test' if outcome is Outcome.SKIP else output)
     for name in wanted:
-        if name not in output:
-            yield Case(f'{side}: {name}', Outcome.FAIL, 'it did not run')
+        # A verdict, or nothing if its parts follow with theirs.
+        if not re.search(rf'{re.escape(name)}.*: *(Ok|Skip|FAILED|$)', output,
+                         re.M):
+            yield Case(f'{side}: {name}', Outcome.FAIL, 'it has no verdict')
 
 
 def compare(printed: Path, command: process.Command) -> Case:

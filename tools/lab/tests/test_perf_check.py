@@ -16,11 +16,12 @@ def dump(*frames: str) -> str:
 class Judges(unittest.TestCase):
     def test_perf_test_verdicts(self) -> None:
         output = (' 1: one    : Running (2 active)\n 1: one    : Ok\n'
-                  ' 2: two    :\n 2.1: part : FAILED!\n 3: three  : Skip\n')
-        cases = perf_check.perf_test_cases('x', output, ('one', 'absent'))
+                  ' 2: two    :\n 2.1: part : FAILED!\n 3: three  : Skip\n'
+                  ' 4: hung   : Running (1 active)\n')
+        cases = perf_check.perf_test_cases('x', output, ('one', 'hung'))
         self.assertEqual([(case.name, case.outcome) for case in cases], [
             ('x: one', Outcome.PASS), ('x: part', Outcome.FAIL),
-            ('x: three', Outcome.SKIP), ('x: absent', Outcome.FAIL)])
+            ('x: three', Outcome.SKIP), ('x: hung', Outcome.FAIL)])
 
     def test_only_white_space_may_differ(self) -> None:
         for guest, host, outcome in (('a   1', ' a 1', Outcome.PASS),
