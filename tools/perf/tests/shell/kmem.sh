@@ -16,7 +16,7 @@ fail() {
 # Prints the distinct page call sites.
 page_callers() {
 	perf kmem -i "${data}" --page --caller stat |
-		awk -F ' *[|] *' 'NF == 6 && $1 ~ /[0-9]/ { print $6 }' | sort -u
+		awk -F ' +[|] +' 'NF == 6 && $1 ~ /[0-9]/ { print $6 }' | sort -u
 }
 
 test_page_callers() {
@@ -34,7 +34,7 @@ test_migrate_types() {
 	local types
 
 	types=$(perf kmem -i "${data}" --page --caller stat |
-		awk -F ' *[|] *' '$5 ~ /^HUM/ { print $4 }' | sort -u)
+		awk -F ' +[|] +' '$5 ~ /^HUM/ { print $4 }' | sort -u)
 	# Small machines turn grouping by mobility off, and have only UNMOVABL.
 	[ "${types}" = MOVABLE ] || [ "${types}" = UNMOVABL ] ||
 		fail "GFP_HIGHUSER_MOVABLE pages are '${types}'"
@@ -72,7 +72,7 @@ test_other_kernel() {
 	fi
 }
 
-if ! perf kmem --page --slab record -q -N -o "${data}" -- sh -c 'ls / > /dev/null'; then
+if ! perf kmem --page --slab record -q -N --synth=no -o "${data}" -- sh -c 'ls / > /dev/null'; then
 	echo "Cannot record the kmem tracepoints [Skipped]"
 	exit 2
 fi
