@@ -38,7 +38,7 @@ void __unwind_code_changed(const void *owner);
  */
 static inline void unwind_code_mm_changed(struct mm_struct *mm)
 {
-	if (unlikely(data_race(unwind_code)))
+	if (unlikely(data_race(unwind_code)))	/* the callee looks again */
 		__unwind_code_changed(mm);
 }
 

@@ -63,7 +63,7 @@ int unwind_code_start(void)
 
 	/* Not vmalloc or per-CPU memory, which may fault in an NMI. */
 	for_each_possible_cpu(cpu) {
-		code->cpus[cpu] = kzalloc_node(sizeof(struct unwind_cpu),
+		code->cpus[cpu] = kzalloc_node(sizeof(*code->cpus[cpu]),
 					       GFP_KERNEL | __GFP_RETRY_MAYFAIL |
 					       __GFP_NOWARN, cpu_to_node(cpu));
 		if (!code->cpus[cpu]) {

@@ -11,7 +11,7 @@
 #include <linux/xarray.h>
 
 /* More than any folio has, and few enough to bound a racy index. */
-#define MAX_FOLIO_PAGES		(1UL << 18)
+#define MAX_FOLIO_PAGES		BIT(18)
 
 /*
  * The file behind @addr, if the task would see just what is in it. With no lock
@@ -23,9 +23,11 @@ static struct file *backing_file(unsigned long addr, pgoff_t *index)
 	const vm_flags_t wanted = VM_READ | VM_EXEC;
 
 	if (!vma || READ_ONCE(vma->anon_vma) ||
+	    /* Another thread may be changing the flags. */
 	    (data_race(vma->vm_flags) & (wanted | VM_SPECIAL | VM_HUGETLB)) != wanted)
 		return NULL;
 
+	/* Or moving the VMA. */
 	*index = data_race(vma->vm_pgoff + ((addr - vma->vm_start) >> PAGE_SHIFT));
 	return READ_ONCE(vma->vm_file);
 }

@@ -101,6 +101,7 @@ static enum unwind_text_kind user_text_kind(unsigned long addr)
 	if (!vma)
 		return UNWIND_TEXT_NONE;
 
+	/* The VMA may be changing or reused, but is not freed. */
 	flags = data_race(vma->vm_flags);
 	if (!(flags & VM_EXEC))
 		return UNWIND_TEXT_NONE;

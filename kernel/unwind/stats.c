@@ -53,7 +53,7 @@ static unsigned long stat_total(bool user, unsigned int stat)
 	}
 
 	for_each_possible_cpu(cpu)
-		total += data_race(per_cpu(unwind_stats, cpu)[user][stat]);
+		total += data_race(per_cpu(unwind_stats, cpu)[user][stat]); /* may lag */
 	return total;
 }
 

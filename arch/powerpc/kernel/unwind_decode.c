@@ -20,7 +20,7 @@
  * Stands for a size that is in a register. Such a frame is popped through the
  * back chain; if it is not, the sp that results is too low to be believed.
  */
-#define BIG_FRAME	(1 << 22)
+#define BIG_FRAME	0x400000
 
 /* A probe is a trap, or in the kernel may have been optimised to a branch. */
 static bool could_be_probe(const struct unwind_text *text, u32 inst)

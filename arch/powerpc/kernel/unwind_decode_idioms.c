@@ -15,7 +15,7 @@
 
 #define FIRST_SAVED_REG		14
 #define SYSCALL_EXIT		1
-#define MAX_CASE_OFFSET		(1 << 19)
+#define MAX_CASE_OFFSET		0x80000
 
 #define MFLR_R0			PPC_RAW_MFLR(0)
 #define MFCR_R0			0x7c000026
@@ -205,7 +205,7 @@ bool unwind_ppc_call_starts_thread(struct unwind_text *text, unsigned long call)
 
 /* What the straight-line code that leads to a bctr does. */
 struct bctr_block {
-	/* The target of the conditional branch that it falls through from. */
+	/* The target of the conditional branch just before it. */
 	unsigned long bypass;
 	u32 writes;
 	u8 ctr_source;
