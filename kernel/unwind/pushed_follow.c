@@ -153,7 +153,9 @@ static bool note_body(struct unwind_search *search,
 		at_call = false;
 	}
 	search->has_body = unwind_rule_for_end(&search->track, &search->body);
-	state->body_is_final = search->has_body && !at_call;
+	/* Pushed arguments do not move a frame pointer. */
+	state->body_is_final = search->has_body &&
+			       (!at_call || search->body.cfa.from != search->isa->sp);
 
 	if (!(plan->flags & PUSHED_EXPECT_SLOT) || !search->has_body)
 		return true;

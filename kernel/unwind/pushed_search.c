@@ -21,6 +21,7 @@
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_FRAME_BYTES	SZ_8K
+#define MAX_UNPOPPED_ARGS	32
 /* How far into a function its prologue may begin. */
 #define MAX_PREAMBLE	512
 /* Only small functions are called with a misaligned stack. */
@@ -170,13 +171,25 @@ static bool replay_was_partial(const struct unwind_search *search)
 static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 			       unsigned int flags, struct unwind_rule *rule)
 {
+	unsigned int args, align = search->isa->stack_align;
 	enum unwind_end end;
 
 	end = follow(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
 	if (end != UNWIND_END_NO_RULE)
 		return end;
+
+	/*
+	 * The call does not return, so nothing shows what was pushed for it. Too
+	 * little leads to a saved register, which is no return address.
+	 */
 	*rule = search->body;
-	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : end;
+	for (args = 0; !unwind_pushed_confirm(search, rule, false); args += align) {
+		if (args == MAX_UNPOPPED_ARGS || flags & FOLLOW_INTERRUPTED ||
+		    rule->cfa.from != search->isa->sp)
+			return UNWIND_END_NO_RULE;
+		rule->cfa_offset += align;
+	}
+	return UNWIND_END_NONE;
 }
 
 /*

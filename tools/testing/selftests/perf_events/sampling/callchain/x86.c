@@ -79,11 +79,12 @@ CASE(stack_probes, EVERYWHERE)
 #define SP	"%esp"
 #endif
 
-SAMPLED(never_returns) __attribute__((used)) static void never_returns(void)
+SAMPLED(samples_and_exits) __attribute__((used))
+static void samples_and_exits(void)
 {
-	RECORD(never_returns);
-	CALLED_BY(work, never_returns);
-	WHILE_SAMPLING(never_returns)
+	RECORD(samples_and_exits);
+	CALLED_BY(work, samples_and_exits);
+	WHILE_SAMPLING(samples_and_exits)
 		work();
 	window_check();
 	pass();
@@ -94,7 +95,7 @@ SAMPLED(unfollowable) __attribute__((naked)) static void unfollowable(void)
 {
 	asm("enter $0, $0\n"
 	    "and $-16, " SP "\n"
-	    "call never_returns\n"
+	    "call samples_and_exits\n"
 	    "ud2");
 }
 
