@@ -209,6 +209,8 @@ static bool is_own_prologue(struct unwind_search *search, unsigned long prologue
 	entry = unwind_pushed_past_stub(search, search->pushed.callee);
 	if (prologue - entry <= MAX_PREAMBLE)
 		return true;
+	if (entry > prologue && entry <= search->walk->frame.pc)
+		return false;
 	if (search->method == (int)BY_NEAREST_PROLOGUE)
 		return connected && search->has_body;
 	return connected && search->pushed.body_is_final && !entry;
