@@ -33,6 +33,9 @@ GLIBC_OPTIONS = (
     f'--host={TRIPLE}', '--prefix=/usr', '--disable-werror', '--disable-nscd',
     '--disable-crypt', '--disable-timezone-tools', '--without-selinux',
     'CXX=false', 'MAKEINFO=:', 'CFLAGS=-O2 -g1')
+# Directories that add nothing to libc itself, and take minutes.
+GLIBC_LEFT_OUT = ('iconvdata', 'localedata', 'support', 'conform', 'manual',
+                  'po', 'nis', 'hesiod')
 
 
 class Build:
@@ -108,8 +111,13 @@ class Build:
         (self.sysroot / 'usr/include/gnu/stubs.h').touch()
         self.make('building libgcc', 'gcc', 'all-target-libgcc')
         self.make('installing libgcc', 'gcc', 'install-target-libgcc')
-        self.make('building glibc', 'glibc')
-        self.make('installing glibc', 'glibc', into, 'install')
+        order = (self.work / 'build-glibc' / 'sysd-sorted').read_text()
+        listed = order.partition('sorted-subdirs :=')[2]
+        wanted = 'sorted-subdirs=' + ' '.join(
+            name for name in listed.partition('\n')[0].split()
+            if name not in GLIBC_LEFT_OUT)
+        self.make('building glibc', 'glibc', wanted)
+        self.make('installing glibc', 'glibc', wanted, into, 'install')
 
 
 def _fill(prefix: Path) -> None:

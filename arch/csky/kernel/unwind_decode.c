@@ -118,6 +118,30 @@ void csky_decode_jump(struct unwind_text *text, unsigned long pc,
 	}
 }
 
+/* For a scan: whether @code goes on to the next instruction, and what it sets. */
+bool csky_is_straight(struct unwind_text *text, unsigned long pc, u32 code,
+		      u32 *written)
+{
+	struct unwind_insn insn = {};
+	unsigned int i;
+
+	/* addu and subu of sp and r4, whose decoding is such a scan itself */
+	*written = BIT(CSKY_REG_SP);
+	if ((code & ~2) == 0x6390)
+		return true;
+
+	if (csky_length(code) == 2)
+		csky_decode_short(text, pc, code, &insn);
+	else if (!csky_decode_long(text, pc, code, &insn))
+		return false;
+
+	*written = insn.clobbers;
+	for (i = 0; i < insn.nr_ops; i++)
+		if (insn.ops[i].kind != UNWIND_OP_STORE)
+			*written |= BIT(insn.ops[i].reg);
+	return insn.flow == UNWIND_FLOW_NEXT;
+}
+
 /*
  * Data does harm where it passes for a short branch or a pop. The upper half
  * of a high address does harm too: it may start a long instruction that
@@ -151,6 +175,14 @@ static bool csky_decode(const struct unwind_isa *isa, struct unwind_text *text,
 		csky_decode_short(text, pc, code, insn);
 	else if (!csky_decode_long(text, pc, code, insn))
 		return false;
+
+	/* The cases of a switch come after the pool that follows its jump. */
+	if (insn->flow == UNWIND_FLOW_INDIRECT) {
+		unsigned long len = csky_skip_pool(text, pc + insn->len) - pc;
+
+		if (len == (u8)len)
+			insn->len = len;
+	}
 
 	/* _mcount changes nothing, but for popping the lr pushed for it. */
 	if (insn->flow == UNWIND_FLOW_CALL &&

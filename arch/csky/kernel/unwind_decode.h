@@ -133,6 +133,9 @@ bool csky_decode_long(struct unwind_text *text, unsigned long pc, u32 code,
 		      struct unwind_insn *insn);
 
 u32 csky_previous(struct unwind_text *text, unsigned long pc);
+bool csky_is_straight(struct unwind_text *text, unsigned long pc, u32 code,
+		      u32 *written);
+unsigned long csky_skip_pool(struct unwind_text *text, unsigned long pc);
 bool csky_frame_size(struct unwind_text *text, unsigned long pc, u32 *size);
 bool csky_is_literal(struct unwind_text *text, unsigned long pc);
 bool csky_ends_profiler_push(struct unwind_text *text, unsigned long pc);

@@ -3,14 +3,17 @@
  * Reading C-SKY ABIv2 code backwards: for the call before a return address,
  * for a prologue, and for the load that shows a word to be a literal.
  */
+#include <linux/minmax.h>
+
 #include "unwind_decode.h"
 
 /* The assembler places a pool before a short lrw would lose sight of it. */
 #define LITERAL_REACH		1024
 /* Longer runs of halfwords that could each start an instruction are data. */
 #define MAX_AMBIGUOUS_HALVES	32
-/* Four argument registers, twelve saved ones and the sp adjustments. */
-#define MAX_PROLOGUE_INSNS	20
+/* How far the scheduler may move the parts of a prologue apart. */
+#define MAX_PROLOGUE_GAP	32
+#define MAX_PROLOGUE_INSNS	96
 
 #define NOP16			0x6c03
 #define PUSH_LR			0x14d0
@@ -75,9 +78,10 @@ static bool loads_literal(u32 code)
 	       csky_is_imm16(code, CSKY_JSRI) || csky_is_imm16(code, CSKY_JMPI);
 }
 
-static bool is_loaded(struct unwind_text *text, unsigned long literal)
+/* If an earlier instruction loads the word at @literal, where its pool ends. */
+static unsigned long pool_end(struct unwind_text *text, unsigned long literal)
 {
-	unsigned long pc = literal;
+	unsigned long pc = literal, end = 0, addr;
 	u16 half, next = 0;
 	u32 code;
 
@@ -86,13 +90,18 @@ static bool is_loaded(struct unwind_text *text, unsigned long literal)
 		if (!unwind_text_u16(text, pc, &half))
 			break;
 		code = csky_is_long(half) ? (u32)half << 16 | next : half;
-		if (loads_literal(code) &&
-		    csky_literal_address(pc, code) == literal &&
-		    is_boundary(text, pc))
-			return true;
 		next = half;
+		if (!loads_literal(code) || !is_boundary(text, pc))
+			continue;
+
+		addr = csky_literal_address(pc, code);
+		if (addr - literal >= LITERAL_REACH)
+			continue;
+		end = max(end, addr + 4);
+		if (addr == literal)
+			return end;
 	}
-	return false;
+	return 0;
 }
 
 /* Most literals are small offsets, or addresses in the same image. */
@@ -124,7 +133,21 @@ bool csky_is_literal(struct unwind_text *text, unsigned long pc)
 	if (before == NOP16)
 		before = csky_previous(text, pc - 2);
 	return (is_call(before) || is_likely_literal(word, pc)) &&
-	       is_loaded(text, pc);
+	       pool_end(text, pc);
+}
+
+/* The end of the literal pool that starts at @pc, or @pc if none does. */
+unsigned long csky_skip_pool(struct unwind_text *text, unsigned long pc)
+{
+	unsigned long start = pc + pc % 4;
+	u16 padding;
+	u32 word;
+
+	if (start != pc && (!unwind_text_u16(text, pc, &padding) || padding))
+		return pc;
+	if (!unwind_text_u32(text, start, &word) || !is_likely_literal(word, pc))
+		return pc;
+	return pool_end(text, start) ?: pc;
 }
 
 static bool is_push(u32 code)
@@ -136,14 +159,6 @@ static bool is_push(u32 code)
 static bool lowers_sp(u32 code)
 {
 	return (code & ~0x31f) == 0x1420 || code >> 12 == 0xe5ce1;
-}
-
-/* st.w rz, (sp, n) or stm ry-rz, (sp) */
-static bool stores_to_stack(u32 code)
-{
-	return code >> 11 == 0xb800 >> 11 ||
-	       (code & 0xfc1ff000) == 0xdc0e2000 ||
-	       (code & 0xfc1fffe0) == 0xd40e1c20;
 }
 
 static bool saves_lr(u32 code)
@@ -173,21 +188,25 @@ bool csky_ends_profiler_push(struct unwind_text *text, unsigned long pc)
 }
 
 /*
- * The first change to sp in the run of stores that ends with the one at @pc.
- * A function with variable arguments spills them before it saves registers,
- * and the vendor's compiler sets r8 among the saves.
+ * The first change to sp in the straight code that ends with the save at @pc.
+ * A function with variable arguments spills them before it saves registers.
  */
 static unsigned long start_of_saves(struct unwind_text *text, unsigned long pc,
 				    u32 code)
 {
+	unsigned int i, last = 0;
 	unsigned long start = 0;
-	unsigned int i;
+	u32 written;
 
-	for (i = 0; i < MAX_PROLOGUE_INSNS; i++) {
-		if (is_push(code) || lowers_sp(code))
-			start = pc;
-		else if (!stores_to_stack(code) && code != MOV_FP_SP)
+	for (i = 0; i < MAX_PROLOGUE_INSNS && i - last < MAX_PROLOGUE_GAP; i++) {
+		if (!csky_is_straight(text, pc, code, &written))
 			break;
+		if (is_push(code) || lowers_sp(code)) {
+			if (csky_is_literal(text, pc))
+				break;
+			start = pc;
+			last = i;
+		}
 		code = csky_previous(text, pc);
 		pc -= csky_length(code);
 	}
@@ -205,8 +224,7 @@ unsigned long csky_find_prologue(const struct unwind_isa *isa,
 		pc -= 2;
 		if (!csky_fetch(text, pc, &code))
 			break;
-		if (!saves_lr(code) || !is_boundary(text, pc) ||
-		    csky_is_literal(text, pc) ||
+		if (!(is_push(code) || saves_lr(code)) || !is_boundary(text, pc) ||
 		    csky_ends_profiler_push(text, pc + 2))
 			continue;
 		/* With no change to sp, it is a spill of lr as a temporary. */

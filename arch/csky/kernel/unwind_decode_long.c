@@ -13,7 +13,7 @@ static u32 reg_range(unsigned int first, unsigned int count)
 static void decode_system(u32 code, struct unwind_insn *insn)
 {
 	switch (csky_bits(code, 15, 10)) {
-	case 0x08:		/* trap */
+	case 0x08 ... 0x0b:	/* trap */
 	case 0x18:		/* mfcr */
 		unwind_insn_clobber(insn, csky_bits(code, 4, 0));
 		break;

@@ -21,10 +21,17 @@ static void decode_short_stack(u32 code, struct unwind_insn *insn)
 /* 0x3800 to 0x3fff: comparisons, and single bits of r0 to r7 */
 static void decode_short_bit(u32 code, struct unwind_insn *insn)
 {
-	if (csky_bits(code, 7, 5) == 3)
+	switch (csky_bits(code, 7, 5)) {
+	case 3:
 		insn->flow = UNWIND_FLOW_STOP;
-	else if (csky_bits(code, 7, 5) == 7)	/* jmpix */
+		break;
+	case 4 ... 5:	/* bclri, bseti */
+		unwind_insn_clobber(insn, csky_bits(code, 10, 8));
+		break;
+	case 7:		/* jmpix */
 		insn->flow = UNWIND_FLOW_INDIRECT;
+		break;
+	}
 }
 
 /* 0x6000 to 0x7fff: two of the first sixteen registers */
@@ -64,7 +71,7 @@ static void decode_short_pair(struct unwind_text *text, unsigned long pc,
 	}
 }
 
-/* No frame is found through r0 to r7, so what sets only those is left out. */
+/* No frame is found through r0 to r7, so they are only ever clobbered. */
 void csky_decode_short(struct unwind_text *text, unsigned long pc, u32 code,
 		       struct unwind_insn *insn)
 {
@@ -77,6 +84,14 @@ void csky_decode_short(struct unwind_text *text, unsigned long pc, u32 code,
 		break;
 	case 0x02 ... 0x03:	/* bt, bf */
 		transfer(insn, UNWIND_FLOW_BRANCH, csky_target(pc, code, 10));
+		break;
+	case 0x04:		/* lrw */
+	case 0x10 ... 0x17:	/* shifts, and sums with three operands */
+	case 0x20 ... 0x27:	/* loads */
+		unwind_insn_clobber(insn, csky_bits(code, 7, 5));
+		break;
+	case 0x06 ... 0x0d:	/* addi, subi, movi */
+		unwind_insn_clobber(insn, csky_bits(code, 10, 8));
 		break;
 	case 0x05:
 		decode_short_stack(code, insn);

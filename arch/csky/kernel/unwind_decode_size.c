@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The size of a large C-SKY frame. GCC builds it in r4 right before it changes
+ * The size of a large C-SKY frame. GCC builds it in r4 shortly before it changes
  * sp: one instruction loads r4, and up to two more work on it in place.
  */
 #include "unwind_decode.h"
 
 #define MAX_STEPS	2
+/* The scheduler puts other instructions in between. */
+#define MAX_DISTANCE	32
 
 static bool loads_r4(struct unwind_text *text, unsigned long pc, u32 code,
 		     u32 *value)
@@ -56,21 +58,29 @@ static bool changes_r4(u32 code, u32 *value)
 	return true;
 }
 
-/* The constant that the instructions just before @pc leave in r4. */
+/* The constant that the instructions before @pc leave in r4. */
 bool csky_frame_size(struct unwind_text *text, unsigned long pc, u32 *size)
 {
-	u32 steps[MAX_STEPS + 1];
-	unsigned int nr;
+	u32 steps[MAX_STEPS], code, written;
+	unsigned int i, nr = 0;
 
-	for (nr = 0; nr <= MAX_STEPS; nr++) {
-		steps[nr] = csky_previous(text, pc);
-		pc -= csky_length(steps[nr]);
-		if (!loads_r4(text, pc, steps[nr], size))
+	for (i = 0; i < MAX_DISTANCE; i++) {
+		code = csky_previous(text, pc);
+		pc -= csky_length(code);
+		if (!csky_is_straight(text, pc, code, &written))
+			break;
+		if (!(written & BIT(CSKY_REG_L0)))
 			continue;
-		while (nr--)
-			if (!changes_r4(steps[nr], size))
-				return false;
-		return true;
+
+		if (loads_r4(text, pc, code, size)) {
+			while (nr--)
+				if (!changes_r4(steps[nr], size))
+					return false;
+			return true;
+		}
+		if (nr == MAX_STEPS)
+			break;
+		steps[nr++] = code;
 	}
 	return false;
 }

@@ -214,6 +214,48 @@ TEST(variable_arguments_and_no_return)
 	expect_rules(rows, ARRAY_SIZE(rows));
 }
 
+TEST(scheduled_prologue_and_no_return)
+{
+	static const struct row rows[] = {
+		{ 0x1422, SP(0), IN_LR },			/* subi sp, 8 */
+		{ 0xb861, SP(8), IN_LR },			/* st.w r3, (sp, 4) */
+		{ 0xea0d0001, SP(8), IN_LR },			/* movi r13, 1 */
+		{ 0x14d1, SP(8), IN_LR },			/* push r4, lr */
+		{ 0xea040fa0, SP(16), AT(-12) },		/* movi r4, 4000 */
+		{ 0x6c43, SP(16), AT(-12) },			/* mov r1, r0 */
+		{ 0x6392, SP(16), AT(-12) },			/* subu sp, r4 */
+		{ 0x7bcd, SP(4016), AT(-12) },			/* jsr r3 */
+		{ 0x0000, SP(4016), AT(-12), NEVER_RUNS },	/* bkpt */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
+TEST(pool_after_a_switch)
+{
+	static const struct row rows[] = {
+		{ 0x14d1, SP(0), IN_LR },			/* push r4, lr */
+		{ 0x1062, SP(8), AT(-4) },			/* lrw r3, [1f] */
+		{ 0x780c, SP(8), AT(-4) },			/* jmp r3 */
+		{ 0x0000, DATA },				/* .short 0 */
+		{ 0x2000, DATA },				/* 1: .short 0x2000 */
+		{ 0x0001, DATA },				/* .short 1 */
+		{ 0x1491, SP(8), AT(-4) },			/* pop r4, lr */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
+TEST(atomic_trap)
+{
+	static const struct row rows[] = {
+		{ 0xc0002820, SP(0), IN_LR },			/* trap 2 */
+		{ 0x783c, SP(0), IN_LR },			/* rts */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
 TEST(alloca)
 {
 	static const struct row rows[] = {

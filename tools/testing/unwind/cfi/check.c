@@ -132,17 +132,39 @@ static bool ends_call(const struct line *line)
 	       control->target != line->addr + line->len;
 }
 
+/* Whether a row says that there is no frame, both before and after a change to sp. */
+static bool contradicts_code(const struct listing *listing, const struct line *line)
+{
+	const struct line *end = listing->lines + listing->nr;
+	const struct row *row = line->row;
+	int sp = listing->syntax->sp;
+
+	if (!listing->syntax->bare_tables || !row || (int)row->cfa_reg != sp || row->cfa_offset)
+		return false;
+	for (; line + 1 < end && line[1].row == row; line++)
+		if (line_writes(listing, line, sp) && !(line->flags & (LINE_END | LINE_IGNORED)))
+			return true;
+	return false;
+}
+
 static void judge_all(void)
 {
 	const struct listing *listing = &judge.listing;
-	size_t no_cfi = 0;
+	size_t no_cfi = 0, false_cfi = 0;
+	bool contradicted = false;
 
 	for (size_t i = 0; i < listing->nr; i++) {
 		const struct line *line = &listing->lines[i];
 		const struct row *row = line->row;
 
+		if (!i || row != line[-1].row)
+			contradicted = contradicts_code(listing, line);
 		if (line->is_padding || (line->flags & LINE_IGNORED))
 			continue;
+		if (contradicted) {
+			false_cfi++;
+			continue;
+		}
 		if (!row || !row->cfa_known ||
 		    (row->ra_undefined && judge.abi->isa->ra == UNWIND_REG_NONE)) {
 			no_cfi++;
@@ -159,6 +181,8 @@ static void judge_all(void)
 		     image.path);
 	printf("%s: %s, %zu instructions, %zu of them without CFI\n", image.path,
 	       judge.abi->name, listing->nr, no_cfi);
+	if (false_cfi)
+		printf("%zu more are not judged: their CFI ignores a change to sp\n", false_cfi);
 }
 
 static void explain(uint64_t addr)

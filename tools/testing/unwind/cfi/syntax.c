@@ -75,6 +75,7 @@ static const struct syntax syntaxes[] = {
 		.link = 15,
 		.sp = 14,
 		.preserved = 0x34ff0,
+		.bare_tables = true,
 		.calls = "@(bsr|jsr|jsri)",
 		.ends = "@(br|jmp|jmpi|rts|rte|pop)",
 		.loads = "ld.w",

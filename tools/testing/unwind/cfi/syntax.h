@@ -21,6 +21,7 @@ struct syntax {
 	unsigned int sp;
 	uint32_t preserved;		/* registers that a call leaves alone */
 	bool back_chain;		/* every frame begins with the address of the next */
+	bool bare_tables;		/* some assembly has a table that describes nothing */
 	const char *calls;
 	const char *delayed;		/* followed by a delay slot */
 	const char *ends;		/* never going on to the next instruction */
