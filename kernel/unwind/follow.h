@@ -137,6 +137,8 @@ struct unwind_search {
 #define FOLLOW_NO_CALLS		0x04
 /* Replay: the goal is the end of an indirect jump. */
 #define FOLLOW_TO_SWITCH	0x08
+/* Forward: take a branch that skips ahead, before going straight on. */
+#define FOLLOW_SKIP_AHEAD	0x80
 
 /**
  * struct follow_plan - one pass over the code

@@ -104,7 +104,7 @@ static inline bool prefers_target(const struct follow_plan *plan,
 				  unsigned long next, unsigned long target)
 {
 	if (!plan->goal)
-		return false;
+		return plan->flags & FOLLOW_SKIP_AHEAD && target > next;
 	if (next <= plan->goal)
 		return target > next && target <= plan->goal;
 	return target <= plan->goal;

@@ -146,7 +146,9 @@ static enum unwind_end call_by_prologue(struct unwind_search *search,
 
 /* A call ahead proves that there is a frame by then, and a prologue. */
 static enum unwind_end by_first_call(struct unwind_search *search,
-				     unsigned long pc, struct unwind_rule *rule)
+				     unsigned long pc, unsigned int flags,
+				     unsigned int max_work,
+				     struct unwind_rule *rule)
 {
 	enum unwind_end end;
 
@@ -154,8 +156,22 @@ static enum unwind_end by_first_call(struct unwind_search *search,
 	if (end != UNWIND_END_NONE)
 		return end;
 	search->lemma_pc = search->first_call;
-	return forward(search, pc, FOLLOW_INTERRUPTED | FOLLOW_PAST_INDIRECT,
-		       REPLAY_WORK, rule);
+	return forward(search, pc, flags, max_work, rule);
+}
+
+/* In a long unrolled loop, the way to a return or a call is by a side exit. */
+static enum unwind_end by_side_exit(struct unwind_search *search,
+				    unsigned long pc, struct unwind_rule *rule)
+{
+	unsigned int flags = FOLLOW_INTERRUPTED | FOLLOW_SKIP_AHEAD;
+	enum unwind_end end;
+
+	search->first_call = 0;
+	search->lemma_pc = 0;
+	end = forward(search, pc, flags, FORWARD_WORK, rule);
+	if (end != UNWIND_END_NO_RULE || !search->first_call)
+		return end;
+	return by_first_call(search, pc, flags, FORWARD_WORK, rule);
 }
 
 static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
@@ -166,7 +182,9 @@ static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
 	enum unwind_end end;
 
 	if (search->first_call) {
-		end = by_first_call(search, pc, rule);
+		end = by_first_call(search, pc,
+				    FOLLOW_INTERRUPTED | FOLLOW_PAST_INDIRECT,
+				    REPLAY_WORK, rule);
 		if (end != UNWIND_END_NO_RULE)
 			return end;
 	}
@@ -179,9 +197,10 @@ static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
 	 * This may be a leaf, placed after a call that never returns. Pass calls
 	 * only if one between the prologue and here has returned.
 	 */
-	return replay_to_top(search, prologue, pc,
-			     search->live_ra > prologue && search->live_ra <= pc ?
-			     0 : FOLLOW_NO_CALLS, rule);
+	end = replay_to_top(search, prologue, pc,
+			    search->live_ra > prologue && search->live_ra <= pc ?
+			    0 : FOLLOW_NO_CALLS, rule);
+	return end == UNWIND_END_NO_RULE ? by_side_exit(search, pc, rule) : end;
 }
 
 static enum unwind_end try_method(struct unwind_search *search,

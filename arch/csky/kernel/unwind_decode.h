@@ -54,6 +54,8 @@ enum csky_imm16 {
 	CSKY_PUSH	= 0x1f,
 };
 
+#define CSKY_MOV_FP_SP	0x6e3b
+
 /* In the register list of a push or a pop, short or long. */
 #define CSKY_LIST_LR	BIT(4)
 
@@ -136,6 +138,7 @@ u32 csky_previous(struct unwind_text *text, unsigned long pc);
 bool csky_is_straight(struct unwind_text *text, unsigned long pc, u32 code,
 		      u32 *written);
 unsigned long csky_skip_pool(struct unwind_text *text, unsigned long pc);
+bool csky_sp_is_at_saves(struct unwind_text *text, unsigned long pc);
 bool csky_frame_size(struct unwind_text *text, unsigned long pc, u32 *size);
 bool csky_is_literal(struct unwind_text *text, unsigned long pc);
 bool csky_ends_profiler_push(struct unwind_text *text, unsigned long pc);

@@ -17,7 +17,6 @@
 
 #define NOP16			0x6c03
 #define PUSH_LR			0x14d0
-#define MOV_FP_SP		0x6e3b
 #define ADDU_GB_T1		0xc5bc003c
 
 /*
@@ -166,6 +165,32 @@ static bool saves_lr(u32 code)
 	return is_push(code) ? code & CSKY_LIST_LR : code >> 12 == 0xddee2;
 }
 
+/* st.w r8, (sp, n) or stm ry-rz, (sp) */
+static bool may_save_fp(u32 code)
+{
+	return code >> 12 == 0xdd0e2 || (code & 0xfc1fffe0) == 0xd40e1c20;
+}
+
+/*
+ * r8 becomes a frame pointer between its save and the allocation of the locals.
+ * A later copy of sp is only the address of a local.
+ */
+bool csky_sp_is_at_saves(struct unwind_text *text, unsigned long pc)
+{
+	unsigned int i;
+	u32 code;
+
+	for (i = 0; i < MAX_PROLOGUE_GAP; i++) {
+		code = csky_previous(text, pc);
+		if (is_push(code) || may_save_fp(code))
+			return true;
+		if (!code || lowers_sp(code) || is_call(code))
+			break;
+		pc -= csky_length(code);
+	}
+	return false;
+}
+
 /**
  * csky_ends_profiler_push - recognise the push before a call to _mcount
  * @text: the code
@@ -184,7 +209,7 @@ bool csky_ends_profiler_push(struct unwind_text *text, unsigned long pc)
 		return false;
 	code = csky_previous(text, pc - 2);
 	return is_push(code) || saves_lr(code) || lowers_sp(code) ||
-	       code == MOV_FP_SP || code == ADDU_GB_T1;
+	       code == CSKY_MOV_FP_SP || code == ADDU_GB_T1;
 }
 
 /*

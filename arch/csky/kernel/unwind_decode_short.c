@@ -54,7 +54,10 @@ static void decode_short_pair(struct unwind_text *text, unsigned long pc,
 	case 0x6802 ... 0x6803:	/* tst, tstnbz */
 		break;
 	case 0x6c03:	/* mov */
-		add_imm(insn, rz, rx, 0);
+		if (code == CSKY_MOV_FP_SP && !csky_sp_is_at_saves(text, pc))
+			unwind_insn_clobber(insn, rz);
+		else
+			add_imm(insn, rz, rx, 0);
 		break;
 	case 0x7800:	/* jmp */
 		if (rz)

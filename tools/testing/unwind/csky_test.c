@@ -395,6 +395,19 @@ TEST(spill_of_lr_is_no_prologue)
 	expect_rules(rows, ARRAY_SIZE(rows));
 }
 
+TEST(address_of_a_local_in_r8)
+{
+	static const struct row rows[] = {
+		{ 0x14d5, SP(0), IN_LR },			/* push r4-r8, lr */
+		{ 0x1422, SP(24), AT(-4) },			/* subi sp, 8 */
+		{ 0x6e3b, SP(32), AT(-4) },			/* mov r8, sp */
+		{ 0x7bcd, SP(32), AT(-4) },			/* jsr r3 */
+		{ 0x0000, SP(32), AT(-4), NEVER_RUNS },		/* bkpt */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
 TEST(return_address_follows_a_whole_call)
 {
 	static const struct row rows[] = {
@@ -417,6 +430,20 @@ TEST(return_address_follows_a_whole_call)
 	EXPECT(!follows_call(text, HARNESS_TEXT + 5, &callee));
 	EXPECT(!follows_call(text, HARNESS_TEXT + 14, &callee));
 	EXPECT(!follows_call(text, HARNESS_TEXT + 20, &callee));
+}
+
+TEST(long_code_is_left_by_a_side_exit)
+{
+	/* push lr; jsr r3; bt .+4; br .+4; pop lr; and far too many nops. */
+	u16 text[4096] = { 0x14d0, 0x7bcd, 0x0802, 0x0402, 0x1490 };
+	struct unwind_rule rule = {};
+	unsigned int i;
+
+	for (i = 5; i < ARRAY_SIZE(text); i++)
+		text[i] = 0x6c03;
+	EXPECT_EQ(harness_rule(isa, text, sizeof(text), HARNESS_TEXT + 4, true, &rule),
+		  UNWIND_END_NONE);
+	EXPECT_EQ(rule.cfa_offset, 4);
 }
 
 TEST(saved_frame_pointer_is_found)
