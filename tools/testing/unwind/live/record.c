@@ -195,6 +195,7 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	pid_t child = start_stopped(command);
 	struct pollfd event = { .events = POLLIN };
 	bool ended = false;
+	int status = 0;
 	void *page;
 
 	event.fd = syscall(SYS_perf_event_open, attr, child, 0, -1, PERF_FLAG_FD_CLOEXEC);
@@ -209,7 +210,7 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	kill(child, SIGCONT);
 	while (taken < wanted && !ended) {
 		poll(&event, 1, 500);
-		ended = waitpid(child, NULL, WNOHANG);
+		ended = waitpid(child, &status, WNOHANG);
 		drain(page);
 	}
 	kill(-child, SIGKILL);
@@ -219,6 +220,10 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	close(event.fd);
 	if (tap && syscall(SYS_delete_module, "stack_tap", 0))
 		err(1, "cannot unload %s", tap);
+	if (taken < wanted)
+		errx(1, "%s ended with %s %d after %lu of %lu samples", command[0],
+		     WIFSIGNALED(status) ? "signal" : "status",
+		     WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status), taken, wanted);
 }
 
 int main(int argc, char **argv)
@@ -280,7 +285,5 @@ int main(int argc, char **argv)
 	sample(&attr, tap, argv + optind);
 	if (fclose(out))
 		err(1, "%s", path);
-	if (taken < wanted)
-		errx(1, "%s ended after %lu of %lu samples", argv[optind], taken, wanted);
 	return 0;
 }
