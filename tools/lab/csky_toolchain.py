@@ -90,6 +90,8 @@ class Build:
                 f'{verb}-{tool}' for tool in ('binutils', 'gas', 'ld')))
 
     def compiler(self) -> None:
+        # GCC's limits.h goes on to the library's only if that is there now.
+        (self.sysroot / 'usr/include/limits.h').touch()
         self.configure_tool('gcc', GCC_OPTIONS)
         # Debian leaves the manual out, so its check must never look due.
         stamp = self.work / 'build-gcc' / 'gcc' / 's-tm-texi'
