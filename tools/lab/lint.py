@@ -44,34 +44,41 @@ def kernel_doc(base: linux.Linux) -> Iterator[Case]:
                 source.patched(base), silent=True)
 
 
-def series() -> Iterator[Case]:
+def series(version: str) -> Iterator[Case]:
     """What a series must have before it can be mailed."""
-    brought: set[str] = set()
-    for version in linux.supported():
-        patches = patch.load(version)
-        counts = Counter(path for each in patches for path in each.new_files)
-        brought |= set(counts)
-        listed = {patch.locate(version, each.name) for each in patches}
-        yield judge(f'{version}: each patch and file is there once', '\n'.join(
-            [*(f'{path} is brought twice' for path in counts
-               if counts[path] > 1),
-             *(f'{path.name} is not in the series file'
-               for path in patch.directory(version).glob('*.patch')
-               if path not in listed)]))
-        yield judge(f'{version}: tags', '\n'.join(
-            f'{each.name} must have "Assisted-by: LLM" and no Signed-off-by'
-            for each in patches if '\nAssisted-by: LLM' not in each.message
-            or '\nSigned-off-by:' in each.message))
-        yield judge(f'{version}: cover letters', '\n'.join(_missing_covers(
-            version, list(dict.fromkeys(each.group for each in patches)))))
-        text = (patch.directory(version) / 'series').read_text()
-        yield judge(f'{version}: no patch is forgotten', '\n'.join(
-            f'{each.name} is neither listed nor explained'
-            for each in patch.load(patch.NEWEST) if each.name not in text))
+    patches = patch.load(version)
+    counts = Counter(path for each in patches for path in each.new_files)
+    listed = {patch.locate(version, each.name) for each in patches}
+    yield judge(f'{version}: each patch and file is there once', '\n'.join(
+        [*(f'{path} is brought twice' for path in counts if counts[path] > 1),
+         *(f'{path.name} is not in the series file'
+           for path in patch.directory(version).glob('*.patch')
+           if path not in listed)]))
+    yield judge(f'{version}: tags', '\n'.join(
+        f'{each.name} must have "Assisted-by: LLM" and no Signed-off-by'
+        for each in patches if '\nAssisted-by: LLM' not in each.message
+        or '\nSigned-off-by:' in each.message))
+    yield judge(f'{version}: cover letters', '\n'.join(_missing_covers(
+        version, list(dict.fromkeys(each.group for each in patches)))))
+
+
+def new_files() -> Iterator[Case]:
+    brought = overlay.touched(patch.load(patch.NEWEST))
     yield judge('every file is in a patch', '\n'.join(
         path for path in overlay.files() if path not in brought))
     yield judge('every file is in MAINTAINERS', '\n'.join(
         path for path in overlay.files() if not is_maintained(path)))
+
+
+def backport(base: linux.Linux) -> Iterator[Case]:
+    """An older kernel's series keeps up with the newest, and applies."""
+    yield from series(base.version)
+    text = (patch.directory(base.version) / 'series').read_text()
+    yield judge(f'{base.version}: no patch is forgotten', '\n'.join(
+        f'{each.name} is neither listed nor explained'
+        for each in patch.load(patch.NEWEST) if each.name not in text))
+    source.patched(base)
+    yield judge(f'the series applies to {base.release}', '')
 
 
 def _missing_covers(version: str, groups: list[str]) -> Iterator[str]:

@@ -12,6 +12,7 @@ SCRIPT_ARGUMENTS = ('script', '--show-task-events', '--no-inline',
 HEADER = re.compile(r'(.*?) +(-?\d+)/(-?\d+) *(?:PERF_RECORD_(\w+( exec)?))?')
 FRAME = re.compile(r'\t *[0-9a-f]+ (.*) \((.*)\)')
 UNKNOWN = '[unknown]'
+MAX_STACK = 127     # the default of kernel.perf_event_max_stack
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Summary:
     whole: int = 0
     stray: int = 0      # with an address outside executable mappings
     in_threads: int = 0
+    too_deep: int = 0
 
     def __str__(self) -> str:
         if not self.counted:
@@ -60,6 +62,9 @@ class Summary:
             f'{self.stray} hold an address outside executable mappings.',
             f'{self.starting} more are from exec and the dynamic loader, '
             "before libc's start code."]
+        if self.too_deep:
+            lines.append(f'{self.too_deep} of those not counted as whole '
+                         f"stop at perf's limit of {MAX_STACK} frames.")
         if self.in_threads:
             lines.append(f'{self.in_threads} of those not counted as whole '
                          'are from other threads, which start elsewhere.')
@@ -110,6 +115,7 @@ def summarize(samples: list[Sample]) -> Summary:
         summary.counted += 1
         summary.whole += whole
         summary.in_threads += not whole and sample.pid != sample.tid
+        summary.too_deep += not whole and len(sample.frames) >= MAX_STACK
         summary.stray += any(frame.file == UNKNOWN for frame in sample.frames)
     summary.starting = len(samples) - summary.counted
     return summary

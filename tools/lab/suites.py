@@ -11,7 +11,8 @@ def lints(tally: Tally, settings: Settings) -> None:
     base = linux.choose(settings)
     apt.install(lint.PACKAGES)
     tally.run('scripts', lint.scripts)
-    tally.run('series', lint.series)
+    tally.run('series', lambda: lint.series(base.version))
+    tally.run('new files', lint.new_files)
     tally.run('checkpatch', lambda: checkpatch.cases(base))
     tally.run('kernel-doc', lambda: lint.kernel_doc(base))
 
@@ -48,6 +49,9 @@ def perf(tally: Tally, settings: Settings) -> None:
 def series(tally: Tally, settings: Settings) -> None:
     """What maintainers expect of patches, beyond the lints."""
     chosen = settings.each_target(settings.words('TARGET') or stepwise.TARGETS)
+    for version in linux.supported()[1:]:
+        tally.run(f'Linux {version}', lambda: lint.backport(
+            linux.choose(settings.but(LINUX='', LINUX_VERSION=version))))
     tally.run('Sphinx', lambda: docs.cases(linux.choose(settings)))
     for each in chosen:
         tally.run(f'every patch on {each.target.name}',

@@ -33,6 +33,10 @@ class Stacks(unittest.TestCase):
         self.assertEqual(summary(EXEC, sample(), sample()),
                          stacks.Summary(counted=2))
 
+    def test_chains_at_the_limit_count_against_the_share(self) -> None:
+        self.assertEqual(summary(sample(*[WORK] * 127), sample(*[WORK] * 126)),
+                         stacks.Summary(counted=2, too_deep=1))
+
     def test_each_exec_starts_again(self) -> None:
         self.assertEqual(
             summary(EXEC, sample(START), EXEC, sample(LOADER), sample(START)),
