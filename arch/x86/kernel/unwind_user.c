@@ -5,7 +5,9 @@
 #include <linux/mm_types.h>
 #include <linux/perf_event.h>
 #include <linux/unwind_code.h>
+#ifdef CONFIG_UNWIND_USER
 #include <linux/unwind_user.h>
+#endif
 #include <linux/uprobes.h>
 
 #include <asm/ptrace.h>
