@@ -281,7 +281,7 @@ static __always_inline void describe(const struct unwind_isa *isa,
 static bool x86_decode(const struct unwind_isa *isa, struct unwind_text *text,
 		       unsigned long pc, struct unwind_insn *insn)
 {
-	struct x86_fields f;
+	struct x86_fields f = {};
 	unsigned int size;
 	const u8 *code;
 

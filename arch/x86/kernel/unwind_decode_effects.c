@@ -6,16 +6,16 @@
 #include "unwind_decode_effects.h"
 #include "unwind_decode_fields.h"
 
-#define ALU(op)							\
-	[(op)] = TO_RM | BYTE, [(op) + 1] = TO_RM,		\
-	[(op) + 2] = TO_REG | BYTE, [(op) + 3] = TO_REG,	\
-	[(op) + 4] = FIXED, [(op) + 5] = FIXED
-
 const u8 x86_effects[][256] = {
 	[X86_MAP_PRIMARY] = {
 		/* add, or, adc, sbb, and, sub, xor */
-		ALU(0x00), ALU(0x08), ALU(0x10), ALU(0x18),
-		ALU(0x20), ALU(0x28), ALU(0x30),
+		[0x00] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
+		[0x08] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
+		[0x10] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
+		[0x18] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
+		[0x20] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
+		[0x28] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
+		[0x30] = TO_RM | BYTE, TO_RM, TO_REG | BYTE, TO_REG, FIXED, FIXED,
 		/* push and pop of segment registers */
 		[0x06] = PUSH, [0x07] = POP, [0x0e] = PUSH,
 		[0x16] = PUSH, [0x17] = POP,

@@ -18,22 +18,28 @@
 /* pt_regs and both kinds of sigcontext name their registers alike. */
 #define COPY_LOW_REGS(to, from)				\
 do {							\
-	(to)[UNWIND_X86_AX] = (from)->ax;		\
-	(to)[UNWIND_X86_CX] = (from)->cx;		\
-	(to)[UNWIND_X86_DX] = (from)->dx;		\
-	(to)[UNWIND_X86_BX] = (from)->bx;		\
-	(to)[UNWIND_X86_SP] = (from)->sp;		\
-	(to)[UNWIND_X86_BP] = (from)->bp;		\
-	(to)[UNWIND_X86_SI] = (from)->si;		\
-	(to)[UNWIND_X86_DI] = (from)->di;		\
+	unsigned long *__to = (to);			\
+	typeof(from) __from = (from);			\
+							\
+	__to[UNWIND_X86_AX] = __from->ax;		\
+	__to[UNWIND_X86_CX] = __from->cx;		\
+	__to[UNWIND_X86_DX] = __from->dx;		\
+	__to[UNWIND_X86_BX] = __from->bx;		\
+	__to[UNWIND_X86_SP] = __from->sp;		\
+	__to[UNWIND_X86_BP] = __from->bp;		\
+	__to[UNWIND_X86_SI] = __from->si;		\
+	__to[UNWIND_X86_DI] = __from->di;		\
 } while (0)
 
 /* Of the others, only those that the decoder tracks. */
 #define COPY_HIGH_REGS(to, from)			\
 do {							\
-	(to)[UNWIND_X86_R10] = (from)->r10;		\
-	(to)[UNWIND_X86_R11] = (from)->r11;		\
-	(to)[UNWIND_X86_R13] = (from)->r13;		\
+	unsigned long *__to = (to);			\
+	typeof(from) __from = (from);			\
+							\
+	__to[UNWIND_X86_R10] = __from->r10;		\
+	__to[UNWIND_X86_R11] = __from->r11;		\
+	__to[UNWIND_X86_R13] = __from->r13;		\
 } while (0)
 
 static void set_interrupted(struct unwind_walk *walk, unsigned long pc)

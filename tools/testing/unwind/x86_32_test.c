@@ -19,7 +19,7 @@ TEST(pc_thunk_and_pushed_arguments)
 		{ CODE("\xc3") },				/* ret */
 	};
 
-	CHECK(i386, rows, DECOYS);
+	CHECK(i386, DECOYS);
 }
 
 TEST(call_to_the_next_instruction)
@@ -30,7 +30,7 @@ TEST(call_to_the_next_instruction)
 		{ CODE("\xc3"), SP(4) },			/* ret */
 	};
 
-	CHECK(i386, rows, DECOYS);
+	CHECK(i386, DECOYS);
 }
 
 TEST(callee_pops_its_hidden_argument)
@@ -44,7 +44,7 @@ TEST(callee_pops_its_hidden_argument)
 		{ CODE("\xc2\x04\x00") },			/* 1: ret $4 */
 	};
 
-	CHECK(i386, rows, 0);
+	CHECK(i386, 0);
 }
 
 TEST(vsyscall)
@@ -62,7 +62,7 @@ TEST(vsyscall)
 		{ CODE("\xc3"), SP(4) },			/* ret */
 	};
 
-	CHECK(i386, rows, DECOYS);
+	CHECK(i386, DECOYS);
 }
 
 TEST(dynamic_linker_enters_by_a_return)
@@ -73,7 +73,7 @@ TEST(dynamic_linker_enters_by_a_return)
 		{ CODE("\xc2\x0c\x00"), SP(20) },		/* ret $12 */
 	};
 
-	CHECK(i386, rows, DECOYS);
+	CHECK(i386, DECOYS);
 }
 
 TEST(realigned_frame)
@@ -93,7 +93,7 @@ TEST(realigned_frame)
 		{ CODE("\xc3"), SP(4) },			/* ret */
 	};
 
-	CHECK(i386, rows, DECOYS);
+	CHECK(i386, DECOYS);
 }
 
 TEST(realigned_frame_with_no_return)
@@ -110,5 +110,5 @@ TEST(realigned_frame_with_no_return)
 		{ CODE("\xeb\xfc"), REALIGNED(8) },		/* jmp 1b */
 	};
 
-	CHECK(i386, rows, DECOYS);
+	CHECK(i386, DECOYS);
 }

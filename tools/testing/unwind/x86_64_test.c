@@ -11,7 +11,7 @@ TEST(frameless_leaf)
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(pushes_and_a_fixed_frame)
@@ -29,7 +29,7 @@ TEST(pushes_and_a_fixed_frame)
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(frame_pointer_and_alloca)
@@ -37,17 +37,17 @@ TEST(frame_pointer_and_alloca)
 	static const struct row rows[] = {
 		{ CODE("\x55"), SP(8) },			/* push rbp */
 		{ CODE("\x48\x89\xe5"), SP(16), 16 },		/* mov rsp, rbp */
-		{ CODE("\x53"), BP(16, 0), 16 },		/* push rbx */
-		{ CODE("\x50"), BP(16, 8), 16 },		/* push rax */
-		{ CODE("\x48\x29\xfc"), BP(16, 16), 16 },	/* sub rdi, rsp */
-		{ CODE("\xff\xd6"), BP(16, 80), 16 },		/* call *rsi */
-		{ CODE("\x48\x8d\x65\xf8"), BP(16, 80), 16 },	/* lea -8(rbp), rsp */
+		{ CODE("\x53"), BP(0), 16 },			/* push rbx */
+		{ CODE("\x50"), BP(8), 16 },			/* push rax */
+		{ CODE("\x48\x29\xfc"), BP(16), 16 },		/* sub rdi, rsp */
+		{ CODE("\xff\xd6"), BP(80), 16 },		/* call *rsi */
+		{ CODE("\x48\x8d\x65\xf8"), BP(80), 16 },	/* lea -8(rbp), rsp */
 		{ CODE("\x5b"), SP(24), 16 },			/* pop rbx */
 		{ CODE("\x5d"), SP(16), 16 },			/* pop rbp */
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(stack_probe_loop)
@@ -62,7 +62,7 @@ TEST(stack_probe_loop)
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(call_that_falls_into_the_next_function)
@@ -79,7 +79,7 @@ TEST(call_that_falls_into_the_next_function)
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(arguments_that_are_never_popped)
@@ -97,7 +97,7 @@ TEST(arguments_that_are_never_popped)
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(misaligned_call_to_a_local_leaf)
@@ -109,7 +109,7 @@ TEST(misaligned_call_to_a_local_leaf)
 		{ CODE("\xc3") },				/* 1: ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(tail_calls)
@@ -121,7 +121,7 @@ TEST(tail_calls)
 		{ CODE("\xff\xe0"), SP(8) },			/* jmp *rax */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(switch_with_no_other_way_out)
@@ -136,7 +136,7 @@ TEST(switch_with_no_other_way_out)
 		{ CODE("\xc3"), SP(8) },			/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(lazy_binding)
@@ -149,7 +149,7 @@ TEST(lazy_binding)
 		{ CODE("\xff\x25\x02\x02\x00\x00"), SP(24) },	/* jmp *0x202(rip) */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 /* The last push before a call looks like a prologue too. */
@@ -167,7 +167,7 @@ TEST(no_return_by_its_prologue)
 		{ CODE("\xeb\xf4"), SP(32), 16 },		/* jmp 1b */
 	};
 
-	CHECK(x86_64, rows, INDIRECT);
+	CHECK(x86_64, INDIRECT);
 }
 
 TEST(endless_leaf_by_its_caller)
@@ -178,7 +178,7 @@ TEST(endless_leaf_by_its_caller)
 		{ CODE("\xeb\xfc"), SP(16) },			/* jmp 1b */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(landing_pad_at_the_end)
@@ -194,7 +194,7 @@ TEST(landing_pad_at_the_end)
 		{ CODE("\x0f\x0b"), SP(32) },			/* ud2 */
 	};
 
-	CHECK(x86_64, rows, INDIRECT);
+	CHECK(x86_64, INDIRECT);
 }
 
 /* The first cold part throws; the second belongs to a larger frame. */
@@ -214,16 +214,16 @@ TEST(cold_part_that_falls_into_another)
 		{ CODE("\xc3") },				/* ret */
 	};
 
-	CHECK(x86_64, rows, DECOYS);
+	CHECK(x86_64, DECOYS);
 }
 
 TEST(frame_pointer_where_nothing_can_be_followed)
 {
 	static const struct row rows[] = {
 		{ CODE("\xc8\x00\x00\x00") },			/* enter $0, $0 */
-		{ CODE("\xff\xd0"), BP(16, 32), 16 },		/* call *rax */
-		{ CODE("\x0f\x0b"), BP(16, 32), 16 },		/* ud2 */
+		{ CODE("\xff\xd0"), BP(32), 16 },		/* call *rax */
+		{ CODE("\x0f\x0b"), BP(32), 16 },		/* ud2 */
 	};
 
-	CHECK(x86_64, rows, 0);
+	CHECK(x86_64, 0);
 }

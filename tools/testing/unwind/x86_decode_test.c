@@ -10,18 +10,23 @@
 
 #include "harness.h"
 
-#define CODE(bytes)	bytes, sizeof(bytes) - 1
+#define CODE(bytes)	((struct code) { bytes, sizeof(bytes) - 1 })
 #define AT		(HARNESS_TEXT + 64)
+
+struct code {
+	const void *bytes;
+	unsigned int size;
+};
 
 static u8 memory[256];
 static const struct unwind_region region = { HARNESS_TEXT, sizeof(memory), memory };
 static const struct unwind_reader reader = { &region, 1 };
 static struct unwind_text text;
 
-static void load(const void *code, unsigned int size)
+static void load(struct code code)
 {
 	memset(memory, 0xcc, sizeof(memory));
-	memcpy(&memory[AT - HARNESS_TEXT], code, size);
+	memcpy(&memory[AT - HARNESS_TEXT], code.bytes, code.size);
 	unwind_text_init(&text, &reader);
 }
 
@@ -46,7 +51,7 @@ static bool skims_alike(const struct unwind_isa *isa, const u8 *code)
 	u32 clobbers, written;
 	int i;
 
-	load(code, MAX_INSN_SIZE);
+	load((struct code) { code, MAX_INSN_SIZE });
 	if (!unwind_decode(isa, &text, AT, &insn))
 		return false;
 	end = isa->skim(&text, AT, AT + 1, &clobbers);
@@ -96,13 +101,13 @@ TEST(skimming_agrees_with_decoding)
 	EXPECT_EQ(count_failures(&unwind_isa_i386, skims_alike), 0);
 }
 
-static u32 clobbers_of(const char *code, unsigned int size)
+static u32 clobbers_of(struct code code)
 {
 	struct unwind_insn insn;
 
-	load(code, size);
+	load(code);
 	EXPECT(unwind_decode(&unwind_isa_x86_64, &text, AT, &insn));
-	EXPECT_EQ(insn.len, size);
+	EXPECT_EQ(insn.len, code.size);
 	return insn.clobbers;
 }
 
@@ -120,12 +125,13 @@ TEST(written_registers)
 	EXPECT_EQ(clobbers_of(CODE("\x64\x48\x8b\x6c\x24\x08")), bp);	/* from fs:8(rsp) */
 }
 
-static bool ends_in_call(const char *code, unsigned int size)
+static bool ends_in_call(struct code code)
 {
 	unsigned long callee;
 
-	load(code, size);
-	return unwind_isa_x86_64.follows_call(&unwind_isa_x86_64, &text, AT + size, &callee);
+	load(code);
+	return unwind_isa_x86_64.follows_call(&unwind_isa_x86_64, &text, AT + code.size,
+					      &callee);
 }
 
 TEST(what_a_return_address_follows)
@@ -172,7 +178,7 @@ TEST(optimized_uprobe_leaves_sp_alone)
 	static const char code[] = "\x48\x8d\x64\x24\x80\xe8\xf6\x0f\0\0\xc3";
 	struct unwind_rule rule;
 
-	EXPECT_EQ(harness_rule(&unwind_isa_x86_64, CODE(code), HARNESS_TEXT, true, &rule),
+	EXPECT_EQ(harness_rule(&unwind_isa_x86_64, code, sizeof(code), HARNESS_TEXT, true, &rule),
 		  UNWIND_END_NONE);
 	EXPECT_EQ(rule.cfa_offset, 8);
 	load(CODE("\x48\x8d\x64\x24\x80\xe8\xb6\x0f\0\0"));

@@ -32,10 +32,10 @@ struct row {
 	bool entry;
 };
 
-#define CODE(bytes)		bytes, sizeof(bytes) - 1
-#define PADDING(len)		NULL, len
+#define CODE(bytes)		.code = bytes, .len = sizeof(bytes) - 1
+#define PADDING(size)		.len = size
 #define SP(size)		{ size }
-#define BP(bp, below)		{ (bp) + (below), bp }
+#define BP(below)		{ 16 + (below), 16 }
 #define REALIGNED(below)	{ 24 + (below), 24, true }
 
 /* Every other slot of the stack holds a return address too. */
@@ -46,7 +46,8 @@ struct row {
 void check_x86_rows(const struct unwind_isa *isa, const struct row *rows,
 		    unsigned int nr, unsigned int flags);
 
-#define CHECK(abi, rows, flags) \
+/* Check the array called rows. */
+#define CHECK(abi, flags) \
 	check_x86_rows(&unwind_isa_##abi, rows, ARRAY_SIZE(rows), flags)
 
 #endif /* _UNWIND_X86_FRAMES_H */

@@ -79,8 +79,9 @@ CASE(stack_probes, EVERYWHERE)
 #define SP	"%esp"
 #endif
 
-SAMPLED(samples_and_exits) __attribute__((used))
-static void samples_and_exits(void)
+void samples_and_exits(void);
+
+SAMPLED(samples_and_exits) void samples_and_exits(void)
 {
 	RECORD(samples_and_exits);
 	CALLED_BY(work, samples_and_exits);
