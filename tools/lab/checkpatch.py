@@ -51,6 +51,7 @@ def unexcused(output: str) -> str:
         (cache.LAB / 'checkpatch.toml').read_text())['exception']
     return '\n'.join(
         report[0] for report in REPORT.finditer(output)
-        if not any(report[2] == each['type'] and fnmatchcase(report[1], files)
+        if not any(report[2] in each['type'].split()
+                   and fnmatchcase(report[1], files)
                    for each in exceptions
                    for files in each.get('files', ['*'])))

@@ -25,12 +25,12 @@
 /* Where the return address is, before an instruction runs. */
 #define IN_R(n)		(1 << (n))
 #define IN_LR		IN_R(UNWIND_PPC_LR)
-#define IN_SLOT		(1 << 16)
+#define IN_SLOT		0x10000
 /* The slot of the frame that the vDSO pushes for its caller. */
-#define IN_SPARE_SLOT	(1 << 17)
-#define R12_IS_CFA	(1 << 18)
+#define IN_SPARE_SLOT	0x20000
+#define R12_IS_CFA	0x40000
 /* The code does not tell, so the chain must end. */
-#define CUT		(1 << 19)
+#define CUT		0x80000
 /* Data, or code that is only there to be looked at. */
 #define SKIP		0, 0
 

@@ -43,8 +43,9 @@ static bool slot_of(const struct listing *listing, const struct line *line, int3
 
 	/* Where the table goes by a frame pointer, sp is taken to be equal to it. */
 	if (row && line->second != (int)row->cfa_reg &&
-		     line->second != (int)listing->syntax->sp)
-		row = listing->syntax->back_chain ? later_row_by(listing, line, line->second) : NULL;
+	    line->second != (int)listing->syntax->sp)
+		row = listing->syntax->back_chain ?
+		      later_row_by(listing, line, line->second) : NULL;
 	if (!row)
 		return false;
 	*slot = line->offset - row->cfa_offset;
