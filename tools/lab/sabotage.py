@@ -12,8 +12,7 @@ from .settings import Settings
 from .tally import Case, judge
 
 DECODER = Path('arch/mips/kernel/unwind_decode.c')
-# With stores at the wrong address, a slot seems written before it is.  That
-# spoils only the samples that are taken in a prologue.
+# With stores at the wrong address, a slot seems written before it is.
 FAULT = (r'(unwind_insn_add\(insn, UNWIND_OP_STORE,[^;]*)\);', r'\1 + 4096);')
 PASSED_ON = ('CACHE', 'XDG_CACHE_HOME', 'LINUX', 'NO_INSTALL')
 
