@@ -22,7 +22,7 @@ struct Number : Node {
 
 	long value() const override
 	{
-		if (number % 53 == 0)
+		if (number % 101 == 0)
 			throw std::range_error("unlucky " + std::to_string(number));
 		return number;
 	}
