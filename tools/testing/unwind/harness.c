@@ -20,10 +20,12 @@ static bool failed;
 
 void harness_add(const char *file, const char *name, void (*run)(void))
 {
+	const char *slash = strrchr(file, '/');
+
 	tests = reallocarray(tests, nr_tests + 1, sizeof(*tests));
 	if (!tests)
 		abort();
-	tests[nr_tests++] = (struct test) { strrchr(file, '/') + 1, name, run };
+	tests[nr_tests++] = (struct test) { slash ? slash + 1 : file, name, run };
 }
 
 void harness_expect(const char *file, int line, const char *what, long got,
