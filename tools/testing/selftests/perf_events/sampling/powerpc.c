@@ -4,6 +4,7 @@
  */
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include "lib/arch.h"
 #include "lib/runner.h"
@@ -85,6 +86,58 @@ static void nested_signals(const void *looped)
 		fail("the chains cross %u signal frames of %d", found, NESTED_SIGNALS);
 }
 
+extern const char after_yield[];
+
+/* Returns its return address, which its first call moves to the stack. */
+static __opaque unsigned long yield_often(int times)
+{
+	getppid();
+#pragma GCC unroll 1
+	while (times--)
+		asm volatile("li 0, %0; sc\n"
+			     ".globl after_yield; .hidden after_yield; after_yield:"
+			     : : "i"(__NR_sched_yield)
+			     : "r0", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10",
+			       "r11", "r12", "cr0", "ctr", "xer", "memory");
+	return (unsigned long)__builtin_return_address(0);
+}
+
+/* In __switch_to(), the task is still this one and the memory is the next's. */
+static void next_mm_loaded(const void *unused)
+{
+	struct perf_event_attr attr = probe_event("kprobe", false, "__switch_to", 0);
+	int cpu = stay_on_this_cpu(), samples = 0;
+	unsigned long own_caller;
+	struct sample sample;
+	pid_t child = fork();
+
+	/* The child's frames are where the parent's are, with other callers. */
+	must(child >= 0);
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		for (;;)
+			yield_often(1000);
+	}
+
+	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN;
+	sampler_open(&sampler, &attr, -1, cpu);
+	sampler_start(&sampler);
+	own_caller = yield_often(100);
+	sampler_stop(&sampler);
+
+	while (sampler_next(&sampler, &sample)) {
+		if (sample.pid != getpid() || !sample.user.nr ||
+		    sample.user.ip[0] != (unsigned long)after_yield)
+			continue;
+		samples++;
+		if (sample.user.nr > 1 && sample.user.ip[1] != own_caller)
+			fail("the caller is %#llx, not %#lx",
+			     (unsigned long long)sample.user.ip[1], own_caller);
+	}
+	if (samples < 8)
+		fail("too few samples: %d", samples);
+}
+
 /* The PMU interrupt keeps them where a page fault keeps its address and cause. */
 static void pmu_registers_at_fault(const void *unused)
 {
@@ -113,6 +166,7 @@ static void pmu_registers_at_fault(const void *unused)
 int main(int argc, char **argv)
 {
 	add_test(pmu_registers_at_fault, NULL, "pmu_registers_at_fault");
+	add_test(next_mm_loaded, NULL, "next_mm_loaded");
 	add_test(nested_signals, NULL, "nested_signals.sound_stack");
 	add_test(nested_signals, "looped", "nested_signals.looped_back_chain");
 	return run_tests(argc, argv);

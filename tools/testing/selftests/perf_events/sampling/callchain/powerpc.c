@@ -3,9 +3,7 @@
  * Cases for powerpc: each place that the return address can be in, held still
  * for long enough to be sampled.
  */
-#include <sched.h>
 #include <sys/auxv.h>
-#include <sys/wait.h>
 
 #include "window.h"
 
@@ -26,7 +24,9 @@
 #define LOAD_LR		LOAD "0, " LR_SLOT "(1)\n"
 #define SPIN		"li 9, 40; mtctr 9; 1: bdnz 1b\n"
 /* Leaves in LR an address that follows a true call. */
-#define STALE_LR	"bl 2f; b 3f; 2: blr; 3:\n"
+#define STALE_LR	"bl .Lreturn_at_once\n"
+
+asm(".pushsection .text; .Lreturn_at_once: blr; .popsection");
 
 /* The compiler sees a leaf, and adds only the blr. */
 #define ASM_CASE(name, sources, prepare, code)					\
@@ -69,41 +69,3 @@ ASM_CASE(scv_without_frame, IN_SYSCALL | AT_SYS_ENTER, require_scv(),
 	 SAVE_LR SCV_GETPPID LOAD_LR "mtlr 0")
 #endif
 #endif
-
-SAMPLED(yields) __makes_syscalls static void yields(void)
-{
-	raw_syscall(__NR_sched_yield, 0, 0, 0);
-}
-
-/* Its frames are where the parent's are, and hold other return addresses. */
-static __opaque void yield_for_ever(void)
-{
-	for (;;)
-		CALL(yields());
-}
-
-SAMPLED(switches_away) static void switches_away(void)
-{
-	RECORD(switches_away);
-	CALLED_BY(yields, switches_away);
-	WHILE_SAMPLING(switches_away)
-		yields();
-}
-
-/* In __switch_to(), the task is still this one and the memory is the next's. */
-CASE(next_mm_loaded, AT_OWN_EVENT)
-{
-	pid_t child = fork();
-
-	RECORD(next_mm_loaded);
-	must(child >= 0);
-	if (!child) {
-		alarm(60);
-		yield_for_ever();
-	}
-	window.path.may_be_cut = true;
-	window_use(probe_event("kprobe", false, "__switch_to", 0));
-	CALL(switches_away());
-	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
-}

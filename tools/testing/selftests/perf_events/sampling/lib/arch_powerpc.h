@@ -23,19 +23,19 @@ static __always_inline void raw_syscall(long nr, long arg0, long arg1, long arg2
 typedef unsigned long reg_t;
 
 #ifdef __powerpc64__
-#define LOAD_INSN(reg, index)	"ld " reg ", 8 * " index "(5)\n"
+#define LOAD_INSN(reg, index)	"ld " reg ", 8 * " index "(29)\n"
 #else
-#define LOAD_INSN(reg, index)	"lwz " reg ", 4 * " index "(5)\n"
+#define LOAD_INSN(reg, index)	"lwz " reg ", 4 * " index "(29)\n"
 #endif
 
 #define LOAD_REGISTERS								\
 	LOAD_INSN("0", "35") "mtctr 0\n"					\
 	LOAD_INSN("0", "36") "mtlr 0\n"						\
-	".irp n, 0,1,2,3,4,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,"	\
-		"24,25,26,27,28,29,30,31,5\n"					\
+	".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,"	\
+		"23,24,25,26,27,28,30,31,29\n"					\
 	LOAD_INSN("\\n", "\\n")							\
 	".endr\n"
-#define TABLE_REGISTER		"r5"
+#define TABLE_REGISTER		"r29"
 #define SYSCALL_INSN		"sc\n"
 #define STORE_INSN		"stb 0, 0(3)\n"
 #define LOOP_INSN		"b 1b\n"
@@ -46,7 +46,7 @@ typedef unsigned long reg_t;
 #define REG_NR			PERF_REG_POWERPC_R0
 #define REG_ARG0		PERF_REG_POWERPC_R3
 #define REG_ARG1		PERF_REG_POWERPC_R4
-#define REG_TABLE		PERF_REG_POWERPC_R5
+#define REG_TABLE		PERF_REG_POWERPC_R29
 #define LOADED_REGISTERS	(REGS(0, 31) | REG(PERF_REG_POWERPC_CTR) |	\
 				 REG(PERF_REG_POWERPC_LINK))
 #define SYSCALL_CLOBBERS	(REG(0) | REGS(3, 12) | REG(PERF_REG_POWERPC_CTR))

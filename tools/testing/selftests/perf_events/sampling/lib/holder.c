@@ -80,6 +80,8 @@ void holder_start(struct holder *holder, struct perf_event_attr attr)
 	aim_signals(holder, holder->pid ?: getpid());
 	if (!holder->pid) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		/* fork() leaves pages old, which may make them fault. Read the stack. */
+		syscall(__NR_faccessat, -1, (long)holder->values[0][REG_SP], F_OK);
 		raise(SIGSTOP);
 		hold_registers(holder->values[0], holder->action == HOLDER_SPIN);
 	}
