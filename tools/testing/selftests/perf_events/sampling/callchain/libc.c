@@ -85,6 +85,8 @@ CASE(shared_library, EVERYWHERE)
 {
 	RECORD(shared_library);
 	work_info.caller = library_innermost();
+	/* The first call goes through the dynamic linker. */
+	window.path.foreign_frames = 8;
 	WHILE_SAMPLING(shared_library)
 		library_entry(work);
 }

@@ -26,6 +26,8 @@ struct holder {
 	reg_t values[2][64];
 	enum holder_action action;
 	pid_t pid;
+	/* Do so once first: fork() leaves pages old, which may make them fault. */
+	bool reads_stack;
 	struct sampler sampler;
 };
 
