@@ -22,6 +22,10 @@
 #define UNCOMMON_WORK	4
 #define SKIMS_PER_WORK	3
 
+#define PROBE_LOOP_BYTES 24
+
+#define OPCODE_CMP	0x39
+#define OPCODE_JNE	0x75
 #define OPCODE_LEA	0x8d
 #define OPCODE_MOVD	0x7e
 
@@ -174,18 +178,24 @@ static void decode_alu_imm(const struct unwind_isa *isa,
  * -fstack-clash-protection grows a large frame a page at a time, in a loop that
  * ends with "cmp %reg, %sp; jne". Whatever the count, sp leaves it equal to reg.
  */
-static void decode_compare(struct unwind_text *text, unsigned long pc,
-			   const struct x86_fields *f, struct unwind_insn *insn)
+static void decode_short_loop(const struct unwind_isa *isa, struct unwind_text *text,
+			      unsigned long pc, struct unwind_insn *insn)
 {
-	const u8 *next;
+	const u8 *cmp = x86_peek(text, pc - 3, 3);
+	unsigned int reg;
 
-	if (f->memory || f->rm != SP)
+	if (!cmp || cmp[1] != OPCODE_CMP || (cmp[2] & 0xc7) != (0xc0 | SP))
 		return;
-	next = x86_peek(text, pc + f->len, 2);
-	if (next && next[0] == 0x75 && (s8)next[1] < 0) {
-		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, f->reg, 0);
-		insn->len += 2;
+
+	reg = X86_MODRM_REG(cmp[2]);
+	if (x86_is_64bit(isa)) {
+		/* REX.W, and at most REX.R */
+		if ((cmp[0] & ~4) != 0x48)
+			return;
+		reg |= X86_REX_R(cmp[0]) ? 8 : 0;
 	}
+	insn->flow = UNWIND_FLOW_NEXT;
+	unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, reg, 0);
 }
 
 static void decode_group3(const struct x86_fields *f, struct unwind_insn *insn)
@@ -231,6 +241,8 @@ static __always_inline void describe(const struct unwind_isa *isa,
 		insn->flow = action == BRANCH ? UNWIND_FLOW_BRANCH : UNWIND_FLOW_JUMP;
 		if (action == CALL)
 			x86_decode_call(isa, text, pc, insn);
+		else if (f->opcode == OPCODE_JNE && pc - insn->target < PROBE_LOOP_BYTES)
+			decode_short_loop(isa, text, pc, insn);
 		return;
 	}
 
@@ -246,9 +258,6 @@ static __always_inline void describe(const struct unwind_isa *isa,
 		break;
 	case ALU_IMM:
 		decode_alu_imm(isa, f, insn);
-		break;
-	case COMPARE:
-		decode_compare(text, pc, f, insn);
 		break;
 	case FIXED:
 		insn->clobbers |= fixed_clobbers(f);

@@ -20,7 +20,6 @@ const u8 x86_effects[][256] = {
 		[0x06] = PUSH, [0x07] = POP, [0x0e] = PUSH,
 		[0x16] = PUSH, [0x17] = POP,
 		[0x1e] = PUSH, [0x1f] = POP,
-		[0x39]		= COMPARE,
 		[0x40 ... 0x4f]	= TO_OPCODE,		/* inc, dec */
 		[0x50 ... 0x57]	= PUSH | TO_OPCODE,
 		[0x58 ... 0x5f]	= POP | TO_OPCODE,

@@ -16,18 +16,17 @@ enum x86_action {
 	PLAIN		= 0x00,
 	MOVE		= 0x10,
 	ALU_IMM		= 0x20,
-	COMPARE		= 0x30,
-	FIXED		= 0x40,	/* writes registers that it does not name */
-	PUSH		= 0x50,
-	POP		= 0x60,
-	LEAVE		= 0x70,
-	BRANCH		= 0x80,
-	JUMP		= 0x90,
-	CALL		= 0xa0,
-	RETURN		= 0xb0,
-	GROUP3		= 0xc0,
-	GROUP5		= 0xd0,
-	STOP		= 0xe0,
+	FIXED		= 0x30,	/* writes registers that it does not name */
+	PUSH		= 0x40,
+	POP		= 0x50,
+	LEAVE		= 0x60,
+	BRANCH		= 0x70,
+	JUMP		= 0x80,
+	CALL		= 0x90,
+	RETURN		= 0xa0,
+	GROUP3		= 0xb0,
+	GROUP5		= 0xc0,
+	STOP		= 0xd0,
 };
 
 #define ACTION(effect)	((effect) & 0xf0)
