@@ -43,6 +43,7 @@ class Repository:
             env=process.git_environment()).stdout.strip()
 
     def require_identity(self) -> str:
+        apt.install(['git'])
         if not (identity := self.identity()):
             raise LabError('git does not know who you are; set user.name and '
                            'user.email with "git config"')

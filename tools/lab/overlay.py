@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Iterable, Sequence
 
-from . import cache, process
+from . import apt, cache, process
 from .errors import LabError
 from .patch import Patch
 
@@ -54,6 +54,7 @@ def apply_diff(name: str, diff: str, tree: Path, *,
                reverse: bool = False) -> None:
     if not diff:
         return
+    apt.install(['git'])
     # No repository: one around the directory would shift the paths.
     done = process.attempt(
         ['git', 'apply', '--whitespace=nowarn', *(['-R'] if reverse else [])],

@@ -8,7 +8,7 @@ import contextlib
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from . import apt, cache, overlay, patch, process
+from . import cache, overlay, patch, process
 from .linux import Linux
 
 # Lists the files in which a tree may differ from pristine Linux.
@@ -55,7 +55,6 @@ def changes(tree: Path) -> dict[str, bytes]:
 def sync(linux: Linux, tree: Path, patches: Sequence[patch.Patch],
          extra_files: Sequence[str] = ()) -> None:
     """Make a linked tree hold these patches, and files not yet in one."""
-    apt.install(['git'])
     record, before = tree / RECORD, _recorded(tree)
     in_patches = overlay.touched(patches)
     now = sorted({*in_patches, *extra_files})

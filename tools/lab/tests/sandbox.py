@@ -21,7 +21,8 @@ KERNEL = {
         'print "A <a\\@example.org>\\n";\n'
         'print "list\\@example.org\\n" unless grep(/--nol/, @ARGV);\n',
 }
-# Written by hand: its line numbers are off and it has less context than git's.
+OLDER = 'VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 1\n'
+# Not from git: its line numbers are off and it has less context than git's.
 FIX = '''Subject: core: Fix line 10
 
 Why.

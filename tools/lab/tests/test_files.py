@@ -7,10 +7,11 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from lab import apt, cache, guest, initramfs, kconfig, target
+from lab import apt, cache, guest, initramfs, kconfig, linux, process, target
 from lab.errors import LabError
+from lab.settings import Settings
 
-from .sandbox import contents, write_files
+from .sandbox import OLDER, contents, write_files
 
 
 class Files(unittest.TestCase):
@@ -68,6 +69,20 @@ class Files(unittest.TestCase):
                 mock.patch.dict('os.environ', NO_INSTALL='0'), \
                 self.assertRaisesRegex(LabError, 'not Debian 12.*: not-here'):
             apt.install(['not-here'])
+
+    def test_fallback_when_the_download_fails(self) -> None:
+        write_files(self.top / 'linux/6.12', {'Makefile': OLDER,
+                                              'kernel/events/core.c': ''})
+        with mock.patch.dict('os.environ', CACHE=str(self.top)), \
+                mock.patch.object(apt, 'download',
+                                  side_effect=LabError('gone')), \
+                mock.patch.object(process, 'say') as say:
+            self.assertEqual(linux.choose(Settings({})).release, '6.12.1')
+            with self.assertRaisesRegex(LabError, 'gone'):
+                linux.choose(Settings({'LINUX_VERSION': '7.3'}))
+        say.assert_called_once_with(
+            'Cannot fetch Linux 7.3 (gone); using 6.12')
+        self.assertFalse((self.top / 'linux/7.3').exists())
 
     def test_every_target_has_a_console(self) -> None:
         for name in target.names():

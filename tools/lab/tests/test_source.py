@@ -5,9 +5,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from .sandbox import FIX, LINES, Sandbox, contents, write_files
-
-OLDER = 'VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 1\n'
+from .sandbox import FIX, LINES, OLDER, Sandbox, contents, write_files
 
 
 class Source(Sandbox):
