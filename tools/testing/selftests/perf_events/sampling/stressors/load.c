@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "lib/holder.h"
@@ -98,6 +99,11 @@ static void start_load(struct load *load, void (*workload)(void))
 	if (!load->pid) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		sched_setaffinity(0, sizeof(load->cpus), &load->cpus);
+		/*
+		 * A sample at a switch is charged to the next task. On a slow CPU a
+		 * long one can use up the reader's whole slice, time after time.
+		 */
+		setpriority(PRIO_PROCESS, 0, 19);
 		raise(SIGSTOP);
 		workload();
 		fail("the workload returned");
