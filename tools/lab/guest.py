@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Sequence
 
-from . import cache, initramfs, process, qemu, toolchain
+from . import cache, csky_boot, initramfs, process, qemu, toolchain
 from .console import Console, Result, first_complaint
 from .errors import LabError, tail
 from .kernel import Kernel
@@ -95,9 +95,8 @@ class Guest:
                 shutil.copy(self.kernel.image, scratch / 'kernel')
             process.say(f'Booting {self.kernel}')
             command = machine + self._arguments(scratch)
-            if address := self.kernel.target.initrd_address:
-                command += qemu.place_initrd(command, scratch / 'initrd',
-                                             address)
+            if self.kernel.target.arch == 'csky':
+                command = csky_boot.adapt(command, self.kernel.target)
             with qemu.start(command, self.log, self.interactive) as emulator:
                 console = self._watch(emulator)
                 if console.has_files and out:

@@ -107,6 +107,8 @@ def locate(settings: Settings) -> Kernel:
     target, variants = settings.target, settings.words('VARIANT')
     options = kconfig.required(target, variants)
     stock, clang = settings.stock, settings.get('CLANG')
+    if stock:
+        options |= kconfig.parse('\n'.join(target.stock_config))
     base = linux.choose(settings)
     name = '-'.join(['build', target.kernel or target.name, *variants])
     if clang:

@@ -39,20 +39,6 @@ def machine(target: Target) -> list[str]:
             '-display', 'none', '-no-reboot']
 
 
-def place_initrd(command: list[str], initrd: Path, address: int) -> list[str]:
-    """More arguments, to load an initrd and name it in the device tree."""
-    apt.install(['device-tree-compiler'])
-    tree = initrd.with_name('machine.dtb')
-    process.output(['timeout', '--signal=KILL', '60', *command,
-                    '-machine', f'dumpdtb={tree}'])
-    for name, value in (('start', address),
-                        ('end', address + initrd.stat().st_size)):
-        process.output(['fdtput', '-tx', tree, '/chosen',
-                        f'linux,initrd-{name}', f'{value:x}'])
-    return ['-dtb', str(tree), '-device',
-            f'loader,file={initrd},addr={address},force-raw=on']
-
-
 class Emulator:
     def __init__(self, child: subprocess.Popen[bytes],
                  echo: Callable[[bytes], object]) -> None:

@@ -39,11 +39,11 @@ class Target:
     fragments: list[str] = field(default_factory=list)  # files in configs/
     config: list[str] = field(default_factory=list)
     kernel: str = ''            # another target, whose build is the same
+    stock_config: list[str] = field(default_factory=list)   # for STOCK=1
     qemu_package: str = ''
     check_cfi: bool = False     # judge libc and vmlinux on the host too
     cmdline: str = ''
     max_root_mb: int = 200      # memory holds the root twice while it boots
-    initrd_address: int = 0     # for a machine that ignores -initrd
     # The way out for files: QEMU's device on chardev "out", and its node.
     channel: list[str] = field(default_factory=lambda: [
         '-device', 'virtio-serial-pci',
