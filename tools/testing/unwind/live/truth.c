@@ -193,6 +193,27 @@ static void leave_irq_stack(struct unwinding *u)
 		set(&u->frame, u->syntax->sp, old_sp);
 }
 
+/* C code calls x86-64's preemption thunks, which always make a frame record. */
+static bool in_thunk(const struct unwinding *u)
+{
+	const struct symbol *symbol = image_symbol(u->recording->vmlinux, inside(u));
+
+	return u->syntax->machine == EM_X86_64 && !u->frame.interrupted && symbol &&
+	       strstr(symbol->name, "preempt_schedule") && strstr(symbol->name, "_thunk");
+}
+
+static enum step step_thunk(struct unwinding *u)
+{
+	const int bp = 6;
+	struct row row = { .cfa_reg = bp, .cfa_offset = 16 };
+
+	for (int reg = 0; reg < CFI_NR_REGS; reg++)
+		row.regs[reg] = (struct place){ PLACE_REG, reg };
+	row.regs[CFI_RA] = (struct place){ PLACE_SLOT, -8 };
+	row.regs[bp] = (struct place){ PLACE_SLOT, -16 };
+	return apply_row(u, &row);
+}
+
 /* The tables of the kernel's assembly code, where it has any, are not kept true. */
 static enum step step_kernel(struct unwinding *u)
 {
@@ -204,6 +225,9 @@ static enum step step_kernel(struct unwinding *u)
 	if (image_is_compiled(vmlinux, inside(u)))
 		return image_row(vmlinux, inside(u), u->syntax->link, &row) && row.cfa_known ?
 		       apply_row(u, &row) : STEP_LOST;
+
+	if (in_thunk(u))
+		return step_thunk(u);
 
 	regs = sp_of(u) + u->sample->tap.regs_above_sp;
 	if (regs == u->sample->tap.user_regs)
