@@ -58,12 +58,12 @@ test_symbol_files() {
 }
 
 test_other_kernel() {
-	if ! setarch "$(uname -m)" --uname-2.6 true; then
-		echo "Another kernel's recording [Skipped: no setarch]"
+	if ! setarch --uname-2.6 uname -r | grep -q '^2\.6'; then
+		echo "Another kernel's recording [Skipped: cannot change the release]"
 		return
 	fi
 	# With no build ID, another release in the header makes it another kernel.
-	setarch "$(uname -m)" --uname-2.6 \
+	setarch --uname-2.6 \
 		perf kmem --slab record -q -B --no-buildid-mmap -o "${dir}/other.data" true
 	perf kmem -i "${dir}/other.data" --slab --caller stat &> "${dir}/out"
 	grep -q 'symbols are missing' "${dir}/out" || fail "No word of the missing symbols"
