@@ -85,9 +85,16 @@ def modules(kernel: Kernel, builds: list[Build]) -> dict[str, Path]:
 def runtime(compiler: list[str], binaries: list[Path], directory: str,
             env: dict[str, str]) -> dict[str, Path]:
     """The loader, and the libraries for programs that search a directory."""
-    def locate(name: str) -> Path:
+    def ask(name: str) -> Path:
         return Path(process.output([*compiler, f'-print-file-name={name}'],
                                    env=env).strip())
+
+    def locate(name: str) -> Path:
+        # Every MIPS ABI's loader is ld.so.1; only its directory tells.
+        if name == 'ld.so.1' and loader:
+            if (path := ask(f'..{loader[1]}')).is_absolute():
+                return path
+        return ask(name)
 
     text = process.attempt(['readelf', '-ldW', *binaries]).stdout
     loader = re.search(r'program interpreter: (\S+)\]', text)
