@@ -13,6 +13,31 @@
 #include "library.h"
 #include "window.h"
 
+static void do_nothing(void)
+{
+}
+
+static int all_equal(const void *a, const void *b)
+{
+	return 0;
+}
+
+/* A first call goes through the dynamic linker, which has a case of its own. */
+static void __constructor bind_functions(void)
+{
+	struct timespec time = {};
+	int array[2] = {};
+	size_t size = ARRAY_SIZE(array);
+
+	escape(lfind(array, array, &size, sizeof(*array), all_equal));
+	qsort(array, size, sizeof(*array), all_equal);
+	escape(memmove((char *)array + 1, array, READ_ONCE(size)));
+	close(open("/", O_RDONLY));
+	nanosleep(&time, NULL);
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+	library_entry(do_nothing);
+}
+
 static bool outside_anchor(__u64 pc)
 {
 	return !function_holds(window.path.anchor, pc);
