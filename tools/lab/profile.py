@@ -51,7 +51,9 @@ class Recording:
         cache.update(self.directory / 'report.sh', script.encode(), True)
 
     def report(self) -> str:
+        # Left to itself, perf sorts a tracepoint's samples by their text.
         text = self.perf('report', '--stdio', '--children', '--no-inline',
+                         '--sort=comm,dso,sym',
                          '--percent-limit=0.5', '-g', 'graph,5,caller')
         return ''.join(f'{line.rstrip()}\n' for line in text.splitlines())
 
