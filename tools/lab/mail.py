@@ -66,8 +66,8 @@ def export(linux: Linux, into: Path, *, revision: int, sign_off: bool) -> None:
                        if each.group == group]
             directory = into / f'{number:02}-{group}'
             made.repository(
-                *options, *_recipients(tree, group, ''.join(
-                    made.mail(index) for index in members)),
+                *options,
+                *_recipients(tree, group, [patches[at] for at in members]),
                 '-o', directory, f'-{len(members)}', made.hashes[members[-1]])
             _fill_cover(directory, linux, group)
     (into / 'series').write_text(''.join(
@@ -75,7 +75,12 @@ def export(linux: Linux, into: Path, *, revision: int, sign_off: bool) -> None:
         for path in sorted(into.glob('*/*.patch'))))
 
 
-def _recipients(tree: Path, group: str, mails: str) -> list[str]:
+def _recipients(tree: Path, group: str, patches: list[Patch]) -> list[str]:
+    # New files go by name only: searching them for keywords takes minutes.
+    mails = ''.join(
+        each.text() + ''.join(f'diff --git a/{path} b/{path}\n'
+                              for path in each.new_files) for each in patches)
+
     def ask(*options: str) -> list[str]:
         return process.output(
             ['perl', 'scripts/get_maintainer.pl', '--nogit',
