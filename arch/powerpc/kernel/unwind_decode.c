@@ -156,12 +156,6 @@ static void push(struct unwind_insn *insn, unsigned int rs, unsigned int ra,
 		return;
 	}
 
-	/* The kernel calls a function on an interrupt stack. */
-	if (rs == SP && ra != SP && offset > 0) {
-		insn->flow = UNWIND_FLOW_CALL;
-		return;
-	}
-
 	if (is_gpr(rs) && is_base(ra)) {
 		unwind_insn_add(insn, UNWIND_OP_STORE, rs, ra, offset);
 		define(insn, UNWIND_OP_ADD_IMM, ra, ra, offset);

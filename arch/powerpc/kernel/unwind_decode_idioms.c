@@ -160,7 +160,9 @@ enum mcount_kind unwind_ppc_mcount_call(const struct unwind_isa *isa,
  * A function may call the vDSO without a frame, and then reads the error flag
  * from CR. The vDSO's entry points make up for that: they push a frame on their
  * caller's behalf, save LR in it, and push their own. The linker's stub for
- * __tls_get_addr() has no frame either, and returns without a pop.
+ * __tls_get_addr() has no frame either, and returns without a pop. And the
+ * kernel's calls on an interrupt stack, after which r1 is reloaded, link back to
+ * the sp of a function that may have a frame or not.
  */
 bool unwind_ppc_odd_call(const struct unwind_isa *isa,
 			 struct unwind_text *text, unsigned long ra)
@@ -168,6 +170,8 @@ bool unwind_ppc_odd_call(const struct unwind_isa *isa,
 	unsigned long call = ra - INSN_SIZE;
 	u32 next = peek(text, ra);
 
+	if (next == raw_load(isa, 1, 1, 0))
+		return true;
 	if (next == MFCR_R0)
 		return peek(text, call) == PPC_RAW_BCTRL();
 	if (same_but_for_offset(next, PPC_RAW_LD(2, 1, 0)))

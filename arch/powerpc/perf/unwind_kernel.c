@@ -17,18 +17,9 @@
 /* A frame that is sure to be complete, but is not just a link in the chain. */
 #define SITE_SPECIAL_FRAME	UNWIND_PPC_NR_SITES
 
-/* The most instructions that call_do_irq() has after its store. */
-#define STACK_SWITCH_INSNS	4
-
 static unsigned long frame_sp(const struct unwind_walk *walk)
 {
 	return walk->frame.regs[UNWIND_PPC_SP];
-}
-
-/* The first frame of an interrupt stack or of a kernel thread. */
-static bool at_top_of_stack(unsigned long sp)
-{
-	return !((sp + STACK_FRAME_MIN_SIZE) & (THREAD_SIZE - 1));
 }
 
 static bool is_user_entry_frame(unsigned long sp)
@@ -44,27 +35,6 @@ static bool is_tracer_trampoline(unsigned long pc)
 #endif
 	return IS_ENABLED(CONFIG_RETHOOK) &&
 	       pc == (unsigned long)arch_rethook_trampoline;
-}
-
-/* In call_do_irq() or call_do_softirq(), r1 may be on either stack. */
-static bool switches_stack(struct unwind_text *text, unsigned long pc)
-{
-	const int top = THREAD_SIZE - STACK_FRAME_MIN_SIZE;
-	const u32 link = IS_ENABLED(CONFIG_PPC64) ? PPC_RAW_STDU(_R1, 0, top) :
-						    PPC_RAW_STWU(_R1, 0, top);
-	u32 inst;
-	int i;
-
-	for (i = 1; i <= STACK_SWITCH_INSNS; i++) {
-		if (!unwind_text_u32(text, pc - 4 * i, &inst))
-			return false;
-		if ((inst & ~___PPC_RA(31)) == link)
-			return true;
-		/* The last instruction is the one after the call. */
-		if (i > 1 && (inst & 0xfc000001) == PPC_RAW_BL(0))
-			return false;
-	}
-	return false;
 }
 
 /*
@@ -93,11 +63,10 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 		return UNWIND_SITE_CODE;
 
 	if (interrupted)
-		return switches_stack(text, pc) ? SITE_SPECIAL_FRAME :
-		       unwind_ppc_classify(walk, text, pc, true);
+		return unwind_ppc_classify(walk, text, pc, true);
 
 	/* Which calls are made from such frames is fixed, so this can be kept. */
-	if (at_top_of_stack(sp) || is_user_entry_frame(sp) ||
+	if (is_user_entry_frame(sp) ||
 	    (validate_sp(sp, current) && interrupt_frame_regs(sp)) ||
 	    follows_ftrace_branch(text, pc))
 		return SITE_SPECIAL_FRAME;
@@ -118,12 +87,6 @@ static __always_inline void start_frame(struct unwind_frame *frame,
 	frame->pc = regs->nip;
 	frame->interrupted = true;
 	frame->known = ~0U;
-}
-
-static bool follow_back_chain(unsigned long *sp)
-{
-	*sp = READ_ONCE_NOCHECK(*(unsigned long *)*sp);
-	return IS_ALIGNED(*sp, 16) && validate_sp(*sp, current);
 }
 
 static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
@@ -147,13 +110,7 @@ static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
 		return UNWIND_END_NONE;
 	}
 
-	/*
-	 * The top of an interrupt stack links to the frame of the function that
-	 * switched to it, not to that of its caller.
-	 */
-	if ((at_top_of_stack(sp) && !follow_back_chain(&sp)) ||
-	    !follow_back_chain(&sp))
-		return sp ? UNWIND_END_CHECK : UNWIND_END_COMPLETE;
+	sp = READ_ONCE_NOCHECK(*(unsigned long *)sp);
 	return unwind_ppc_return(walk, sp);
 }
 

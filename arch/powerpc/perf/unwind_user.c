@@ -142,9 +142,8 @@ static enum unwind_end cross_signal(struct unwind_walk *walk,
 	if (!unwind_read_word(&walk->reader, frame + layout->pointer, size,
 			      &pointer) ||
 	    !unwind_read_block(&walk->reader, frame + layout->regs, &regs,
-			       ARRAY_SIZE(regs.native) * size))
-		return UNWIND_END_NO_STACK;
-	if (pointer != frame + layout->pointee)
+			       ARRAY_SIZE(regs.native) * size) ||
+	    pointer != frame + layout->pointee)
 		return UNWIND_END_CHECK;
 
 	for (i = PT_TRAP; size != sizeof(long) && i >= 0; i--)

@@ -208,6 +208,18 @@ FUNCTION(tls_stub, ppc64,
 	 { BLR,			0, IN_LR },
 	 { BLR,			0, IN_SLOT, .returns_to = 3 })
 
+/* do_softirq_own_stack(): its sp is not that of a frame, but its caller's. */
+FUNCTION(call_on_another_stack, ppc64,
+	 { MFLR(0),		0, IN_LR },
+	 { STD(0, 1, 16),	0, IN_LR | IN_R(0) },
+	 { PPC_RAW_STDU(1, 31, 32736), 0, IN_SLOT },
+	 { MR(1, 31),		SKIP },
+	 { BCTRL,		256, IN_SLOT },
+	 { LD(1, 1, 0),		256, IN_SLOT },
+	 { LD(0, 1, 16),	0, IN_SLOT },
+	 { MTLR(0),		0, IN_R(0) },
+	 { BLR,			0, IN_LR })
+
 FUNCTION(clone_parent, ppc64,
 	 { PPC_RAW_SC(),	0, IN_LR },
 	 { BNE(5),		0, IN_LR },

@@ -66,6 +66,10 @@ static enum step apply_row(struct unwinding *u, const struct row *row)
 	cfa = (frame->regs[row->cfa_reg] + row->cfa_offset) & u->mask;
 	if ((row->cfa_indirect && !load(u, cfa, &cfa)) || cfa < sp_of(u))
 		return STEP_LOST;
+	/* powerpc assembly code may use the frame pointer, and not say so in its table. */
+	if (u->syntax->back_chain && row->cfa_reg != u->syntax->sp && !frame->interrupted &&
+	    (!load(u, sp_of(u), &value) || value != cfa))
+		return STEP_LOST;
 
 	for (int reg = 0; reg < CFI_NR_REGS; reg++) {
 		const struct place *place = &row->regs[reg];

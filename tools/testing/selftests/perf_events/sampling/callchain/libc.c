@@ -80,6 +80,8 @@ CASE(libc_memmove, IN_USER)
 	size_t size = 200;
 
 	RECORD(libc_memmove);
+	/* Have the dynamic linker bind it first. */
+	escape(memmove(buffer + 8, buffer, READ_ONCE(size)));
 	window.path.foreign_frames = 1;
 	window.target = outside_anchor;
 	WHILE_SAMPLING(libc_memmove)

@@ -137,9 +137,9 @@ static void take_sample(struct cursor *c, const struct perf_event_attr *attr,
 	if (fields & PERF_SAMPLE_STACK_USER)
 		take_stack(c, attr->sample_stack_user, sample);
 	if (fields & PERF_SAMPLE_DATA_SRC) {
-		/* Never 0, so it shows when the fields before it overran. */
+		/* Only a PMU makes it 0, so it shows when the fields before it overran. */
 		sample->data_src = take_word(c);
-		if (!sample->data_src)
+		if (!sample->data_src && attr->type != PERF_TYPE_HARDWARE)
 			reject(c, "data_src is not in its place");
 	}
 	if (fields & PERF_SAMPLE_REGS_INTR)
