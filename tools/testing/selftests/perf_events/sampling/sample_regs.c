@@ -44,7 +44,9 @@ static void check_holder(enum holder_action action, struct perf_event_attr attr,
 		const reg_t *values = holder_next(&holder, &sample);
 
 		check_registers(&sample.regs_user, values, mask);
-		if (attr.sample_regs_intr)
+		/* A PMU's interrupt may skid into the kernel, whose registers are withheld. */
+		if (attr.sample_regs_intr &&
+		    (!sampler_use_pmu || sample.cpumode == PERF_RECORD_MISC_USER))
 			check_registers(&sample.regs_intr, values, mask);
 	}
 	holder_stop(&holder);

@@ -170,6 +170,13 @@ static bool is_complete(const struct perf_event_header *header,
 	return header->type == PERF_RECORD_SAMPLE && !sample->cookie;
 }
 
+/* A PMU's interrupt may come only after the kernel has returned. */
+static bool skidded_to_user(const struct sampler *s, const struct sample *sample)
+{
+	return s->attr.type == PERF_TYPE_HARDWARE && s->attr.exclude_user &&
+	       sample->cpumode == PERF_RECORD_MISC_USER;
+}
+
 bool sampler_next(struct sampler *s, struct sample *sample)
 {
 	const struct perf_event_header *header = (const void *)s->record;
@@ -191,6 +198,6 @@ bool sampler_next(struct sampler *s, struct sample *sample)
 		s->tail += header->size;
 		__atomic_thread_fence(__ATOMIC_SEQ_CST);
 		s->control->data_tail += header->size;
-	} while (!is_complete(header, sample));
+	} while (!is_complete(header, sample) || skidded_to_user(s, sample));
 	return true;
 }
