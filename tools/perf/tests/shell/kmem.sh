@@ -4,7 +4,7 @@
 
 set -eu
 
-dir=$(mktemp -d /tmp/__perf_test.kmem.XXXXX)
+dir=$(mktemp -d /tmp/__perf_test.kmem.XXXXXX)
 trap 'rm -rf "${dir}"' EXIT
 data=${dir}/perf.data
 

@@ -4,7 +4,7 @@
 
 set -eu
 
-data=$(mktemp /tmp/__perf_test.user_regs.XXXXX)
+data=$(mktemp /tmp/__perf_test.user_regs.XXXXXX)
 trap 'rm -f "${data}" "${data}.old"' EXIT
 
 fail() {
