@@ -12,6 +12,7 @@
 #include <asm/text-patching.h>
 #include <asm/unistd.h>
 #include <asm/unwind_isa.h>
+#include <asm/vdso.h>
 
 #include "callchain.h"
 
@@ -78,6 +79,15 @@ static unsigned int trampoline_64(struct unwind_text *text, unsigned long pc,
 static unsigned int trampoline_32(struct unwind_text *text, unsigned long pc,
 				  bool interrupted)
 {
+#ifdef CONFIG_VDSO32
+	void __user *vdso = current->mm->context.vdso;
+
+	/* Until the first handler returns, the page may not be there to read. */
+	if (vdso && pc == VDSO32_SYMBOL(vdso, sigtramp_rt32))
+		return SITE_RT_SIGRETURN_32;
+	if (vdso && pc == VDSO32_SYMBOL(vdso, sigtramp32))
+		return SITE_SIGRETURN_32;
+#endif
 	if (in_syscall_stub(text, pc, interrupted, __NR_rt_sigreturn))
 		return SITE_RT_SIGRETURN_32;
 	if (in_syscall_stub(text, pc, interrupted, __NR_sigreturn))
