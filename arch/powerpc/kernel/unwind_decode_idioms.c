@@ -170,6 +170,9 @@ bool unwind_ppc_odd_call(const struct unwind_isa *isa,
 	unsigned long call = ra - INSN_SIZE;
 	u32 next = peek(text, ra);
 
+	/* The 32-bit _dl_runtime_resolve() keeps LR in its own frame. */
+	if (!is_64(isa) && next == PPC_RAW_MTCTR(3))
+		return true;
 	if (next == raw_load(isa, 1, 1, 0))
 		return true;
 	if (next == MFCR_R0)
