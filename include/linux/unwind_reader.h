@@ -97,7 +97,8 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 /* Until unwind_user_close(), only inline code may run. */
 static __always_inline bool unwind_user_open(const struct unwind_reader *reader)
 {
-	return user_read_access_begin(NULL, reader->size);
+	/* powerpc refuses a length as great as the address space. */
+	return user_read_access_begin(NULL, reader->size - 1);
 }
 
 static __always_inline void unwind_user_close(void)
