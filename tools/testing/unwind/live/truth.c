@@ -236,6 +236,9 @@ static enum step step_kernel(struct unwinding *u)
 	regs = sp_of(u) + u->sample->tap.regs_above_sp;
 	if (regs == u->sample->tap.user_regs)
 		return STEP_DONE;
+	/* C-SKY's system call entry pushes the fifth and sixth arguments. */
+	if (u->syntax->machine == EM_CSKY && regs + 8 == u->sample->tap.user_regs)
+		return STEP_DONE;
 	if (u->frame.interrupted)
 		return step_frameless(u) == STEP_ON && image_is_compiled(vmlinux, inside(u)) ?
 		       STEP_ON : STEP_LOST;
