@@ -42,9 +42,21 @@ def request(options: Options, stock: bool = True) -> str:
     merged = read(DIRECTORY / 'optional.config') | options
     if not stock:
         merged = read(DIRECTORY / 'patched.config') | merged
+    return _text(merged)
+
+
+def trimmed(config: Options, options: Options) -> str:
+    """The input for olddefconfig, which has to come second.
+
+    Under EXPERT, allnoconfig would turn off far more than can be spared.
+    """
+    return _text(config | read(DIRECTORY / 'trim.config') | options)
+
+
+def _text(options: Options) -> str:
     return ''.join(f'# CONFIG_{name} is not set\n' if value == 'n'
                    else f'CONFIG_{name}={value}\n'
-                   for name, value in merged.items())
+                   for name, value in options.items())
 
 
 def verify(wanted: Options, got: Options) -> None:

@@ -77,7 +77,7 @@ class Kernel:
     def configure(self) -> None:
         """Start from allnoconfig, if the request or a Kconfig file changed."""
         request = kconfig.request(self.options, self.stock)
-        key = cache.digest(request, [
+        key = cache.digest(request, kconfig.trimmed({}, {}), [
             text for path, text in source.changes(self.source).items()
             if 'Kconfig' in path])
         stamp = self.directory / '.configured'
@@ -88,6 +88,9 @@ class Kernel:
         self.make(f'Configuring {self}', [
             f'KCONFIG_ALLCONFIG={self.directory}/request.config',
             'allnoconfig'])
+        cache.update(self.directory / '.config',
+                     kconfig.trimmed(self.config, self.options).encode())
+        self.make('Trimming the configuration', ['olddefconfig'])
         kconfig.verify(self.options, self.config)
         stamp.write_text(key)
 
