@@ -108,13 +108,13 @@ static __always_inline void unwind_user_close(void)
 
 /*
  * unwind_read_word() for a run of reads: from user memory that is open, or from
- * the kernel stack last read. @user and @size are constants.
+ * the kernel stack last read. @addr must be aligned. @user and @size are constants.
  */
 static __always_inline bool
 unwind_read_opened(const struct unwind_reader *reader, bool user,
 		   unsigned long addr, unsigned int size, unsigned long *value)
 {
-	if (addr % size || addr - (user ? 0 : reader->low) >= reader->size)
+	if (addr - (user ? 0 : reader->low) >= reader->size)
 		return false;
 
 	if (!user) {

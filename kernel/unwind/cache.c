@@ -3,8 +3,9 @@
  * The rule cache. Nothing is ever invalidated: an address space gets a new tag
  * whenever its code may have changed, and the old entries just age out.
  */
+#include <linux/bitops.h>
 #include <linux/build_bug.h>
-#include <linux/hash.h>
+#include <linux/minmax.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
 
@@ -24,18 +25,18 @@ static bool same_space(const struct unwind_cache_space *space,
 
 static u16 new_tag(struct unwind_rule_cache *cache)
 {
-	cache->last_tag += CACHE_INTERRUPTED + 1;
+	cache->last_tag += CACHE_TAG_STEP;
 	if (cache->last_tag)
 		return cache->last_tag;
 
-	memset(cache->sets, 0, sizeof(cache->sets));
+	memset(cache->ways, 0, sizeof(cache->ways));
 	memset(cache->checked, 0, sizeof(cache->checked));
 	memset(cache->spaces, 0, sizeof(cache->spaces));
-	cache->last_tag = CACHE_INTERRUPTED + 1;
+	cache->last_tag = CACHE_TAG_STEP;
 	return cache->last_tag;
 }
 
-static unsigned int find_space(struct unwind_rule_cache *cache,
+static noinline unsigned int find_space(struct unwind_rule_cache *cache,
 			       const struct unwind_space *id)
 {
 	unsigned int i;
@@ -68,26 +69,93 @@ unsigned int unwind_cache_enter(struct unwind_rule_cache *cache,
 	return cache->tag;
 }
 
+/* The rule for an address, if it has an entry with one. @cache may be NULL. */
+const struct unwind_rule *unwind_cache_rule(struct unwind_rule_cache *cache,
+					    unsigned long pc, bool interrupted)
+{
+	struct unwind_entry *entry;
+
+	if (!cache)
+		return NULL;
+	entry = unwind_cache_find(cache, pc, cache->tag | interrupted);
+	return entry && !entry->site && !entry->end ? &entry->rule : NULL;
+}
+
 /*
- * A return address seen @on_stack will be there in many samples to come. Other
- * entries are seldom used again, so they get only the second way.
+ * A return address seen @on_stack will be there in many samples to come, so it
+ * gets the first way. Other entries are seldom used again.
  */
 void unwind_cache_add(struct unwind_rule_cache *cache,
 		      const struct unwind_entry *entry, bool on_stack)
 {
-	struct unwind_entry *set = unwind_cache_set(cache, entry->pc,
-						    entry->tag);
-	struct unwind_entry *old = unwind_cache_find(cache, entry->pc,
-						     entry->tag);
+	struct unwind_entry *slot = unwind_cache_find(cache, entry->pc, entry->tag);
 
-	if (old) {
-		*old = *entry;
-	} else if (on_stack || !set[0].tag) {
-		if (set[0].tag)
-			set[1] = set[0];
-		set[0] = *entry;
-	} else {
-		set[1] = *entry;
+	if (!slot) {
+		slot = unwind_cache_slot(cache, entry->pc, entry->tag, 0);
+		if (slot->tag && on_stack)
+			*unwind_cache_slot(cache, slot->pc, slot->tag, 1) = *slot;
+		else if (slot->tag)
+			slot = unwind_cache_slot(cache, entry->pc, entry->tag, 1);
+	}
+	*slot = *entry;
+}
+
+static bool same_rule(const struct unwind_rule *a, const struct unwind_rule *b)
+{
+	const u32 *x = (const u32 *)a, *y = (const u32 *)b;
+
+	static_assert(sizeof(*a) == 3 * sizeof(u32));
+	return x[0] == y[0] && x[1] == y[1] && x[2] == y[2];
+}
+
+static void add_line(struct unwind_rule_cache *cache, unsigned long line,
+		     u16 grains, const struct unwind_rule *rule)
+{
+	unsigned int tag = cache->tag | CACHE_LINE;
+	struct unwind_entry *first = unwind_cache_slot(cache, line, tag, 0);
+	struct unwind_entry *slot = unwind_cache_slot(cache, line, tag, 1);
+	bool in_first = first->pc == line && first->tag == tag;
+	bool in_second = slot->pc == line && slot->tag == tag;
+
+	if (in_first && same_rule(&first->rule, rule)) {
+		first->line.grains |= grains;
+		return;
+	}
+	if (in_second && same_rule(&slot->rule, rule)) {
+		slot->line.grains |= grains;
+		return;
+	}
+
+	/* Spare return addresses, and a function's body for its prologue's sake. */
+	if (!first->tag || (first->tag % CACHE_TAG_STEP && !in_first && slot->tag))
+		slot = first;
+	else if (in_second && hweight16(slot->line.grains) > hweight16(grains))
+		return;
+
+	slot->pc = line;
+	slot->line.tag = tag;
+	slot->line.grains = grains;
+	slot->rule = *rule;
+}
+
+/* Keep @rule for every grain of code that lies wholly in a range. */
+void unwind_cache_add_lines(struct unwind_rule_cache *cache, unsigned long start,
+			    unsigned int len, const struct unwind_rule *rule)
+{
+	const unsigned int per_line = LINE_BYTES / LINE_GRAIN;
+	unsigned int offset = start % LINE_BYTES;
+	unsigned int first = (offset + LINE_GRAIN - 1) / LINE_GRAIN;
+	unsigned int end = (offset + len) / LINE_GRAIN;
+	unsigned long line = start - offset;
+
+	while (first < end) {
+		unsigned int last = min(end, per_line);
+
+		if (first < last)
+			add_line(cache, line, (1U << last) - (1U << first), rule);
+		line += LINE_BYTES;
+		end -= last;
+		first = 0;
 	}
 }
 

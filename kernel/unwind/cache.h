@@ -6,15 +6,22 @@
 #ifndef _KERNEL_UNWIND_CACHE_H
 #define _KERNEL_UNWIND_CACHE_H
 
+#include <linux/hash.h>
+
 #include "follow.h"
 
-#define CACHE_SET_BITS		10
-#define CACHE_WAYS		2
+#define CACHE_WAY_BITS		10
 #define CACHE_NR_SPACES		64
 #define CACHE_CHECKED_BITS	6
 
 /* In a tag: the entry is for an interrupted frame. */
 #define CACHE_INTERRUPTED	1
+/* In a tag: the entry is for some of the instructions in a line of code. */
+#define CACHE_LINE		2
+#define CACHE_TAG_STEP		4
+
+#define LINE_BYTES		64
+#define LINE_GRAIN		4
 
 /* In an entry's site: the search is unfinished, and the rest is its method. */
 #define CACHE_RESUME		0x80
@@ -22,11 +29,12 @@
 /**
  * struct unwind_entry - what is known of one address
  * @pc: the address
- * @tag: its address space and CACHE_INTERRUPTED; 0 for an empty entry
+ * @tag: its address space, with CACHE_INTERRUPTED or CACHE_LINE; 0 for an empty entry
  * @site: an enum unwind_site, or %CACHE_RESUME and an enum unwind_method
  * @end: %UNWIND_END_NONE if @rule is valid, else why there is none
  * @plain: the fast path for its kind of stack can apply @rule
  * @key: those four, to be compared at once
+ * @line: for a line, in place of @key: a bit for each LINE_GRAIN bytes that have @rule
  * @rule: the way to the caller
  */
 struct unwind_entry {
@@ -39,6 +47,10 @@ struct unwind_entry {
 			u8 plain : 1;
 		};
 		u32 key;
+		struct {
+			u16 tag;
+			u16 grains;
+		} line;
 	};
 	struct unwind_rule rule;
 };
@@ -62,7 +74,7 @@ struct unwind_cache_space {
 };
 
 struct unwind_rule_cache {
-	struct unwind_entry sets[1 << CACHE_SET_BITS][CACHE_WAYS];
+	struct unwind_entry ways[2][1 << CACHE_WAY_BITS];
 	struct unwind_checked_entry checked[1 << CACHE_CHECKED_BITS];
 	struct unwind_cache_space spaces[CACHE_NR_SPACES];
 	/* The last space walked, of each of user and kernel. */
@@ -76,41 +88,68 @@ struct unwind_rule_cache {
 	struct unwind_search search;
 };
 
+/* Each way has its own hash, so that entries seldom collide in both. */
 static __always_inline struct unwind_entry *
-unwind_cache_set(struct unwind_rule_cache *cache, unsigned long pc, unsigned int tag)
+unwind_cache_slot(struct unwind_rule_cache *cache, unsigned long pc,
+		  unsigned int tag, unsigned int way)
 {
-	u32 index = (u32)pc >> 2 ^ (u32)pc >> (2 + CACHE_SET_BITS) ^ tag;
+	u32 hash = ((u32)pc + tag) * GOLDEN_RATIO_32;
 
-	return cache->sets[index & ((1 << CACHE_SET_BITS) - 1)];
+	if (way)
+		hash *= GOLDEN_RATIO_32;
+	return &cache->ways[way][hash >> (32 - CACHE_WAY_BITS)];
 }
 
 static __always_inline struct unwind_entry *
 unwind_cache_find(struct unwind_rule_cache *cache, unsigned long pc, unsigned int tag)
 {
-	struct unwind_entry *entry = unwind_cache_set(cache, pc, tag);
+	struct unwind_entry *entry = unwind_cache_slot(cache, pc, tag, 0);
 
-	if (likely(entry[0].pc == pc && entry[0].tag == tag))
-		return &entry[0];
-	if (entry[1].pc == pc && entry[1].tag == tag)
-		return &entry[1];
-	return NULL;
+	if (entry->pc == pc && entry->tag == tag)
+		return entry;
+	entry = unwind_cache_slot(cache, pc, tag, 1);
+	return entry->pc == pc && entry->tag == tag ? entry : NULL;
 }
 
-static __always_inline const struct unwind_entry *
+/* Return: whether the entry for @pc has this @key, and if so its @rule. */
+static __always_inline bool
 unwind_cache_find_plain(struct unwind_rule_cache *cache, unsigned long pc,
-			unsigned int tag, u32 key)
+			unsigned int tag, u32 key, const struct unwind_rule **rule)
 {
-	const struct unwind_entry *entry = unwind_cache_set(cache, pc, tag);
+	const struct unwind_entry *entry = unwind_cache_slot(cache, pc, tag, 0);
 
-	if (likely(entry[0].pc == pc && entry[0].key == key))
-		return &entry[0];
-	if (entry[1].pc == pc && entry[1].key == key)
-		return &entry[1];
+	if (unlikely(entry->pc != pc || entry->key != key)) {
+		entry = unwind_cache_slot(cache, pc, tag, 1);
+		if (entry->pc != pc || entry->key != key)
+			return false;
+	}
+	*rule = &entry->rule;
+	return true;
+}
+
+/* The rule for the instruction at @pc, if a search has passed it. */
+static __always_inline const struct unwind_rule *
+unwind_cache_find_line(struct unwind_rule_cache *cache, unsigned long pc)
+{
+	unsigned int tag = cache->tag | CACHE_LINE, way;
+	unsigned long line = pc - pc % LINE_BYTES;
+
+	for (way = 0; way < 2; way++) {
+		const struct unwind_entry *entry = unwind_cache_slot(cache, line, tag, way);
+
+		if (entry->pc == line && entry->tag == tag &&
+		    entry->line.grains >> pc % LINE_BYTES / LINE_GRAIN & 1)
+			return &entry->rule;
+	}
 	return NULL;
 }
 
 unsigned int unwind_cache_enter(struct unwind_rule_cache *cache,
 				const struct unwind_reader *reader);
+const struct unwind_rule *unwind_cache_rule(struct unwind_rule_cache *cache,
+					    unsigned long pc, bool interrupted);
+void unwind_cache_add_lines(struct unwind_rule_cache *cache, unsigned long start,
+			    unsigned int len, const struct unwind_rule *rule);
 void unwind_cache_add(struct unwind_rule_cache *cache,
 		      const struct unwind_entry *entry, bool on_stack);
 const struct unwind_entry *unwind_cache_find_checked(struct unwind_rule_cache *cache,
@@ -139,12 +178,21 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 bool unwind_rule_is_plain(const struct unwind_isa *isa,
 			  const struct unwind_rule *rule);
 unsigned int unwind_run_plain(struct unwind_walk *walk,
-			      struct unwind_rule_cache *cache, u64 *ips,
+			      struct unwind_rule_cache *cache,
+			      const struct unwind_rule *rule, u64 *ips,
 			      unsigned int max);
 bool unwind_rule_is_link(const struct unwind_isa *isa,
 			 const struct unwind_rule *rule);
 unsigned int unwind_run_chain(struct unwind_walk *walk,
 			      struct unwind_rule_cache *cache, u64 *ips,
 			      unsigned int max);
+
+/* Can the fast path for this kind of stack apply @rule? */
+static inline bool unwind_rule_is_fast(const struct unwind_isa *isa,
+				       const struct unwind_rule *rule)
+{
+	return unwind_has_back_chain(isa) ? unwind_rule_is_link(isa, rule) :
+					    unwind_rule_is_plain(isa, rule);
+}
 
 #endif /* _KERNEL_UNWIND_CACHE_H */

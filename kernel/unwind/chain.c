@@ -3,15 +3,16 @@
  * The walk's fast path for a back chain. To open user memory can cost far more
  * than to read it, so that is done once for a whole run of frames.
  */
-#include <linux/stddef.h>
-#include <linux/string.h>
-
 #include "cache.h"
 
 bool unwind_rule_is_link(const struct unwind_isa *isa,
 			 const struct unwind_rule *rule)
 {
-	return !memcmp(rule, isa->call_rule, offsetof(struct unwind_rule, fp));
+	const struct unwind_rule *link = isa->call_rule;
+
+	return rule->cfa_offset == link->cfa_offset &&
+	       rule->cfa.from == link->cfa.from && rule->cfa.slot == link->cfa.slot &&
+	       rule->ra.from == link->ra.from && rule->ra.slot == link->ra.slot;
 }
 
 static __always_inline unsigned int
@@ -24,21 +25,21 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa, ra;
 	const unsigned int tag = cache->tag;
 	const u32 key = unwind_plain_key(tag);
-	u64 *ip;
+	const struct unwind_rule *rule;
+	u64 *ip = ips;
 
-	if (user && !unwind_user_open(&reader))
+	if (sp % size || (user && !unwind_user_open(&reader)))
 		return 0;
 
-	for (ip = ips; ip != ips + max; ip++) {
-		if (!unwind_cache_find_plain(cache, pc, tag, key) ||
-		    !unwind_read_opened(&reader, user, sp, size, &cfa) ||
-		    cfa <= sp ||
+	do {
+		if (!unwind_read_opened(&reader, user, sp, size, &cfa) ||
+		    cfa <= sp || cfa % size ||
 		    !unwind_read_opened(&reader, user, cfa + ra_offset, size, &ra))
 			break;
-		*ip = pc;
+		*ip++ = pc;
 		pc = ra;
 		sp = cfa;
-	}
+	} while (ip != ips + max && unwind_cache_find_plain(cache, pc, tag, key, &rule));
 
 	if (user)
 		unwind_user_close();
@@ -48,16 +49,17 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 	walk->frame.pc = pc;
 	walk->frame.pc_slot = sp + ra_offset;
 	walk->frame.known = 1U << walk->isa->sp;
+	walk->frame.interrupted = false;
 	*frame_sp = sp;
 	return ip - ips;
 }
 
 /**
  * unwind_run_chain - pass the frames that the cache knows to be plain links
- * @walk: at a return address, with an isa whose call rule is a back chain
+ * @walk: at such a frame, with an isa whose call rule is a back chain
  * @cache: its cache
  * @ips: where their addresses go
- * @max: room in @ips
+ * @max: room in @ips; not 0
  *
  * Whatever is out of the ordinary is left for the walk to judge.
  *

@@ -32,6 +32,25 @@ static enum step conclude(struct unwind_search *search,
 	return STEP_FOUND;
 }
 
+static enum step conclude_by_rule(struct unwind_search *search,
+				  const struct unwind_rule *known,
+				  struct unwind_rule *rule)
+{
+	struct unwind_track *track = &search->track;
+	struct unwind_caller caller;
+
+	/* Most paths have done nothing to the frame. */
+	if (!track->now.nr_stores &&
+	    !(unwind_rule_inputs(known) & (frame_changes(search) | ~track->frame_regs)) &&
+	    current_sp(search) == search->isa->sp) {
+		*rule = *known;
+		return STEP_FOUND;
+	}
+
+	unwind_caller_by_rule(track, known, &caller);
+	return conclude(search, &caller, rule);
+}
+
 static enum step leave(struct unwind_search *search,
 		       const struct follow_plan *plan, u32 ra,
 		       struct unwind_rule *rule)
@@ -51,8 +70,7 @@ static const struct unwind_rule *rule_after_call(struct unwind_search *search,
 		return search->isa->call_rule;
 	if (ra == search->lemma_pc)
 		return &search->lemma;
-	return search->known_rule ? search->known_rule(search->context, ra, false) :
-				    NULL;
+	return unwind_cache_rule(search->cache, ra, false);
 }
 
 /* The rule at the indirect jump that ends at @end, before its delay slot. */
@@ -61,9 +79,9 @@ static const struct unwind_rule *rule_at_switch(struct unwind_search *search,
 {
 	if (end == search->lemma_pc)
 		return &search->lemma;
-	if (!search->known_rule || search->insn.nr_ops)
+	if (search->insn.nr_ops)
 		return NULL;
-	return search->known_rule(search->context, end - search->insn.len, true);
+	return unwind_cache_rule(search->cache, end - search->insn.len, true);
 }
 
 static void note_call_sp(struct unwind_search *search)
@@ -82,34 +100,13 @@ static void note_body(struct unwind_search *search)
 						       &search->body);
 }
 
-/* A bit for each frame pointer that is not as it was at the start. */
-static unsigned int changed_fp(const struct unwind_search *search)
-{
-	const u8 *fp = search->isa->fp;
-	unsigned int i, changed = 0;
-
-	for (i = 0; i < UNWIND_NR_FP && fp[i] != UNWIND_REG_NONE; i++)
-		if (track_get(&search->track, fp[i]) != fp[i])
-			changed |= 1U << i;
-	return changed;
-}
-
-static void note_peer(struct unwind_search *search, unsigned long ra)
-{
-	search->peers[search->path.nr_peers++] = ra;
-	search->changed_fp |= changed_fp(search);
-}
-
 static enum step call(struct unwind_search *search,
 		      const struct follow_plan *plan, unsigned long ra,
 		      struct unwind_rule *rule)
 {
-	struct unwind_track *track = &search->track;
-	struct follow_path *path = &search->path;
 	const struct unwind_rule *known;
-	struct unwind_caller caller;
 
-	track->now.known &= ~search->isa->call_clobbers;
+	search->track.now.known &= ~search->isa->call_clobbers;
 	note_call_sp(search);
 
 	if (plan->goal) {
@@ -120,16 +117,11 @@ static enum step call(struct unwind_search *search,
 	}
 
 	known = rule_after_call(search, ra);
-	if (known) {
-		unwind_caller_by_rule(track, known, &caller);
-		return conclude(search, &caller, rule);
-	}
+	if (known)
+		return conclude_by_rule(search, known, rule);
 
 	if (!search->first_call)
 		search->first_call = ra;
-	if (path->nr_peers < FOLLOW_MAX_PEERS && !path->saved_ra &&
-	    current_sp(search) == search->isa->sp)
-		note_peer(search, ra);
 	return STEP_ON;
 }
 
@@ -158,7 +150,7 @@ static void note_switch(struct unwind_search *search, unsigned long end)
 	    current_sp(search) != search->isa->sp || search->insn.nr_ops)
 		return;
 	search->switch_pc = end - search->insn.len;
-	search->switch_changed_fp = changed_fp(search);
+	search->switch_changed = frame_changes(search);
 }
 
 static enum step indirect_jump(struct unwind_search *search,
@@ -167,7 +159,6 @@ static enum step indirect_jump(struct unwind_search *search,
 {
 	const struct unwind_isa *isa = search->isa;
 	const struct unwind_rule *known;
-	struct unwind_caller caller;
 
 	if (plan->goal) {
 		if (left_function(search))
@@ -179,10 +170,8 @@ static enum step indirect_jump(struct unwind_search *search,
 		return STEP_DEAD;
 	}
 	known = rule_at_switch(search, pc);
-	if (known) {
-		unwind_caller_by_rule(&search->track, known, &caller);
-		return conclude(search, &caller, rule);
-	}
+	if (known)
+		return conclude_by_rule(search, known, rule);
 	if (frame_popped(search))
 		return leave(search, plan, current_ra(search), rule);
 
@@ -301,19 +290,22 @@ enum unwind_end unwind_follow(struct unwind_search *search,
 	bool had_indirect = search->first_indirect;
 	enum step step;
 
-	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED));
+	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED), !plan->goal);
 	search->has_body = false;
-	search->changed_fp = 0;
 	for (;;) {
 		step = run(search, &pc, plan->goal, min(limit, search->budget));
 		if (step == STEP_ON)
 			step = transfer(search, plan, &pc, rule);
+		else if (step == STEP_KNOWN)
+			step = conclude_by_rule(search, search->known, rule);
 		else if (step == STEP_FOUND &&
 			 !unwind_rule_for_end(&search->track, rule))
 			step = STEP_DEAD;
 
-		if (step == STEP_FOUND)
+		if (step == STEP_FOUND) {
+			search->nr_spans = close_spans(search);
 			return UNWIND_END_NONE;
+		}
 		if (step == STEP_ON)
 			continue;
 

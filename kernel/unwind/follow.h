@@ -11,7 +11,7 @@
 
 #define FOLLOW_MAX_FORKS	96
 #define FOLLOW_VISITED_BITS	9
-#define FOLLOW_MAX_PEERS	4
+#define FOLLOW_MAX_SPANS	24
 
 /* The ways to a rule, in the order in which they are tried. */
 enum unwind_method {
@@ -22,11 +22,22 @@ enum unwind_method {
 	UNWIND_NR_METHODS
 };
 
+/* Code on a path, all through which the frame is the same. */
+struct follow_span {
+	unsigned long start;
+	u32 end;	/* the low bits */
+	/* Those of unwind_track.frame_regs that are not as at the start. */
+	u32 changed;
+};
+
 /* What a path has passed, other than changes to registers. */
 struct follow_path {
 	/* The highest sp at a call, or VALUE_UNKNOWN before the first. */
 	u32 call_sp;
-	u8 nr_peers;
+	/* Entries in unwind_search.spans; the last is still growing. */
+	u32 span_end;
+	u32 span_changed;
+	u8 nr_spans;
 	/* It has passed a store of the return address register. */
 	bool saved_ra;
 	bool past_indirect;
@@ -80,11 +91,11 @@ struct pushed_state {
  * @live_ra: for an interrupted frame, its return address register or 0
  * @walk: optional; a walk that is at this frame, to try rules on
  * @method: the first method to try; set to the last one tried
- * @known_rule: optional; the rule for an address, if there is one already
+ * @cache: optional; rules that are known already
  * @trace: optional; called for each instruction that is followed
- * @context: for those two
- * @nr_peers: entries in @peers
- * @peers: return addresses for which the rule found holds as well
+ * @context: for @trace
+ * @nr_spans: entries in @spans
+ * @spans: code that was passed on the way to the rule
  * @switch_pc: if not 0, an indirect jump for which it holds too
  *
  * It must be zeroed before its first use.
@@ -96,13 +107,12 @@ struct unwind_search {
 	unsigned long live_ra;
 	struct unwind_walk *walk;
 	enum unwind_method method;
-	const struct unwind_rule *(*known_rule)(void *context, unsigned long pc,
-						bool interrupted);
+	struct unwind_rule_cache *cache;
 	void (*trace)(void *context, unsigned long pc,
 		      const struct unwind_insn *insn);
 	void *context;
-	unsigned int nr_peers;
-	unsigned long peers[FOLLOW_MAX_PEERS];
+	unsigned int nr_spans;
+	struct follow_span spans[FOLLOW_MAX_SPANS];
 	unsigned long switch_pc;
 
 	/* private: */
@@ -115,9 +125,10 @@ struct unwind_search {
 	/* Set by a replay: the rule at the first call that it passed. */
 	bool has_body;
 	struct unwind_rule body;
-	/* A bit for each of unwind_isa.fp that had changed at a peer. */
-	u8 changed_fp;
-	u8 switch_changed_fp;
+	/* The frame's registers that had changed at switch_pc. */
+	u32 switch_changed;
+	bool use_lines;
+	const struct unwind_rule *known;
 
 	struct pushed_state pushed;
 	struct follow_path path;
@@ -161,6 +172,19 @@ static inline bool call_rule_holds(struct unwind_search *search,
 	const struct unwind_isa *isa = search->isa;
 
 	return isa->call_rule && !isa->breaks_call_rule(isa, &search->text, ra);
+}
+
+/* The registers that @rule reads. */
+static inline u32 unwind_rule_inputs(const struct unwind_rule *rule)
+{
+	const struct unwind_loc locs[] = { rule->cfa, rule->ra, rule->fp[0], rule->fp[1] };
+	unsigned int i;
+	u32 regs = 0;
+
+	for (i = 0; i < sizeof(locs) / sizeof(locs[0]); i++)
+		if (locs[i].from < UNWIND_FROM_CFA_SLOT)
+			regs |= 1U << locs[i].from % UNWIND_NR_REGS;
+	return regs;
 }
 
 enum unwind_end unwind_follow(struct unwind_search *search,

@@ -8,19 +8,8 @@
 
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
-
-static const struct unwind_rule *known_rule(void *context, unsigned long pc,
-					    bool interrupted)
-{
-	struct unwind_rule_cache *cache = context;
-	struct unwind_entry *entry = unwind_cache_find(cache, pc,
-						       cache->tag | interrupted);
-
-	if (!entry || entry->site != UNWIND_SITE_CODE ||
-	    entry->end != UNWIND_END_NONE)
-		return NULL;
-	return &entry->rule;
-}
+/* The most code that one search leaves its rule for. */
+#define MAX_KEPT_BYTES	1024
 
 static unsigned long live_ra(const struct unwind_walk *walk)
 {
@@ -59,27 +48,41 @@ static enum unwind_end examine(struct unwind_walk *walk,
 	end = unwind_find_rule(search, entry->pc, interrupted, &entry->rule);
 	if (end == UNWIND_END_BUDGET)
 		entry->site = CACHE_RESUME | search->method;
+	entry->plain = !end && unwind_rule_is_fast(isa, &entry->rule);
 	return end;
 }
 
-static void add(struct unwind_rule_cache *cache, struct unwind_entry entry,
-		bool on_stack)
+/*
+ * The rule holds further along the path, wherever the registers that it reads
+ * are unchanged, until sp first moves. Later samples may fall there, and later
+ * searches can end there.
+ */
+static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule *rule)
 {
-	const struct unwind_isa *isa = cache->search.isa;
+	struct unwind_search *search = &cache->search;
+	const struct follow_span *span = search->spans;
+	unsigned int len, room = MAX_KEPT_BYTES;
+	u32 inputs = unwind_rule_inputs(rule);
 
-	entry.plain = !entry.site && !entry.end &&
-		      (unwind_has_back_chain(isa) ?
-		       unwind_rule_is_link(isa, &entry.rule) :
-		       unwind_rule_is_plain(isa, &entry.rule));
-	unwind_cache_add(cache, &entry, on_stack);
+	if (inputs & ~search->track.frame_regs)
+		return;
+
+	for (; span < search->spans + search->nr_spans && room; span++) {
+		if (span->changed & 1U << search->isa->sp)
+			break;
+		if (span->changed & inputs)
+			continue;
+		len = min(room, span->end - (u32)span->start);
+		unwind_cache_add_lines(cache, span->start, len, rule);
+		room -= len;
+	}
 }
 
 static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 		 const struct unwind_entry *entry)
 {
 	struct unwind_search *search = &cache->search;
-	struct unwind_entry peer = *entry;
-	unsigned int i;
+	struct unwind_entry waypoint;
 
 	/* The page may be there next time. */
 	if (search->text.missed && entry->end != UNWIND_END_NONE &&
@@ -91,25 +94,24 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 	if (kind != UNWIND_TEXT_FIXED)
 		return;
 
+	if (!entry->end && search->nr_spans)
+		keep_path(cache, &entry->rule);
+
 	/* With these, a search from nearby ends at its first call or switch. */
 	if (search->switch_pc) {
-		peer.pc = search->switch_pc;
-		add(cache, peer, true);
-	}
-	peer.tag = cache->tag;
-	for (i = 0; i < search->nr_peers; i++) {
-		peer.pc = search->peers[i];
-		add(cache, peer, false);
+		waypoint = *entry;
+		waypoint.pc = search->switch_pc;
+		unwind_cache_add(cache, &waypoint, true);
 	}
 	if (search->lemma_pc) {
-		peer = (struct unwind_entry) {
-			.pc = search->lemma_pc,
-			.tag = cache->tag,
-			.rule = search->lemma,
-		};
-		add(cache, peer, false);
+		waypoint.pc = search->lemma_pc;
+		waypoint.key = 0;
+		waypoint.tag = cache->tag;
+		waypoint.plain = unwind_rule_is_fast(search->isa, &search->lemma);
+		waypoint.rule = search->lemma;
+		unwind_cache_add(cache, &waypoint, false);
 	}
-	add(cache, *entry, entry->tag == cache->tag);
+	unwind_cache_add(cache, entry, entry->tag == cache->tag);
 }
 
 /**
@@ -143,16 +145,16 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 		search->walk = walk;
 		search->live_ra = live_ra(walk);
 		/* What it learns from other entries would go unchecked. */
-		search->known_rule = kind == UNWIND_TEXT_FIXED ? known_rule :
-								 NULL;
-		search->context = cache;
-		search->nr_peers = 0;
+		search->cache = kind == UNWIND_TEXT_FIXED ? cache : NULL;
+		search->nr_spans = 0;
 		search->switch_pc = 0;
 		search->lemma_pc = 0;
 		search->method = entry ? entry->site & ~CACHE_RESUME :
 					 UNWIND_BY_RETURN;
 
-		cache->scratch = (struct unwind_entry) { .pc = pc, .tag = tag };
+		cache->scratch.pc = pc;
+		cache->scratch.key = 0;
+		cache->scratch.tag = tag;
 		cache->scratch.end = examine(walk, search, kind,
 					     &cache->scratch);
 		entry = &cache->scratch;

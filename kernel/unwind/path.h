@@ -8,7 +8,7 @@
 #include <linux/hash.h>
 #include <linux/string.h>
 
-#include "follow.h"
+#include "cache.h"
 
 #define SKIM_BYTES_PER_WORK	32
 
@@ -16,11 +16,13 @@ enum step {
 	STEP_ON,
 	STEP_DEAD,
 	STEP_FOUND,
+	/* The path has come to code whose rule is unwind_search.known. */
+	STEP_KNOWN,
 };
 
 static inline u32 current_sp(const struct unwind_search *search)
 {
-	return track_get(&search->track, search->isa->sp);
+	return search->track.regs[search->isa->sp];
 }
 
 static inline u32 current_ra(const struct unwind_search *search)
@@ -110,13 +112,16 @@ static inline bool prefers_target(const struct follow_plan *plan,
 	return target <= plan->goal;
 }
 
-static inline void begin(struct unwind_search *search, bool at_call)
+/* With @use_lines, the pass ends at code that the cache knows, and notes its own. */
+static inline void begin(struct unwind_search *search, bool at_call, bool use_lines)
 {
 	unwind_track_init(&search->track, search->isa, !at_call);
 	search->path = (struct follow_path) {
 		.call_sp = at_call ? search->isa->sp : VALUE_UNKNOWN,
+		.span_changed = ~0U,
 	};
 	search->nr_forks = 0;
+	search->use_lines = use_lines && search->cache;
 	if (!++search->epoch) {
 		memset(search->visited, 0, sizeof(search->visited));
 		search->epoch = 1;
@@ -143,21 +148,68 @@ static __always_inline unsigned long skim(struct unwind_search *search,
 	return end;
 }
 
+/* Those of the frame's registers that are not as they were at the start. */
+static inline u32 frame_changes(const struct unwind_search *search)
+{
+	const struct unwind_track *track = &search->track;
+
+	return (track->now.changed | ~track->now.known) & track->frame_regs;
+}
+
+/* Note that the path has passed this code, with the registers as they are now. */
+static __always_inline void note_span(struct unwind_search *search,
+				      unsigned long start, unsigned long end)
+{
+	struct follow_path *path = &search->path;
+	u32 changed = frame_changes(search);
+
+	if ((u32)start != path->span_end || changed != path->span_changed) {
+		struct follow_span *span = &search->spans[path->nr_spans];
+
+		if (path->nr_spans == FOLLOW_MAX_SPANS)
+			return;
+		if (path->nr_spans++)
+			span[-1].end = path->span_end;
+		span->start = start;
+		span->changed = changed;
+		path->span_changed = changed;
+	}
+	path->span_end = end;
+}
+
+/* The path has led to a rule. Return: its number of spans. */
+static inline unsigned int close_spans(struct unwind_search *search)
+{
+	unsigned int nr = search->path.nr_spans;
+
+	if (nr)
+		search->spans[nr - 1].end = search->path.span_end;
+	return nr;
+}
+
 /* Follow straight-line code; return the first instruction that is not. */
 static __always_inline enum step run(struct unwind_search *search,
 				     unsigned long *at, unsigned long goal,
 				     unsigned int limit)
 {
 	struct unwind_insn *insn = &search->insn;
-	unsigned long pc = *at;
+	unsigned long pc = *at, start;
 
 	while (pc != goal) {
 		if (search->text.work++ >= limit)
 			return STEP_DEAD;
 
+		start = pc;
 		pc = skim(search, pc, goal);
 		if (pc == goal)
 			break;
+		if (search->use_lines) {
+			search->known = unwind_cache_find_line(search->cache, pc);
+			if (search->known) {
+				note_span(search, start, pc);
+				return STEP_KNOWN;
+			}
+		}
 		if (!decode(search, pc))
 			return STEP_DEAD;
 		if (unlikely(insn->flow == UNWIND_FLOW_STOP) &&
@@ -167,6 +219,8 @@ static __always_inline enum step run(struct unwind_search *search,
 			search->trace(search->context, pc, insn);
 
 		pc += insn->len;
+		if (search->use_lines)
+			note_span(search, start, pc);
 		if (insn->flow != UNWIND_FLOW_NEXT) {
 			*at = pc;
 			return STEP_ON;

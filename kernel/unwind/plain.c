@@ -5,18 +5,21 @@
  */
 #include "cache.h"
 
+/* The offsets keep every slot aligned, so long as sp is. */
 bool unwind_rule_is_plain(const struct unwind_isa *isa,
 			  const struct unwind_rule *rule)
 {
-	int i;
+	int i, slots = rule->ra.slot;
 
-	for (i = 0; i < UNWIND_NR_FP; i++)
-		if (rule->fp[i].from != isa->fp[i] &&
-		    rule->fp[i].from != UNWIND_FROM_CFA_SLOT)
+	for (i = 0; i < UNWIND_NR_FP; i++) {
+		if (rule->fp[i].from != (rule->fp[i].slot ? UNWIND_FROM_CFA_SLOT : isa->fp[i]))
 			return false;
+		slots |= rule->fp[i].slot;
+	}
 
 	return (rule->cfa.from == isa->sp || rule->cfa.from == isa->fp[0]) &&
-	       rule->cfa_offset > 0 && rule->ra.from == UNWIND_FROM_CFA_SLOT;
+	       rule->cfa_offset > 0 && rule->ra.from == UNWIND_FROM_CFA_SLOT &&
+	       !((rule->cfa_offset | slots * UNWIND_SLOT_UNIT) & (isa->word_size - 1));
 }
 
 static __always_inline unsigned long slot_at(unsigned long cfa,
@@ -25,19 +28,10 @@ static __always_inline unsigned long slot_at(unsigned long cfa,
 	return cfa + loc.slot * UNWIND_SLOT_UNIT;
 }
 
-static void load_fp(struct unwind_walk *walk, int i, unsigned long slot)
-{
-	const struct unwind_isa *isa = walk->isa;
-	unsigned long value;
-
-	walk->frame.known &= ~(1U << isa->fp[i]);
-	if (unwind_read_word(&walk->reader, slot, isa->word_size, &value))
-		unwind_frame_set(&walk->frame, isa->fp[i], value & isa->addr_mask);
-}
-
 static __always_inline unsigned int
-run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
-    unsigned int max, bool user, unsigned int size)
+run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
+    const struct unwind_rule *rule, u64 *ips, unsigned int max, bool user,
+    unsigned int size)
 {
 	const struct unwind_isa *isa = walk->isa;
 	const struct unwind_reader reader = walk->reader;
@@ -45,50 +39,54 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 	const unsigned int tag = cache->tag, sp_reg = isa->sp;
 	const u32 key = unwind_plain_key(tag);
 	struct unwind_frame *frame = &walk->frame;
-	unsigned long pc = frame->pc, sp = frame->regs[sp_reg];
+	unsigned long pc = frame->pc, sp = frame->regs[sp_reg] & isa->addr_mask;
 	/* Many frames save a frame pointer and few use it: note only where. */
-	unsigned long fp0_slot = 0, fp1_slot = 0, ra_slot = 0;
-	u64 *ip, *end = ips + max;
+	unsigned long fp_slots[UNWIND_NR_FP] = {}, ra_slot = 0, value;
+	u64 *ip = ips, *end = ips + max;
+	u32 known = 1U << sp_reg;
+	int i;
 
-	if (user && !unwind_user_open(&reader))
+	if (sp % size || (user && !unwind_user_open(&reader)))
 		return 0;
 
-	for (ip = ips; ip != end; ip++) {
-		const struct unwind_entry *entry;
-		unsigned long cfa = sp, ra;
+	do {
+		unsigned long cfa = sp + rule->cfa_offset;
 
-		entry = unwind_cache_find_plain(cache, pc, tag, key);
-		if (!entry)
-			break;
-
-		if (unlikely(entry->rule.cfa.from != sp_reg)) {
-			if (fp0_slot) {
-				if (!unwind_read_opened(&reader, user, fp0_slot,
-							size, &cfa))
+		if (unlikely(rule->cfa.from != sp_reg)) {
+			if (fp_slots[0]) {
+				if (!unwind_read_opened(&reader, user, fp_slots[0], size, &cfa))
 					break;
 			} else if (frame->known & 1U << isa->fp[0]) {
 				cfa = frame->regs[isa->fp[0]];
 			} else {
 				break;
 			}
-			cfa &= isa->addr_mask;
-			if (cfa + entry->rule.cfa_offset <= sp)
+			cfa = (cfa & isa->addr_mask) + rule->cfa_offset;
+			if (cfa <= sp || cfa % size)
 				break;
 		}
 
-		cfa += entry->rule.cfa_offset;
-		if (!unwind_read_opened(&reader, user, slot_at(cfa, entry->rule.ra),
-					size, &ra))
+		if (!unwind_read_opened(&reader, user, slot_at(cfa, rule->ra), size, &value))
 			break;
-
-		ra_slot = slot_at(cfa, entry->rule.ra);
-		if (entry->rule.fp[0].from == UNWIND_FROM_CFA_SLOT)
-			fp0_slot = slot_at(cfa, entry->rule.fp[0]);
-		if (entry->rule.fp[1].from == UNWIND_FROM_CFA_SLOT)
-			fp1_slot = slot_at(cfa, entry->rule.fp[1]);
-		*ip = pc;
-		pc = ra & mask;
+		ra_slot = slot_at(cfa, rule->ra);
+		if (rule->fp[0].slot)
+			fp_slots[0] = slot_at(cfa, rule->fp[0]);
+		if (rule->fp[1].slot)
+			fp_slots[1] = slot_at(cfa, rule->fp[1]);
+		*ip++ = pc;
+		pc = value & mask;
 		sp = cfa;
+	} while (ip != end && unwind_cache_find_plain(cache, pc, tag, key, &rule));
+
+	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++) {
+		unsigned long slot = i ? fp_slots[1] : fp_slots[0];
+
+		if (!slot) {
+			known |= frame->known & 1U << isa->fp[i];
+		} else if (unwind_read_opened(&reader, user, slot, size, &value)) {
+			frame->regs[isa->fp[i]] = value & mask;
+			known |= 1U << isa->fp[i];
+		}
 	}
 
 	if (user)
@@ -99,27 +97,27 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 	frame->pc = pc;
 	frame->pc_slot = ra_slot;
 	frame->regs[sp_reg] = sp;
-	if (fp0_slot)
-		load_fp(walk, 0, fp0_slot);
-	if (fp1_slot)
-		load_fp(walk, 1, fp1_slot);
+	frame->known = known;
+	frame->interrupted = false;
 	return ip - ips;
 }
 
 /**
  * unwind_run_plain - pass the frames that the cache knows to be plain
- * @walk: at a return address
+ * @walk: at a plain frame
  * @cache: its cache
+ * @rule: that frame's
  * @ips: where their addresses go
- * @max: room in @ips
+ * @max: room in @ips; not 0
  *
  * Whatever is out of the ordinary is left for the walk to judge.
  *
  * Return: the number of frames passed.
  */
 unsigned int unwind_run_plain(struct unwind_walk *walk,
-			      struct unwind_rule_cache *cache, u64 *ips,
+			      struct unwind_rule_cache *cache,
+			      const struct unwind_rule *rule, u64 *ips,
 			      unsigned int max)
 {
-	return UNWIND_SPECIALISE(run, walk, cache, ips, max);
+	return UNWIND_SPECIALISE(run, walk, cache, rule, ips, max);
 }

@@ -217,8 +217,7 @@ static enum step call(struct unwind_search *search,
 		      const struct follow_plan *plan, unsigned long ra,
 		      struct unwind_rule *rule)
 {
-	struct follow_path *path = &search->path;
-	const struct unwind_rule *known = NULL;
+	const struct unwind_rule *known;
 	u32 sp = current_sp(search);
 
 	if (!may_be_aligned(search, plan, sp))
@@ -229,15 +228,11 @@ static enum step call(struct unwind_search *search,
 		if (!note_body(search, plan, true))
 			return STEP_DEAD;
 	} else if (!(plan->flags & PUSHED_CALLEE)) {
-		if (search->known_rule)
-			known = search->known_rule(search->context, ra, false);
+		known = unwind_cache_rule(search->cache, ra, false);
 		if (known)
 			return conclude_by_rule(search, plan, known, rule);
 		if (is_dead_end(&search->pushed, ra))
 			return STEP_DEAD;
-		if (sp == search->isa->sp && !(path->flags & PATH_LEFT) &&
-		    path->nr_peers < FOLLOW_MAX_PEERS)
-			search->peers[path->nr_peers++] = ra;
 	}
 
 	pass_call(search, plan, ra, search->insn.target);
@@ -410,7 +405,7 @@ static bool start_path(struct unwind_search *search,
 	bool at_call = !at_entry && !(plan->flags & FOLLOW_INTERRUPTED);
 	unsigned long callee = 0;
 
-	begin(search, at_call);
+	begin(search, at_call, !at_entry && !(plan->flags & PUSHED_TO_BODY));
 	search->path.call_sp = at_entry ? unwind_value_add(isa->sp, isa->word_size) :
 					  VALUE_UNKNOWN;
 	search->path.floor = isa->sp;
@@ -470,6 +465,8 @@ enum unwind_end unwind_pushed_follow(struct unwind_search *search,
 		step = run(search, &pc, plan->goal, min(limit, search->budget));
 		if (step == STEP_ON)
 			step = transfer(search, plan, &pc, rule);
+		else if (step == STEP_KNOWN)
+			step = conclude_by_rule(search, plan, search->known, rule);
 		else if (step == STEP_FOUND)
 			step = arrive(search, rule);
 

@@ -5,6 +5,7 @@
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 
+#include "path.h"
 #include "pushed.h"
 
 /* Each method is within a walk's budget, so that a fresh walk gets further. */
@@ -127,7 +128,7 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 {
 	struct pushed_state *state = &search->pushed;
 	const struct pushed_call *dead_end;
-	unsigned int nr_peers;
+	unsigned int nr_spans;
 	enum unwind_end end;
 
 	for (;;) {
@@ -137,7 +138,8 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 		if (end)
 			return end;
 
-		nr_peers = search->path.nr_peers;
+		/* A path from another cold part must not end in this one. */
+		nr_spans = search->path.flags & PATH_FAR_JUMP ? 0 : close_spans(search);
 		dead_end = find_dead_end(search, pc);
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
@@ -148,8 +150,7 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 		state->dead_ends[state->nr_dead_ends++] = dead_end->ra;
 	}
 
-	if (rule->cfa.from == search->isa->sp)
-		search->nr_peers = nr_peers;
+	search->nr_spans = nr_spans;
 	return UNWIND_END_NONE;
 }
 
@@ -354,7 +355,7 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 					struct unwind_rule *rule)
 {
 	/* Generated code must get to the frame pointer within one walk. */
-	unsigned int max_work = search->walk && !search->known_rule ?
+	unsigned int max_work = search->walk && !search->cache ?
 				GENERATED_WORK : METHOD_WORK;
 	/* What an earlier attempt saw is lost; assume that it saw everything. */
 	u8 seen = SEEN_MISALIGNED | SEEN_INDIRECT;
@@ -362,7 +363,6 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 	unsigned int budget = search->budget, max_text_work = text->max_work;
 	enum unwind_end end;
 
-	search->nr_peers = 0;
 	search->pushed.nr_dead_ends = 0;
 	if (interrupted && !unwind_text_has(text, pc, 1))
 		return UNWIND_END_NO_TEXT;

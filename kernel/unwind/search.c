@@ -13,20 +13,6 @@
 #define MAX_SCAN_BYTES	(48 * 1024)
 #define SCAN_BYTES_PER_WORK	48
 
-/* In a prologue, a register may be about to be saved, and then changed. */
-static bool holds_further_on(const struct unwind_isa *isa,
-			     const struct unwind_rule *rule,
-			     unsigned int changed_fp)
-{
-	int i;
-
-	for (i = 0; i < UNWIND_NR_FP; i++)
-		if (changed_fp & 1U << i &&
-		    rule->fp[i].from != UNWIND_FROM_CFA_SLOT)
-			return false;
-	return rule->ra.from == UNWIND_FROM_CFA_SLOT && rule->cfa.from == isa->sp;
-}
-
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 			       unsigned int flags, unsigned int max_work,
 			       struct unwind_rule *rule)
@@ -36,12 +22,8 @@ static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 		.max_work = max_work,
 		.flags = flags,
 	};
-	enum unwind_end end = unwind_follow(search, &plan, rule);
 
-	if (end == UNWIND_END_NONE &&
-	    holds_further_on(search->isa, rule, search->changed_fp))
-		search->nr_peers = search->path.nr_peers;
-	return end;
+	return unwind_follow(search, &plan, rule);
 }
 
 static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
@@ -263,14 +245,14 @@ enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
 	enum unwind_end end;
 
 	search->switch_pc = 0;
-	search->nr_peers = 0;
 	if (!interrupted && call_rule_holds(search, pc)) {
 		*rule = *search->isa->call_rule;
 		return UNWIND_END_NONE;
 	}
 
 	end = try_methods(search, pc, interrupted, rule);
-	if (end || !holds_further_on(search->isa, rule, search->switch_changed_fp))
+	if (end || rule->ra.from != UNWIND_FROM_CFA_SLOT ||
+	    unwind_rule_inputs(rule) & search->switch_changed)
 		search->switch_pc = 0;
 	return end;
 }

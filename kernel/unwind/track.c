@@ -36,7 +36,7 @@ void unwind_track_init(struct unwind_track *track, const struct unwind_isa *isa,
 		.known = interrupted ? isa->tracked | track->frame_regs :
 				       preserved,
 	};
-	track->written = 0;
+	track->regs[isa->sp] = isa->sp;
 	/* Before the first mark there is nothing to come back to. */
 	track->undoable = ~0U;
 }
@@ -91,12 +91,14 @@ bool unwind_track_set(struct unwind_track *track, unsigned int reg, u32 value)
 			return false;
 		track->undo[track->now.nr_undo++] = (struct track_undo) {
 			.reg = reg,
-			.value = track->written & bit ? track->regs[reg] : reg,
+			.value = track->now.changed & bit ? track->regs[reg] : reg,
 		};
 		track->undoable |= bit;
 	}
 	track->regs[reg] = value;
-	track->written |= bit;
+	track->now.changed |= bit;
+	if (value == reg)
+		track->now.changed ^= bit;
 	track->now.known |= bit;
 	return true;
 }

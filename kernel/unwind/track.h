@@ -43,6 +43,8 @@ static inline bool value_below(u32 a, u32 b)
 /* All that is needed to come back to a point on the path. */
 struct track_mark {
 	u32 known;
+	/* Registers whose entry in regs[] is to be used; others are as at the start. */
+	u32 changed;
 	u8 nr_loads;
 	u8 nr_stores;
 	u8 nr_undo;
@@ -67,8 +69,6 @@ struct unwind_track {
 	u32 frame_regs;
 	/* Registers that have an undo entry since the last mark. */
 	u32 undoable;
-	/* Registers whose entry in regs[] is to be used; others are as at the start. */
-	u32 written;
 	u32 regs[UNWIND_NR_REGS];
 	/* Where each symbol from SYM_FIRST_LOAD was loaded from, if anywhere. */
 	u32 loads[TRACK_MAX_LOADS];
@@ -80,7 +80,7 @@ static inline u32 track_get(const struct unwind_track *track, unsigned int reg)
 {
 	if (!(track->now.known & 1U << reg))
 		return VALUE_UNKNOWN;
-	return track->written & 1U << reg ? track->regs[reg] : reg;
+	return track->now.changed & 1U << reg ? track->regs[reg] : reg;
 }
 
 static inline void track_mark(struct unwind_track *track,

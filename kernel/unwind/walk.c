@@ -10,6 +10,7 @@
 
 /* In instructions followed; a frame whose rule is in the cache costs one. */
 #define WALK_BUDGET		1900
+#define FAST_FRAMES_PER_WORK	4
 #define MAX_STACK_SWITCHES	16
 
 struct walk_state {
@@ -53,6 +54,18 @@ enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 					       UNWIND_END_NO_STACK;
 }
 
+/* The same, with no call for a value that is in a register. */
+static __always_inline enum unwind_end
+fetch(struct unwind_walk *walk, struct unwind_loc loc, unsigned long cfa,
+      unsigned long *slot, unsigned long *value)
+{
+	if (loc.from >= UNWIND_NR_REGS || !(walk->frame.known & 1U << loc.from))
+		return unwind_fetch(walk, loc, cfa, slot, value);
+	*slot = 0;
+	*value = walk->frame.regs[loc.from] & walk->isa->addr_mask;
+	return UNWIND_END_NONE;
+}
+
 static enum unwind_end switch_stack(struct walk_state *state)
 {
 	return state->switches++ < MAX_STACK_SWITCHES ? UNWIND_END_NONE :
@@ -90,7 +103,7 @@ static enum unwind_end apply(struct walk_state *state,
 	enum unwind_end end;
 	int i;
 
-	end = unwind_fetch(walk, rule->cfa, 0, &slot, &cfa);
+	end = fetch(walk, rule->cfa, 0, &slot, &cfa);
 	if (end)
 		return end;
 	/* A back chain ends with a null link. */
@@ -99,7 +112,7 @@ static enum unwind_end apply(struct walk_state *state,
 
 	cfa = (cfa + rule->cfa_offset) & isa->addr_mask;
 	end = check_cfa(state, rule, cfa) ?:
-	      unwind_fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
+	      fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
 	if (end) {
 		if (end == UNWIND_END_NO_RULE && rule->ra.from < UNWIND_NR_REGS)
 			walk->spare_budget = state->budget;
@@ -107,7 +120,7 @@ static enum unwind_end apply(struct walk_state *state,
 	}
 
 	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++)
-		if (!unwind_fetch(walk, rule->fp[i], cfa, &slot, &fp[i]))
+		if (!fetch(walk, rule->fp[i], cfa, &slot, &fp[i]))
 			known |= 1U << isa->fp[i];
 	while (i--)
 		frame->regs[isa->fp[i]] = fp[i];
@@ -195,21 +208,20 @@ find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 	return entry;
 }
 
-static __always_inline unsigned int run_cached(struct walk_state *state,
-					       struct unwind_rule_cache *cache,
-					       u64 *ips, unsigned int max)
+/* Pass this frame and those after it, for as long as they are the usual kind. */
+static __always_inline unsigned int run_fast(struct walk_state *state,
+					     struct unwind_rule_cache *cache,
+					     const struct unwind_rule *rule,
+					     u64 *ips, unsigned int max)
 {
 	struct unwind_walk *walk = state->walk;
 	unsigned int nr;
 
-	if (walk->frame.interrupted)
-		return 0;
-
-	max = min(max, state->budget);
+	max = min(max, state->budget * FAST_FRAMES_PER_WORK + 1);
 	nr = unwind_has_back_chain(walk->isa) ?
 	     unwind_run_chain(walk, cache, ips, max) :
-	     unwind_run_plain(walk, cache, ips, max);
-	state->budget -= nr;
+	     unwind_run_plain(walk, cache, rule, ips, max);
+	state->budget -= nr / FAST_FRAMES_PER_WORK;
 	return nr;
 }
 
@@ -247,19 +259,29 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 	frame->pc_slot = 0;
 
 	while (!end) {
-		nr += run_cached(&state, cache, ips + nr, max - nr);
+		const struct unwind_rule *rule = NULL;
+		unsigned int passed = 0;
+		bool fast;
+
 		if (nr == max || !state.budget) {
 			end = nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
 			break;
 		}
 		state.budget--;
 
-		entry = unwind_cache_find(cache, frame->pc,
-					  tag | frame->interrupted);
-		if (unlikely(!entry || entry->site || entry->end)) {
-			entry = find_special(&state, cache, entry);
-			if (!entry)
-				return nr;
+		entry = unwind_cache_find(cache, frame->pc, tag | frame->interrupted);
+		if (!entry && frame->interrupted)
+			rule = unwind_cache_find_line(cache, frame->pc);
+
+		if (rule) {
+			fast = unwind_rule_is_fast(walk->isa, rule);
+		} else {
+			/* An unfinished search has an end, too. */
+			if (!entry || entry->end || entry->site == UNWIND_SITE_HIDDEN) {
+				entry = find_special(&state, cache, entry);
+				if (!entry)
+					return nr;
+			}
 			if (entry->site || entry->end) {
 				bool doubtful = nr && !frame->interrupted &&
 						entry->site >= UNWIND_SITE_ARCH;
@@ -271,10 +293,17 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 					nr--;
 				continue;
 			}
+			rule = &entry->rule;
+			fast = entry->plain;
 		}
 
-		ips[nr++] = frame->pc;
-		end = apply(&state, &entry->rule);
+		if (fast)
+			passed = run_fast(&state, cache, rule, ips + nr, max - nr);
+		nr += passed;
+		if (!passed) {
+			ips[nr++] = frame->pc;
+			end = apply(&state, rule);
+		}
 	}
 
 	walk->end = end;

@@ -74,7 +74,7 @@ static const struct unwind_walk_ops kernel_ops = {
 void csky_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 			struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	walk.isa = &unwind_isa_csky;
 	walk.ops = &kernel_ops;

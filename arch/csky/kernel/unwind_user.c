@@ -46,7 +46,7 @@ static const struct unwind_walk_ops user_ops = {
 void csky_unwind_user(struct perf_callchain_entry_ctx *entry,
 		      struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	walk.isa = &unwind_isa_csky;
 	walk.ops = &user_ops;

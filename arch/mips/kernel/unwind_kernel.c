@@ -107,7 +107,7 @@ static const struct unwind_walk_ops kernel_ops = {
 void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 			struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	walk.isa = &mips_unwind_isas[IS_ENABLED(CONFIG_64BIT) ?
 				     MIPS_UNWIND_N64 : MIPS_UNWIND_O32].isa;

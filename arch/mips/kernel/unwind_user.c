@@ -180,7 +180,7 @@ static noinline void walk_past_stubs(struct perf_callchain_entry_ctx *entry,
 void perf_callchain_user(struct perf_callchain_entry_ctx *entry,
 			 struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 	u32 start = entry->nr;
 
 	if (!unwind_code_enabled())

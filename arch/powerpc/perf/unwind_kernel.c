@@ -151,7 +151,7 @@ static unsigned long snapshot_sp(const struct pt_regs *regs)
 void perf_callchain_kernel_exact(struct perf_callchain_entry_ctx *entry,
 				 struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	walk.isa = IS_ENABLED(CONFIG_PPC64) ? &unwind_isa_ppc64 :
 					      &unwind_isa_ppc32;

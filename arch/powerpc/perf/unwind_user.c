@@ -242,7 +242,7 @@ static void stop_perf_from_deleting_entries(struct perf_callchain_entry_ctx *ent
 void perf_callchain_user_exact(struct perf_callchain_entry_ctx *entry,
 			       struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	stop_perf_from_deleting_entries(entry);
 	if (unlikely(has_foreign_byte_order(regs) || is_new_thread(regs))) {

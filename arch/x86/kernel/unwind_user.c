@@ -178,7 +178,7 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
 			  struct pt_regs *regs)
 {
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	if (!begin(&walk, regs))
 		return false;
@@ -191,7 +191,7 @@ bool unwind_user_by_code(struct unwind_stacktrace *trace,
 			 unsigned int max_entries)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	struct unwind_walk walk;
+	struct unwind_walk walk __uninitialized;
 
 	BUILD_BUG_ON(sizeof(*trace->entries) != sizeof(u64));
 

@@ -60,7 +60,7 @@ static void empty_cache(const struct machine *machine)
 	memset(&cache, 0, sizeof(cache));
 	cache.search.trace = trace;
 	if (machine->header.flags & FUZZ_OLD_CACHE) {
-		cache.last_tag = -2 * (CACHE_INTERRUPTED + 1);
+		cache.last_tag = -2 * CACHE_TAG_STEP;
 		cache.search.epoch = -2;
 	}
 }
