@@ -14,6 +14,8 @@
 
 /* How much longer to look for a return, once there is a switch to go past. */
 #define WORK_AFTER_INDIRECT	48
+/* In a function with more calls than this ahead, the prologue is the quicker way. */
+#define MAX_CALLS_AHEAD		64
 
 static enum step conclude(struct unwind_search *search,
 			  const struct unwind_caller *caller,
@@ -122,7 +124,14 @@ static enum step call(struct unwind_search *search,
 
 	if (!search->first_call)
 		search->first_call = ra;
-	return STEP_ON;
+	if (++search->nr_calls < MAX_CALLS_AHEAD)
+		return STEP_ON;
+
+	/* Another function would have made a frame of its own by now. */
+	if (current_sp(search) == search->isa->sp && !search->path.saved_ra)
+		search->nr_spans = close_spans(search);
+	search->nr_forks = 0;
+	return STEP_DEAD;
 }
 
 /* Has the path taken the frame down, as it would before a tail call? */
@@ -239,6 +248,9 @@ static enum step transfer(struct unwind_search *search,
 	const struct unwind_insn *insn = &search->insn;
 	u32 ra;
 
+	/* A path that has been at a call before finds that out at the next branch. */
+	if (insn->flow == UNWIND_FLOW_CALL)
+		return execute(search) ? call(search, plan, *pc, rule) : STEP_DEAD;
 	if (insn->flow == UNWIND_FLOW_STOP || revisited(search, *pc))
 		return STEP_DEAD;
 
@@ -260,8 +272,6 @@ static enum step transfer(struct unwind_search *search,
 	switch (insn->flow) {
 	case UNWIND_FLOW_JUMP:
 		return jump(search, plan, pc);
-	case UNWIND_FLOW_CALL:
-		return call(search, plan, *pc, rule);
 	case UNWIND_FLOW_TAIL_CALL:
 		ra = track_get(&search->track, insn->reg);
 		if (ra != VALUE_UNKNOWN)
@@ -292,6 +302,9 @@ enum unwind_end unwind_follow(struct unwind_search *search,
 
 	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED), !plan->goal);
 	search->has_body = false;
+	search->nr_calls = 0;
+	if (!plan->goal)
+		search->nr_spans = 0;
 	for (;;) {
 		step = run(search, &pc, plan->goal, min(limit, search->budget));
 		if (step == STEP_ON)
@@ -303,7 +316,8 @@ enum unwind_end unwind_follow(struct unwind_search *search,
 			step = STEP_DEAD;
 
 		if (step == STEP_FOUND) {
-			search->nr_spans = close_spans(search);
+			if (!plan->goal)
+				search->nr_spans = close_spans(search);
 			return UNWIND_END_NONE;
 		}
 		if (step == STEP_ON)

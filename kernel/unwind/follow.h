@@ -134,6 +134,7 @@ struct unwind_search {
 	struct follow_path path;
 	struct unwind_insn insn;
 	unsigned int nr_forks;
+	unsigned int nr_calls;
 	u8 epoch;
 	struct unwind_track track;
 	struct follow_fork forks[FOLLOW_MAX_FORKS];
@@ -174,17 +175,16 @@ static inline bool call_rule_holds(struct unwind_search *search,
 	return isa->call_rule && !isa->breaks_call_rule(isa, &search->text, ra);
 }
 
+static inline u32 unwind_loc_input(unsigned int from)
+{
+	return (u32)(from < UNWIND_FROM_CFA_SLOT) << from % UNWIND_NR_REGS;
+}
+
 /* The registers that @rule reads. */
 static inline u32 unwind_rule_inputs(const struct unwind_rule *rule)
 {
-	const struct unwind_loc locs[] = { rule->cfa, rule->ra, rule->fp[0], rule->fp[1] };
-	unsigned int i;
-	u32 regs = 0;
-
-	for (i = 0; i < sizeof(locs) / sizeof(locs[0]); i++)
-		if (locs[i].from < UNWIND_FROM_CFA_SLOT)
-			regs |= 1U << locs[i].from % UNWIND_NR_REGS;
-	return regs;
+	return unwind_loc_input(rule->cfa.from) | unwind_loc_input(rule->ra.from) |
+	       unwind_loc_input(rule->fp[0].from) | unwind_loc_input(rule->fp[1].from);
 }
 
 enum unwind_end unwind_follow(struct unwind_search *search,

@@ -9,7 +9,7 @@
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
 /* The most code that one search leaves its rule for. */
-#define MAX_KEPT_BYTES	1024
+#define MAX_KEPT_BYTES	4096
 
 static unsigned long live_ra(const struct unwind_walk *walk)
 {

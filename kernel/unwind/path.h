@@ -11,6 +11,8 @@
 #include "cache.h"
 
 #define SKIM_BYTES_PER_WORK	32
+/* An operation may go through the whole log of stores. */
+#define STORES_PER_WORK		16
 
 enum step {
 	STEP_ON,
@@ -89,6 +91,7 @@ static __always_inline bool execute(struct unwind_search *search)
 	unsigned int n;
 
 	for (n = insn->nr_ops; n; n--, op++) {
+		search->text.work += (n > 1) + track->now.nr_stores / STORES_PER_WORK;
 		if (op->reg == isa->ra && op->kind == UNWIND_OP_STORE &&
 		    !note_ra_store(search))
 			return false;

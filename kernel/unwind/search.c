@@ -8,10 +8,10 @@
 
 /* Each is within a walk's budget, so that a fresh walk gets further. */
 #define FORWARD_WORK	1024
-#define REPLAY_WORK	384
+#define REPLAY_WORK	256
 #define GLANCE_WORK	128
 #define MAX_SCAN_BYTES	(48 * 1024)
-#define SCAN_BYTES_PER_WORK	48
+#define SCAN_BYTES_PER_WORK	96
 
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 			       unsigned int flags, unsigned int max_work,
@@ -199,7 +199,7 @@ static enum unwind_end try_method(struct unwind_search *search,
 			break;
 		return by_entry(search, pc, rule);
 	case UNWIND_BY_SWITCH:
-		if (!search->first_indirect)
+		if (!search->first_indirect || search->nr_spans)
 			break;
 		return forward(search, pc, flags | FOLLOW_PAST_INDIRECT,
 			       REPLAY_WORK, rule);

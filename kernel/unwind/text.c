@@ -10,12 +10,12 @@
 #define MIN_PAGE_SIZE	SZ_4K
 #define WINDOW_ALIGN	32
 
-/* A refill takes about as long as following this many instructions. */
-#define REFILL_WORK	2
+/* What a read costs, in instructions followed. */
+#define REFILL_WORK	1
 #define FAULT_WORK	12
 
-static bool fetch(struct unwind_text *text, unsigned long addr, void *buf,
-		  unsigned int len)
+static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
+				  void *buf, unsigned int len)
 {
 	if (text->work <= text->max_work) {
 		text->work += REFILL_WORK;

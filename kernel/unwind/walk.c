@@ -149,22 +149,27 @@ static enum unwind_end cross(struct walk_state *state, unsigned int site)
 	return switch_stack(state);
 }
 
-/* Leave a frame that has no rule of its own. */
-static noinline enum unwind_end step_special(struct walk_state *state,
-					     const struct unwind_entry *entry)
+static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_end end)
 {
 	struct unwind_walk *walk = state->walk;
 	struct unwind_rule rule;
 
+	if (walk->ops->fallback && walk->ops->fallback(walk, &rule))
+		return apply(state, &rule);
+	return end;
+}
+
+/* Leave a frame that has no rule of its own. */
+static __always_inline enum unwind_end step_special(struct walk_state *state,
+						    const struct unwind_entry *entry)
+{
 	if (entry->site & CACHE_RESUME)
 		return UNWIND_END_BUDGET;
 	if (entry->site == UNWIND_SITE_OUTERMOST)
 		return UNWIND_END_COMPLETE;
 	if (entry->site >= UNWIND_SITE_ARCH)
 		return cross(state, entry->site);
-	if (walk->ops->fallback && walk->ops->fallback(walk, &rule))
-		return apply(state, &rule);
-	return entry->end;
+	return fall_back(state, entry->end);
 }
 
 /*

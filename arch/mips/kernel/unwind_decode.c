@@ -291,8 +291,7 @@ static enum slot decode_r6(struct unwind_insn *insn, unsigned long pc, u32 word)
 static enum slot jump(struct unwind_insn *insn, unsigned long pc, u32 word)
 {
 	insn->flow = OPCODE(word) == j_op ? UNWIND_FLOW_JUMP : UNWIND_FLOW_CALL;
-	insn->target = ((pc + 4) & ~0x0fffffffUL) | (word << 6) >> 4 |
-		       (OPCODE(word) == jalx_op);
+	insn->target = jump_target(pc, word) | (OPCODE(word) == jalx_op);
 	return DELAY_SLOT;
 }
 
@@ -469,7 +468,7 @@ bool unwind_mips32_decode(const struct unwind_isa *isa,
 static bool is_call(const struct unwind_isa *isa, struct unwind_text *text,
 		    unsigned long pc, enum slot slot, unsigned long *callee)
 {
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	u32 word;
 
 	insn.flow = UNWIND_FLOW_NEXT;

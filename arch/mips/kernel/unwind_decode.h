@@ -13,6 +13,9 @@
 bool unwind_mips32_decode(const struct unwind_isa *isa,
 			  struct unwind_text *text, unsigned long pc,
 			  struct unwind_insn *insn);
+bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
+				  struct unwind_text *text, unsigned long pc,
+				  struct unwind_insn *insn);
 unsigned long unwind_mips32_skim(struct unwind_text *text, unsigned long pc,
 				 unsigned long stop, u32 *clobbers);
 bool unwind_mips32_follows_call(const struct unwind_isa *isa,

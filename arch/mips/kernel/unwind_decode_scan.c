@@ -56,6 +56,21 @@ static bool is_probe(u32 word)
 	       word == (BRK_KPROBE_BP << 6 | break_op);
 }
 
+/* Go back from @pc, within the window, to a word that may be of a prologue. */
+static unsigned long skip_body(const struct unwind_text *text, unsigned long pc)
+{
+	unsigned long at = (pc - text->start) / 4;
+
+	for (; at && at < text->len / 4; at--) {
+		u32 word = unwind_reader_u32(text->reader, text->window.words[at]);
+
+		if (OPCODE(word) == spec_op ? RS(word) >= MIPS_UNWIND_GP || FUNC(word) == break_op :
+					      RS(word) == SP && RT(word) >= SP)
+			break;
+	}
+	return text->start + at * 4;
+}
+
 /*
  *	addiu	sp, sp, -32752		the prologue
  *	sw	ra, 32748(sp)
@@ -76,7 +91,12 @@ unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 	if (comes_after_move(text, pc - 8, AT, RA))
 		return 0;
 
-	for (pc -= 4; pc > limit && unwind_text_u32(text, pc, &word); pc -= 4) {
+	for (pc -= 4; ; pc -= 4) {
+		if ((!lowered || saved || far) && pc - text->start < text->len && !(pc % 4))
+			pc = skip_body(text, pc);
+		if (pc <= limit || !unwind_text_u32(text, pc, &word))
+			break;
+
 		if (RS(word) == SP) {
 			saved |= saves_ra(word);
 			has_fp |= is_move(word, FP, SP);
@@ -114,8 +134,8 @@ static bool selects_exit(u32 word)
 	return IS_EXIT(word - INSN_LI_V0);
 }
 
-static bool any_word(struct unwind_text *text, unsigned long pc, int count,
-		     bool (*matches)(u32 word))
+static __always_inline bool any_word(struct unwind_text *text, unsigned long pc,
+				     int count, bool (*matches)(u32 word))
 {
 	u32 word;
 

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A quick pass over the MIPS32 and MIPS64 instructions that have nothing to do
- * with a frame, which are most. Anything in doubt is left to the decoder.
+ * with a frame, which are most, and over the commonest branches and calls.
+ * Anything in doubt is left to the decoder.
  */
 #include "unwind_decode.h"
 #include "unwind_decode_word.h"
+
+#define INSN_JALR_T9	0x0320f809
+#define INSN_BAL	0x04110000
 
 enum kind {
 	DECODE,
@@ -132,4 +136,52 @@ unsigned long unwind_mips32_skim(struct unwind_text *text, unsigned long pc,
 
 	*clobbers = all;
 	return text->start + offset;
+}
+
+static __always_inline u32 word_at(const struct unwind_text *text, unsigned long index)
+{
+	return unwind_reader_u32(text->reader, text->window.words[index]);
+}
+
+/* unwind_mips32_decode(), with a short cut where the delay slot can be skimmed. */
+bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
+				  struct unwind_text *text, unsigned long pc,
+				  struct unwind_insn *insn)
+{
+	unsigned long at = (pc - text->start) / 4, target;
+	enum unwind_flow flow = UNWIND_FLOW_BRANCH;
+	u32 word, regs;
+
+	if (pc % 4 || at + 1 >= text->len / 4 || !isa->skim)
+		goto slowly;
+
+	word = word_at(text, at);
+	target = pc + 4 + SIMM(word) * 4L;
+	if (OPCODE(word) == beq_op || OPCODE(word) == bne_op) {
+		if (OPCODE(word) == beq_op && RS(word) == RT(word))
+			flow = UNWIND_FLOW_JUMP;
+	} else {
+		if (OPCODE(word) == jal_op)
+			target = jump_target(pc, word);
+		else if (word == INSN_JALR_T9)
+			target = 0;
+		else if (word >> 16 != INSN_BAL >> 16 || SIMM(word) == 1)
+			goto slowly;
+		/* A call that keeps to no convention comes after a copy of ra. */
+		if (at < 2 || RS(word_at(text, at - 1)) == RA || RS(word_at(text, at - 2)) == RA)
+			goto slowly;
+		flow = UNWIND_FLOW_CALL;
+	}
+
+	regs = writes(word_at(text, at + 1));
+	if (regs & BIT(SP))
+		goto slowly;
+
+	insn->target = target;
+	insn->clobbers = regs;
+	insn->flow = flow;
+	insn->len = 8;
+	return true;
+slowly:
+	return unwind_mips32_decode(isa, text, pc, insn);
 }

@@ -33,6 +33,11 @@
 #define FUNC(word)	((word) & 63)
 #define SIMM(word)	((s16)(word))
 
+static inline unsigned long jump_target(unsigned long pc, u32 word)
+{
+	return ((pc + 4) & ~0x0fffffffUL) | (word << 6) >> 4;
+}
+
 static inline bool is_move(u32 word, unsigned int to, unsigned int from)
 {
 	return (word & ~63) == (from << 21 | to << 11) &&

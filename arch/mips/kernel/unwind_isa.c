@@ -11,52 +11,50 @@
 /* All but zero, s0 to s7, gp, sp and fp. */
 #define CALL_CLOBBERS	0x8f00fffeU
 
-static unsigned int mode_at(const struct unwind_isa *isa, unsigned long pc)
+/* A kernel has the decoders that its platform can use; the host has all. */
+#ifdef __KERNEL__
+#define MODES	((IS_ENABLED(CONFIG_SYS_SUPPORTS_MIPS16) ? MIPS_UNWIND_MIPS16 : 0) | \
+		 (IS_ENABLED(CONFIG_SYS_SUPPORTS_MICROMIPS) ? MIPS_UNWIND_MICROMIPS : 0))
+#else
+#define MODES	(MIPS_UNWIND_MIPS16 | MIPS_UNWIND_MICROMIPS)
+#endif
+
+static __always_inline bool in_mode(const struct unwind_isa *isa, unsigned long pc,
+				    unsigned int mode)
 {
-	if (!(pc & 1))
-		return 0;
-	return container_of(isa, struct mips_unwind_isa, isa)->features &
-	       (MIPS_UNWIND_MIPS16 | MIPS_UNWIND_MICROMIPS);
+	return mode & MODES && pc & 1 &&
+	       container_of(isa, struct mips_unwind_isa, isa)->features & mode;
 }
 
 static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 		   unsigned long pc, struct unwind_insn *insn)
 {
-	switch (mode_at(isa, pc)) {
-	case MIPS_UNWIND_MIPS16:
+	if (in_mode(isa, pc, MIPS_UNWIND_MIPS16))
 		return unwind_mips16_decode(isa, text, pc, insn);
-	case MIPS_UNWIND_MICROMIPS:
+	if (in_mode(isa, pc, MIPS_UNWIND_MICROMIPS))
 		return unwind_micromips_decode(isa, text, pc, insn);
-	default:
-		return unwind_mips32_decode(isa, text, pc, insn);
-	}
+	return unwind_mips32_decode_quickly(isa, text, pc, insn);
 }
 
 static bool follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 			 unsigned long ra, unsigned long *callee)
 {
-	switch (mode_at(isa, ra)) {
-	case MIPS_UNWIND_MIPS16:
+	if (in_mode(isa, ra, MIPS_UNWIND_MIPS16))
 		return unwind_mips16_follows_call(isa, text, ra, callee);
-	case MIPS_UNWIND_MICROMIPS:
+	if (in_mode(isa, ra, MIPS_UNWIND_MICROMIPS))
 		return unwind_micromips_follows_call(isa, text, ra, callee);
-	default:
-		return unwind_mips32_follows_call(isa, text, ra, callee);
-	}
+	return unwind_mips32_follows_call(isa, text, ra, callee);
 }
 
 static unsigned long find_prologue(const struct unwind_isa *isa,
 				   struct unwind_text *text, unsigned long pc,
 				   unsigned long limit)
 {
-	switch (mode_at(isa, pc)) {
-	case MIPS_UNWIND_MIPS16:
+	if (in_mode(isa, pc, MIPS_UNWIND_MIPS16))
 		return unwind_mips16_find_prologue(isa, text, pc, limit);
-	case MIPS_UNWIND_MICROMIPS:
+	if (in_mode(isa, pc, MIPS_UNWIND_MICROMIPS))
 		return unwind_micromips_find_prologue(isa, text, pc, limit);
-	default:
-		return unwind_mips32_find_prologue(isa, text, pc, limit);
-	}
+	return unwind_mips32_find_prologue(isa, text, pc, limit);
 }
 
 void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,

@@ -11,6 +11,10 @@
 #define fallthrough	__attribute__((__fallthrough__))
 #endif
 
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 /* What tools/include lacks of the kernel's <linux/bitops.h>. */
 #define sign_extend32(value, index) \
 	((int)((unsigned int)(value) << (31 - (index))) >> (31 - (index)))
