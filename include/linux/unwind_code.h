@@ -44,11 +44,9 @@ static inline void unwind_code_mm_changed(struct mm_struct *mm)
 
 unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
 			      unsigned int max);
-unsigned int unwind_code_kernel(struct unwind_walk *walk, u64 *ips,
-				unsigned int max);
-void unwind_code_perf_user(struct perf_callchain_entry_ctx *entry,
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx,
 			   struct unwind_walk *walk);
-void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *entry,
+void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx,
 			     struct unwind_walk *walk);
 
 #else

@@ -81,6 +81,7 @@ struct unwind_walk_ops {
  * @cursor: for @ops to keep their place in a tracer's list; starts as NULL
  * @graph_index: likewise, for the function graph tracer; starts as 0
  * @end: why the walk ended
+ * @work: how much of the sample's budget is used up, before and after
  * @misses: frames that had no rule in the cache
  * @spare_budget: what was left, if the walk ended because a return address is
  *	in a register that rules do not restore; else 0
@@ -95,6 +96,7 @@ struct unwind_walk {
 	void *cursor;
 	int graph_index;
 	enum unwind_end end;
+	unsigned int work;
 	unsigned int misses;
 	unsigned int spare_budget;
 	struct unwind_frame frame;

@@ -57,7 +57,9 @@ struct unwind_entry {
 
 static __always_inline u32 unwind_plain_key(unsigned int tag)
 {
-	return (struct unwind_entry) { .tag = tag, .plain = 1 }.key;
+	static const struct unwind_entry plain = { .plain = 1 }, first = { .tag = 1 };
+
+	return plain.key + tag * first.key;
 }
 
 /* An entry for code that can change unseen, with a hash of that code. */
@@ -167,6 +169,12 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 #else
 #define unwind_has_back_chain(isa)	(!!(isa)->call_rule)
 #endif
+
+/*
+ * The work allowed for a sample, in instructions followed. It takes more to be
+ * sure of a pushed return address.
+ */
+#define unwind_budget(isa)	(unwind_call_pushes(isa) ? 1900 : 1280)
 
 /* Call the copy of an inline function that is for this reader and word size. */
 #define UNWIND_SPECIALISE(run, walk, ...)					\

@@ -19,6 +19,8 @@
 
 struct unwind_cpu {
 	bool busy;
+	/* What the last kernel walk took from its sample's budget. */
+	unsigned int kernel_work;
 	struct unwind_rule_cache cache;
 };
 
@@ -100,7 +102,7 @@ void __unwind_code_changed(const void *owner)
 }
 
 static __always_inline unsigned int run(struct unwind_walk *walk, u64 *ips,
-					unsigned int max)
+					unsigned int max, bool user, bool after_kernel)
 {
 	struct unwind_space *space = &walk->reader.space;
 	struct unwind_code *code;
@@ -117,7 +119,10 @@ static __always_inline unsigned int run(struct unwind_walk *walk, u64 *ips,
 		pagefault_disable();
 		space->generation = atomic_read_acquire(generation(code,
 								   space->owner));
+		walk->work = after_kernel ? cpu->kernel_work : 0;
 		nr = unwind_walk_run(walk, &cpu->cache, ips, max);
+		if (!user)
+			cpu->kernel_work = walk->work;
 		unwind_stats_add(walk, nr);
 		pagefault_enable();
 		cpu->busy = false;
@@ -136,17 +141,8 @@ static bool replacing_program(struct unwind_walk *walk)
 		unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE);
 }
 
-/**
- * unwind_code_user - walk the current task's user stack
- * @walk: with its isa, ops and frame set
- * @ips: where the addresses go, starting with the frame's own
- * @max: room in @ips
- *
- * Context: Any, including NMI.
- * Return: the number of addresses.
- */
-unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
-			      unsigned int max)
+static unsigned int walk_user(struct unwind_walk *walk, u64 *ips,
+			      unsigned int max, bool after_kernel)
 {
 	unsigned long saved;
 	unsigned int nr;
@@ -164,46 +160,54 @@ unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
 	}
 
 	saved = arch_unwind_user_begin();
-	nr = run(walk, ips, max);
+	nr = run(walk, ips, max, true, after_kernel);
 	arch_unwind_user_end(saved);
 	return nr;
 }
 
-/* The same, for the stacks that this CPU is using in the kernel. */
-unsigned int unwind_code_kernel(struct unwind_walk *walk, u64 *ips,
-				unsigned int max)
+/**
+ * unwind_code_user - walk the current task's user stack
+ * @walk: with its isa, ops and frame set
+ * @ips: where the addresses go, starting with the frame's own
+ * @max: room in @ips
+ *
+ * Context: Any, including NMI.
+ * Return: the number of addresses.
+ */
+unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
+			      unsigned int max)
+{
+	return walk_user(walk, ips, max, false);
+}
+
+static unsigned int room(const struct perf_callchain_entry_ctx *ctx)
+{
+	return ctx->contexts_maxed ? 0 : ctx->max_stack - ctx->nr;
+}
+
+static void add_entries(struct perf_callchain_entry_ctx *ctx, unsigned int nr)
+{
+	ctx->entry->nr += nr;
+	ctx->nr += nr;
+}
+
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx,
+			   struct unwind_walk *walk)
+{
+	add_entries(ctx, walk_user(walk, &ctx->entry->ip[ctx->entry->nr], room(ctx), ctx->nr));
+}
+
+/* Walk the stacks that this CPU is using in the kernel. */
+void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx,
+			     struct unwind_walk *walk)
 {
 	walk->reader.low = (unsigned long)task_stack_page(current);
 	walk->reader.size = THREAD_SIZE;
 	walk->reader.user = false;
 	walk->reader.space.owner = &init_mm;
-	return max ? run(walk, ips, max) : 0;
-}
-
-static __always_inline void
-store_chain(struct perf_callchain_entry_ctx *ctx, struct unwind_walk *walk,
-	    unsigned int (*unwind)(struct unwind_walk *, u64 *, unsigned int))
-{
-	struct perf_callchain_entry *entry = ctx->entry;
-	unsigned int nr;
-
-	if (ctx->contexts_maxed)
-		return;
-	nr = unwind(walk, &entry->ip[entry->nr], ctx->max_stack - ctx->nr);
-	entry->nr += nr;
-	ctx->nr += nr;
-}
-
-void unwind_code_perf_user(struct perf_callchain_entry_ctx *entry,
-			   struct unwind_walk *walk)
-{
-	store_chain(entry, walk, unwind_code_user);
-}
-
-void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *entry,
-			     struct unwind_walk *walk)
-{
-	store_chain(entry, walk, unwind_code_kernel);
+	if (room(ctx))
+		add_entries(ctx, run(walk, &ctx->entry->ip[ctx->entry->nr], room(ctx),
+				     false, false));
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state,

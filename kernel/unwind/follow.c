@@ -15,7 +15,8 @@
 /* How much longer to look for a return, once there is a switch to go past. */
 #define WORK_AFTER_INDIRECT	48
 /* In a function with more calls than this ahead, the prologue is the quicker way. */
-#define MAX_CALLS_AHEAD		64
+#define MAX_CALLS_AHEAD		48
+#define MAX_CALLS_IN_BODY	12
 
 static enum step conclude(struct unwind_search *search,
 			  const struct unwind_caller *caller,
@@ -102,6 +103,12 @@ static void note_body(struct unwind_search *search)
 						       &search->body);
 }
 
+static enum step give_up(struct unwind_search *search)
+{
+	search->nr_forks = 0;
+	return STEP_DEAD;
+}
+
 static enum step call(struct unwind_search *search,
 		      const struct follow_plan *plan, unsigned long ra,
 		      struct unwind_rule *rule)
@@ -115,7 +122,10 @@ static enum step call(struct unwind_search *search,
 		if (plan->flags & FOLLOW_NO_CALLS)
 			return STEP_DEAD;
 		note_body(search);
-		return STEP_ON;
+		if (!search->has_body || !(plan->flags & FOLLOW_BODY_WILL_DO) ||
+		    ++search->nr_calls < MAX_CALLS_IN_BODY)
+			return STEP_ON;
+		return give_up(search);
 	}
 
 	known = rule_after_call(search, ra);
@@ -130,8 +140,7 @@ static enum step call(struct unwind_search *search,
 	/* Another function would have made a frame of its own by now. */
 	if (current_sp(search) == search->isa->sp && !search->path.saved_ra)
 		search->nr_spans = close_spans(search);
-	search->nr_forks = 0;
-	return STEP_DEAD;
+	return give_up(search);
 }
 
 /* Has the path taken the frame down, as it would before a tail call? */

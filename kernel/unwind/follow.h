@@ -149,6 +149,8 @@ struct unwind_search {
 #define FOLLOW_NO_CALLS		0x04
 /* Replay: the goal is the end of an indirect jump. */
 #define FOLLOW_TO_SWITCH	0x08
+/* Replay: the rule at the first call is good enough if the goal is far. */
+#define FOLLOW_BODY_WILL_DO	0x10
 /* Forward: take a branch that skips ahead, before going straight on. */
 #define FOLLOW_SKIP_AHEAD	0x80
 

@@ -131,6 +131,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 	unsigned long pc = walk->frame.pc;
 	const struct unwind_entry *entry;
 	enum unwind_text_kind kind;
+	u8 last_chance = 0;
 
 	unwind_text_init(&search->text, &walk->reader);
 	search->text.max_work = *budget + MISS_WORK;
@@ -152,11 +153,17 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 		search->method = entry ? entry->site & ~CACHE_RESUME :
 					 UNWIND_BY_RETURN;
 
+		/* One that cannot be finished must not take all of every budget. */
+		if (entry && *budget > unwind_budget(walk->isa) / 2)
+			last_chance = entry->site;
+
 		cache->scratch.pc = pc;
 		cache->scratch.key = 0;
 		cache->scratch.tag = tag;
 		cache->scratch.end = examine(walk, search, kind,
 					     &cache->scratch);
+		if (last_chance && cache->scratch.site == last_chance)
+			cache->scratch.site++;
 		entry = &cache->scratch;
 		keep(cache, kind, entry);
 		walk->misses++;

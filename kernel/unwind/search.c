@@ -7,10 +7,10 @@
 #include "follow.h"
 
 /* Each is within a walk's budget, so that a fresh walk gets further. */
-#define FORWARD_WORK	1024
+#define FORWARD_WORK	512
 #define REPLAY_WORK	256
-#define GLANCE_WORK	128
-#define MAX_SCAN_BYTES	(48 * 1024)
+#define GLANCE_WORK	64
+#define MAX_SCAN_BYTES	(32 * 1024)
 #define SCAN_BYTES_PER_WORK	96
 
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
@@ -111,7 +111,7 @@ static enum unwind_end call_by_prologue(struct unwind_search *search,
 	if (end != UNWIND_END_NONE)
 		return end;
 
-	end = replay(search, prologue, ra, 0, rule);
+	end = replay(search, prologue, ra, FOLLOW_BODY_WILL_DO, rule);
 	/*
 	 * Switch cases and landing pads cannot be got to. But a call has a frame
 	 * around it, and no prologue lies between this one and the call.

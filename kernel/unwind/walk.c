@@ -8,8 +8,8 @@
 
 #include "cache.h"
 
-/* In instructions followed; a frame whose rule is in the cache costs one. */
-#define WALK_BUDGET		1900
+/* What a walk gets, however much of the budget an earlier one has used. */
+#define MIN_BUDGET		48
 #define FAST_FRAMES_PER_WORK	4
 #define MAX_STACK_SWITCHES	16
 
@@ -244,14 +244,15 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			     struct unwind_rule_cache *cache, u64 *ips,
 			     unsigned int max)
 {
-	struct walk_state state = { .walk = walk, .budget = WALK_BUDGET };
+	unsigned int budget = unwind_budget(walk->isa);
+	struct walk_state state = { .walk = walk, .budget = budget - walk->work };
 	struct unwind_frame *frame = &walk->frame;
 	enum unwind_end end = UNWIND_END_NONE;
 	const struct unwind_entry *entry;
 	unsigned int tag, nr = 0;
 
 	if (unlikely(walk->isa->second_try)) {
-		state.budget = walk->spare_budget;
+		state.budget = min(state.budget, walk->spare_budget);
 		/* No address space is one byte into another. */
 		walk->reader.space.owner++;
 	}
@@ -284,8 +285,10 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			/* An unfinished search has an end, too. */
 			if (!entry || entry->end || entry->site == UNWIND_SITE_HIDDEN) {
 				entry = find_special(&state, cache, entry);
-				if (!entry)
-					return nr;
+				if (!entry) {
+					end = walk->end;
+					break;
+				}
 			}
 			if (entry->site || entry->end) {
 				bool doubtful = nr && !frame->interrupted &&
@@ -312,5 +315,6 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 	}
 
 	walk->end = end;
+	walk->work = min(budget - state.budget, budget - MIN_BUDGET);
 	return nr;
 }

@@ -52,7 +52,11 @@ $(O)/%.o: $(TOP)/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(LIBRARY): $(call objects,$(ENGINE) $(DECODERS))
+$(O)/hweight.o: $(KSRC)/tools/lib/hweight.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(ENGINE) $(DECODERS)) $(O)/hweight.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
@@ -63,7 +67,7 @@ check: all
 	$(O)/unwind-test
 
 clean:
-	$(RM) -r $(O)/kernel $(O)/arch $(O)/tools $(LIBRARY) $(PROGRAMS)
+	$(RM) -r $(O)/kernel $(O)/arch $(O)/tools $(O)/hweight.* $(LIBRARY) $(PROGRAMS)
 
 -include $(shell find $(O) -name '*.d' 2>/dev/null)
 

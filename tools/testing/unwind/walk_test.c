@@ -8,7 +8,7 @@
 
 #define STACK		0x7000000UL
 #define FRAME_WORDS	8
-#define MAX_DEPTH	2500
+#define MAX_DEPTH	5500
 
 /* Indices in the code */
 #define RETURN_SITE	6
@@ -79,6 +79,7 @@ static void set_up(unsigned int depth, enum unwind_text_kind kind)
 
 static unsigned int run(unsigned int max)
 {
+	walk.work = 0;
 	walk.frame = (struct unwind_frame) { ADDRESS(LEAF), .interrupted = true };
 	unwind_frame_set(&walk.frame, SP, STACK);
 	unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE));
