@@ -221,3 +221,46 @@ TEST(floating_point_stubs_of_mips16_code)
 	EXPECT_EQ(FRAME_AT(15), 0);
 	EXPECT_EQ(rule.ra.from, RA);
 }
+
+TEST(short_cut_decodes_transfers_as_the_decoder_does)
+{
+	static const u32 before[] = { NOP, MOVE(AT, RA), MOVE(T7, RA) };
+	static const u32 slots[] = {
+		NOP, ADDIU(SP, SP, -8), LW(RA, 4, SP), MOVE(S1, A0), SW(A0, 16, SP), B(1),
+	};
+	static const u32 transfers[] = {
+		B(-3), BEQZ(A0, 5), I_TYPE(0x05, A0, A0, 2), BAL(1), BAL(9), JALR(T9), JALR(V0),
+		JR(RA), 0x0c001234,
+	};
+	struct unwind_insn quick, slow;
+	struct mips_unwind_isa isa;
+	struct unwind_isa *mips = &isa.isa;
+	struct unwind_text text;
+	u32 code[4];
+	struct unwind_region region = { HARNESS_TEXT, sizeof(code), code };
+	struct unwind_reader reader = { &region, 1 };
+	unsigned int i;
+
+	for (i = 0; i < 2 * ARRAY_SIZE(before) * ARRAY_SIZE(slots) * ARRAY_SIZE(transfers); i++) {
+		code[i % 2] = before[i / 2 % ARRAY_SIZE(before)];
+		code[!(i % 2)] = NOP;
+		code[3] = slots[i / 2 / ARRAY_SIZE(before) % ARRAY_SIZE(slots)];
+		code[2] = transfers[i / 2 / ARRAY_SIZE(before) / ARRAY_SIZE(slots)];
+
+		mips_unwind_isa_init(&isa, MIPS_UNWIND_O32, 0);
+		unwind_text_init(&text, &reader);
+		EXPECT(unwind_text_has(&text, ADDRESS(0), 4));
+		EXPECT(unwind_decode(mips, &text, ADDRESS(2), &quick));
+		mips->skim = NULL;
+		EXPECT(unwind_decode(mips, &text, ADDRESS(2), &slow));
+
+		EXPECT_EQ(quick.flow, slow.flow);
+		EXPECT_EQ(quick.target, slow.target);
+		EXPECT_EQ(quick.len, slow.len);
+		/* A copy to s1 may be described, or be a clobber. */
+		if (code[3] == MOVE(S1, A0) && quick.nr_ops != slow.nr_ops)
+			EXPECT_EQ(quick.clobbers, 1U << S1);
+		else
+			EXPECT_EQ(quick.nr_ops, slow.nr_ops);
+	}
+}
