@@ -43,9 +43,8 @@ static enum step conclude_by_rule(struct unwind_search *search,
 	struct unwind_caller caller;
 
 	/* Most paths have done nothing to the frame. */
-	if (!track->now.nr_stores &&
-	    !(unwind_rule_inputs(known) & (frame_changes(search) | ~track->frame_regs)) &&
-	    current_sp(search) == search->isa->sp) {
+	if (!((unwind_rule_inputs(known) | 1U << search->isa->sp) &
+	      (frame_changes(search) | ~track->frame_regs)) && !track->now.nr_stores) {
 		*rule = *known;
 		return STEP_FOUND;
 	}

@@ -54,8 +54,9 @@ static enum unwind_end examine(struct unwind_walk *walk,
 
 /*
  * The rule holds further along the path, wherever the registers that it reads
- * are unchanged, until sp first moves. Later samples may fall there, and later
- * searches can end there.
+ * are unchanged. Later samples may fall there, and later searches can end there.
+ * It stops at a save or a restore: past that, other paths may have a register
+ * only where this one has it in two places.
  */
 static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule *rule)
 {

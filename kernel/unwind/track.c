@@ -97,8 +97,10 @@ bool unwind_track_set(struct unwind_track *track, unsigned int reg, u32 value)
 	}
 	track->regs[reg] = value;
 	track->now.changed |= bit;
-	if (value == reg)
-		track->now.changed ^= bit;
+	/* A restore, or a save in another register. */
+	if ((bit & track->frame_regs && value_sym(value) >= SYM_FIRST_LOAD) ||
+	    (value != track->isa->sp && reg_bit(value) & track->frame_regs))
+		track->now.changed |= 1U << track->isa->sp;
 	track->now.known |= bit;
 	return true;
 }
@@ -168,6 +170,9 @@ static bool may_lead_to_caller(const struct unwind_track *track, u32 value)
 static bool store(struct unwind_track *track, u32 addr, unsigned int reg)
 {
 	u32 value = track_get(track, reg);
+
+	if (reg_bit(value) & track->frame_regs)
+		track->now.changed |= 1U << track->isa->sp;
 
 	/* Only what may come back as part of a frame is worth a log entry. */
 	if (addr == VALUE_UNKNOWN ||

@@ -43,7 +43,10 @@ static inline bool value_below(u32 a, u32 b)
 /* All that is needed to come back to a point on the path. */
 struct track_mark {
 	u32 known;
-	/* Registers whose entry in regs[] is to be used; others are as at the start. */
+	/*
+	 * Registers whose entry in regs[] is to be used; others are as at the
+	 * start. sp is among them once the frame has changed in any way.
+	 */
 	u32 changed;
 	u8 nr_loads;
 	u8 nr_stores;

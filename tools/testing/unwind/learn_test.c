@@ -93,15 +93,10 @@ TEST(no_search_leaves_a_rule_that_is_wrong_elsewhere)
 			    harness_rule(&isa.isa, code, sizeof(code), ADDRESS(at), true, &own))
 				continue;
 			shared += at != from;
-			EXPECT_EQ(kept->cfa_offset, own.cfa_offset);
-			/* Between a save and the next write, either place will do. */
-			if (kept->ra.from == own.ra.from)
-				EXPECT_EQ(kept->ra.slot, own.ra.slot);
-			else
-				EXPECT(code[at - 1] != NOP || code[at - 2] != JALR(T9));
+			EXPECT(!memcmp(kept, &own, sizeof(own)));
 		}
 	}
-	EXPECT(shared > ARRAY_SIZE(code));
+	EXPECT(shared > ARRAY_SIZE(code) / 2);
 }
 
 static void make_long_function(void)

@@ -15,12 +15,16 @@
 
 enum step { STEP_ON, STEP_DONE, STEP_LOST };
 
+/* What a powerpc function in assembly may have done by the time it is interrupted. */
+enum layout { NO_FRAME, FRAME, FRAME_AND_LINK_SAVED, LINK_SAVED, NR_LAYOUTS };
+
 struct unwinding {
 	const struct recording *recording;
 	const struct sample *sample;
 	const struct syntax *syntax;
 	unsigned int word;
 	uint64_t mask;
+	enum layout layout;
 	struct frame frame;
 };
 
@@ -218,6 +222,31 @@ static enum step step_thunk(struct unwinding *u)
 	return apply_row(u, &row);
 }
 
+static enum step step_by_layout(struct unwinding *u, enum layout layout)
+{
+	struct row row = {
+		.cfa_reg = u->syntax->sp,
+		.cfa_indirect = layout == FRAME || layout == FRAME_AND_LINK_SAVED,
+	};
+
+	for (int reg = 0; reg < CFI_NR_REGS; reg++)
+		row.regs[reg] = (struct place){ PLACE_REG, reg };
+	if (layout >= FRAME_AND_LINK_SAVED)
+		row.regs[CFI_RA] = (struct place){ PLACE_SLOT, u->word == 8 ? 16 : 4 };
+	return apply_row(u, &row) == STEP_ON &&
+	       image_is_compiled(u->recording->vmlinux, inside(u)) ? STEP_ON : STEP_LOST;
+}
+
+/* In an interrupt frame, the back chain is the sp that was saved. */
+static bool is_plain_link(const struct unwinding *u, uint64_t regs)
+{
+	uint64_t chain, saved;
+
+	return u->syntax->back_chain && load(u, sp_of(u), &chain) &&
+	       load(u, regs + u->sample->tap.regs_offset[u->syntax->sp], &saved) &&
+	       chain != saved;
+}
+
 /* The tables of the kernel's assembly code, where it has any, are not kept true. */
 static enum step step_kernel(struct unwinding *u)
 {
@@ -239,6 +268,10 @@ static enum step step_kernel(struct unwinding *u)
 	/* C-SKY's system call entry pushes the fifth and sixth arguments. */
 	if (u->syntax->machine == EM_CSKY && regs + 8 == u->sample->tap.user_regs)
 		return STEP_DONE;
+	if (u->frame.interrupted && u->layout)
+		return step_by_layout(u, u->layout);
+	if (!u->frame.interrupted && is_plain_link(u, regs))
+		return step_by_layout(u, FRAME_AND_LINK_SAVED);
 	if (u->frame.interrupted)
 		return step_frameless(u) == STEP_ON && image_is_compiled(vmlinux, inside(u)) ?
 		       STEP_ON : STEP_LOST;
@@ -272,12 +305,23 @@ static enum step start_kernel(struct unwinding *u)
 	return STEP_ON;
 }
 
+static bool unwind(struct unwinding u, struct chain *chain)
+{
+	enum step step = u.recording->vmlinux ? start_kernel(&u) : STEP_ON;
+
+	chain->nr = 0;
+	while (step == STEP_ON && chain->nr < MAX_CHAIN) {
+		chain->pcs[chain->nr++] = u.frame.regs[LIVE_PC];
+		step = u.recording->vmlinux ? step_kernel(&u) : step_user(&u);
+	}
+	return step == STEP_DONE;
+}
+
 bool find_truth(const struct recording *recording, const struct sample *sample,
 		struct chain *chain)
 {
 	struct unwinding u = { .recording = recording, .sample = sample, .frame = sample->frame };
 	const struct image *image = recording->vmlinux;
-	enum step step = STEP_ON;
 	uint64_t addr;
 	bool is_n32;
 
@@ -292,11 +336,9 @@ bool find_truth(const struct recording *recording, const struct sample *sample,
 	for (int reg = 0; reg < LIVE_NR_REGS; reg++)
 		u.frame.regs[reg] &= u.mask;
 
-	if (recording->vmlinux)
-		step = start_kernel(&u);
-	while (step == STEP_ON && chain->nr < MAX_CHAIN) {
-		chain->pcs[chain->nr++] = u.frame.regs[LIVE_PC];
-		step = recording->vmlinux ? step_kernel(&u) : step_user(&u);
-	}
-	return step == STEP_DONE;
+	/* The wrong layout puts the rest of the stack out of step. */
+	while (!unwind(u, chain))
+		if (!recording->vmlinux || !u.syntax->back_chain || ++u.layout == NR_LAYOUTS)
+			return false;
+	return true;
 }
