@@ -58,6 +58,16 @@ static inline void unwind_code_mm_changed(struct mm_struct *mm) { }
 
 #endif /* CONFIG_UNWIND_CODE */
 
+#ifdef CONFIG_UNWIND_CODE_OLD_PAGES
+unsigned long unwind_copy_old_pages(void *to, const void __user *from, unsigned long len);
+#else
+static inline unsigned long unwind_copy_old_pages(void *to, const void __user *from,
+						  unsigned long len)
+{
+	return len;
+}
+#endif
+
 #if defined(CONFIG_UNWIND_CODE) && defined(CONFIG_UPROBES)
 bool unwind_code_is_uretprobe(unsigned long pc);
 unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk,

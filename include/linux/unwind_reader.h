@@ -9,6 +9,7 @@
 #include <linux/nospec.h>
 #include <linux/types.h>
 #include <linux/uaccess.h>
+#include <linux/unwind_code.h>
 #include <linux/unwind_space.h>
 
 /**
@@ -87,8 +88,10 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 		return is_long;
 	}
 	if (is_long)
-		return !__get_user(*value, (unsigned long __user *)addr);
-	if (__get_user(word, (u32 __user *)addr))
+		return !__get_user(*value, (unsigned long __user *)addr) ||
+		       !unwind_copy_old_pages(value, (void __user *)addr, sizeof(*value));
+	if (__get_user(word, (u32 __user *)addr) &&
+	    unwind_copy_old_pages(&word, (void __user *)addr, sizeof(word)))
 		return false;
 	*value = word;
 	return true;

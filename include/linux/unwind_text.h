@@ -18,6 +18,7 @@
  * @missed: a read has failed, so the outcome may differ next time
  * @work: what the reads have cost, in the units of a walk's budget
  * @max_work: past this, every read fails
+ * @unmapped: the number of the last page that a read faulted on
  * @low: the lowest address read
  * @high: just above the highest
  * @window: the bytes
@@ -29,6 +30,7 @@ struct unwind_text {
 	bool missed;
 	unsigned int work;
 	unsigned int max_work;
+	unsigned long unmapped;
 	unsigned long low;
 	unsigned long high;
 	union {
@@ -48,6 +50,7 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->missed = false;
 	text->work = 0;
 	text->max_work = ~0U;
+	text->unmapped = ~0UL;
 	text->low = ~0UL;
 	text->high = 0;
 }

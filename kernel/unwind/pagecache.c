@@ -71,6 +71,8 @@ bool unwind_read_unmapped(const struct unwind_reader *reader,
 
 	if (!reader->user)
 		return false;
+	if (!unwind_copy_old_pages(buf, (void __user *)addr, len))
+		return true;
 
 	guard(rcu)();
 	file = backing_file(addr, &index);

@@ -49,7 +49,8 @@ bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len)
 {
 	if (reader->user)
-		return read_user(addr, buf, len);
+		return read_user(addr, buf, len) ||
+		       !unwind_copy_old_pages(buf, (void __user *)addr, len);
 	return unwind_enter_stack(reader, addr) &&
 	       len <= reader->size - (addr - reader->low) &&
 	       !copy_from_kernel_nofault(buf, (void *)addr, len);

@@ -12,17 +12,27 @@
 
 /* What a read costs, in instructions followed. */
 #define REFILL_WORK	1
-#define FAULT_WORK	12
+#define FAULT_WORK	8
+#define LOOKUP_WORK	2
+
+static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr,
+				    void *buf, unsigned int len)
+{
+	if (text->unmapped != addr / MIN_PAGE_SIZE)
+		text->work += FAULT_WORK;
+	text->unmapped = addr / MIN_PAGE_SIZE;
+	text->work += LOOKUP_WORK;
+	return unwind_read_unmapped(text->reader, addr, buf, len);
+}
 
 static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
 				  void *buf, unsigned int len)
 {
 	if (text->work <= text->max_work) {
 		text->work += REFILL_WORK;
-		if (unwind_read_text(text->reader, addr, buf, len))
-			return true;
-		text->work += FAULT_WORK;
-		if (unwind_read_unmapped(text->reader, addr, buf, len))
+		if ((text->unmapped != addr / MIN_PAGE_SIZE &&
+		     unwind_read_text(text->reader, addr, buf, len)) ||
+		    fetch_unmapped(text, addr, buf, len))
 			return true;
 	}
 	text->missed = true;

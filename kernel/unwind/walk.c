@@ -11,6 +11,8 @@
 /* What a walk gets, however much of the budget an earlier one has used. */
 #define MIN_BUDGET		48
 #define FAST_FRAMES_PER_WORK	4
+/* A frame that the fast path fails on may be in a page that faults on each read. */
+#define FAULT_WORK		8U
 #define MAX_STACK_SWITCHES	16
 
 struct walk_state {
@@ -226,7 +228,7 @@ static __always_inline unsigned int run_fast(struct walk_state *state,
 	nr = unwind_has_back_chain(walk->isa) ?
 	     unwind_run_chain(walk, cache, ips, max) :
 	     unwind_run_plain(walk, cache, rule, ips, max);
-	state->budget -= nr / FAST_FRAMES_PER_WORK;
+	state->budget -= nr ? nr / FAST_FRAMES_PER_WORK : min(state->budget, FAULT_WORK);
 	return nr;
 }
 

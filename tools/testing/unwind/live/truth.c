@@ -237,6 +237,17 @@ static enum step step_by_layout(struct unwinding *u, enum layout layout)
 	       image_is_compiled(u->recording->vmlinux, inside(u)) ? STEP_ON : STEP_LOST;
 }
 
+/* It does not if the walk is out of step. A change of stack breaks the chain. */
+static bool agrees_with_back_chain(const struct unwinding *u, const struct row *row)
+{
+	uint64_t chain;
+
+	if (!u->syntax->back_chain || row->cfa_reg != u->syntax->sp || row->cfa_indirect ||
+	    !row->cfa_offset || u->frame.interrupted || !on_task_stack(u, sp_of(u)))
+		return true;
+	return load(u, sp_of(u), &chain) && chain == sp_of(u) + row->cfa_offset;
+}
+
 /* In an interrupt frame, the back chain is the sp that was saved. */
 static bool is_plain_link(const struct unwinding *u, uint64_t regs)
 {
@@ -256,8 +267,8 @@ static enum step step_kernel(struct unwinding *u)
 
 	leave_irq_stack(u);
 	if (image_is_compiled(vmlinux, inside(u)))
-		return image_row(vmlinux, inside(u), u->syntax->link, &row) && row.cfa_known ?
-		       apply_row(u, &row) : STEP_LOST;
+		return image_row(vmlinux, inside(u), u->syntax->link, &row) && row.cfa_known &&
+		       agrees_with_back_chain(u, &row) ? apply_row(u, &row) : STEP_LOST;
 
 	if (in_thunk(u))
 		return step_thunk(u);

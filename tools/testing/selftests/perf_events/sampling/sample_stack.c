@@ -27,7 +27,6 @@ static struct sample dump_stack(void *sp, __u32 size, __u64 more_fields)
 		attr.sample_regs_intr = LOADED_REGISTERS;
 	holder_init(&holder, HOLDER_SPIN);
 	holder.values[0][REG_SP] = (long)sp;
-	holder.reads_stack = true;
 	holder_start(&holder, attr);
 	for (int i = 0; i < 3; i++)
 		holder_next(&holder, &sample);

@@ -124,6 +124,32 @@ CASE(replaced_after_fork, IN_USER | AT_TRACEPOINT)
 	run_stub();
 }
 
+SAMPLED(works_after_fork) static void works_after_fork(void)
+{
+	/* The child touches nothing above this, whatever the size of a page. */
+	char gap[128 * 1024];
+	pid_t child;
+
+	RECORD(works_after_fork);
+	CALLED_BY(work, works_after_fork);
+	asm volatile("" : : "r"(gap) : "memory");
+	child = fork();
+	must(child >= 0);
+	if (child)
+		join_process(child);
+	else
+		window_follow_me();
+	WHILE_SAMPLING(works_after_fork)
+		work();
+}
+
+/* fork() clears the accessed bit, which some CPUs take a fault to set. */
+CASE(stack_from_before_fork, IN_USER | AT_TRACEPOINT)
+{
+	RECORD(stack_from_before_fork);
+	CALL(works_after_fork());
+}
+
 CASE(replaced_by_exec, IN_USER | AT_TRACEPOINT)
 {
 	bool first = !getenv("CALLCHAIN_SECOND_IMAGE");

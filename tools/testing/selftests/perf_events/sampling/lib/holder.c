@@ -37,7 +37,6 @@ void holder_init(struct holder *holder, enum holder_action action)
 	static char stack[256] __aligned(16);
 
 	holder->action = action;
-	holder->reads_stack = false;
 	for (int set = 0; set < 2; set++) {
 		reg_t *values = holder->values[set];
 
@@ -81,8 +80,6 @@ void holder_start(struct holder *holder, struct perf_event_attr attr)
 	aim_signals(holder, holder->pid ?: getpid());
 	if (!holder->pid) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		if (holder->reads_stack)
-			syscall(__NR_faccessat, -1, (long)holder->values[0][REG_SP], F_OK);
 		raise(SIGSTOP);
 		hold_registers(holder->values[0], holder->action == HOLDER_SPIN);
 	}

@@ -20,15 +20,12 @@ enum holder_action {
  *	what an earlier trap left in the kernel is not right by chance.
  * @action: what it does
  * @pid: its process id
- * @reads_stack: read the stack once first: fork() leaves pages old, which may
- *	make them fault
  * @sampler: the event on it
  */
 struct holder {
 	reg_t values[2][64];
 	enum holder_action action;
 	pid_t pid;
-	bool reads_stack;
 	struct sampler sampler;
 };
 
