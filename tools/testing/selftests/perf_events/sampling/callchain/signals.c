@@ -4,6 +4,7 @@
  * the interrupted pc, and then its callers.
  */
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 
 #include "window.h"
@@ -187,14 +188,58 @@ SAMPLED(deliver_signals) static void deliver_signals(int flags)
 		send_usr1();
 }
 
-CASE(trampoline_plain, IN_USER | AT_SYS_ENTER)
+#ifdef __csky__
+/* Its emulator's clock all but never interrupts so short a stay in user mode. */
+#define IN_TRAMPOLINE	AT_SYS_ENTER
+#else
+#define IN_TRAMPOLINE	(IN_USER | AT_SYS_ENTER)
+#endif
+
+CASE(trampoline_plain, IN_TRAMPOLINE)
 {
 	RECORD(trampoline_plain);
 	CALL(deliver_signals(0));
 }
 
-CASE(trampoline_siginfo, IN_USER | AT_SYS_ENTER)
+CASE(trampoline_siginfo, IN_TRAMPOLINE)
 {
 	RECORD(trampoline_siginfo);
 	CALL(deliver_signals(SA_SIGINFO));
 }
+
+#if defined(__csky__) || defined(__mips__)
+static long trampoline;
+
+static void note_trampoline(int signal)
+{
+	trampoline = (long)__builtin_return_address(0);
+}
+
+SAMPLED(unmap_page) __makes_syscalls static void unmap_page(long page, long size)
+{
+	raw_syscall(__NR_madvise, page, size, MADV_DONTNEED);
+}
+
+/* The handler returns to a page of the vDSO that is not mapped in. */
+CASE(trampoline_faults, AT_OWN_EVENT)
+{
+	long size = getpagesize();
+	struct perf_event_attr attr = software_event(PERF_COUNT_SW_PAGE_FAULTS);
+
+	RECORD(trampoline_faults);
+	CALLED_BY(send_usr1, trampoline_faults);
+	CALLED_BY(unmap_page, trampoline_faults);
+	brief_handler_info.interrupted = &send_usr1_info;
+	handle(SIGUSR1, note_trampoline, 0);
+	raise(SIGUSR1);
+	must(!madvise((void *)(READ_ONCE(trampoline) & -size), size, MADV_DONTNEED));
+	handle(SIGUSR1, brief_handler, 0);
+	attr.exclude_kernel = 1;
+	window.target = in_signal_trampoline;
+	window_use(attr);
+	WHILE_SAMPLING(trampoline_faults) {
+		unmap_page(trampoline & -size, size);
+		send_usr1();
+	}
+}
+#endif
