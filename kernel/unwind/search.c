@@ -10,7 +10,7 @@
 #define FORWARD_WORK	512
 #define REPLAY_WORK	256
 #define GLANCE_WORK	64
-#define MAX_SCAN_BYTES	(32 * 1024)
+#define MAX_SCAN_BYTES	(64 * 1024)
 #define SCAN_BYTES_PER_WORK	96
 
 static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
