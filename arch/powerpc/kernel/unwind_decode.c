@@ -288,7 +288,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 
 	switch (get_op(inst)) {
 	case 0:
-		insn->flow = UNWIND_FLOW_STOP;
+		unwind_ppc_decode_table(text, pc, insn);
 		break;
 	case OP_PREFIX:
 		return decode_prefixed(text, pc, insn);

@@ -161,6 +161,8 @@ bool unwind_ppc_odd_call(const struct unwind_isa *isa,
 			 struct unwind_text *text, unsigned long ra);
 bool unwind_ppc_call_starts_thread(struct unwind_text *text,
 				   unsigned long call);
+void unwind_ppc_decode_table(struct unwind_text *text, unsigned long pc,
+			     struct unwind_insn *insn);
 void unwind_ppc_decode_bctr(const struct unwind_isa *isa,
 			    struct unwind_text *text, unsigned long pc,
 			    struct unwind_insn *insn);

@@ -16,6 +16,7 @@
 #define FIRST_SAVED_REG		14
 #define SYSCALL_EXIT		1
 #define MAX_CASE_OFFSET		0x80000
+#define MAX_CASES		6
 
 #define MFLR_R0			PPC_RAW_MFLR(0)
 #define MFCR_R0			0x7c000026
@@ -259,6 +260,33 @@ static unsigned long first_case(struct unwind_text *text, unsigned long table)
 	return table + offset;
 }
 
+/* No instruction looks like such an entry. */
+static bool is_forward_case(struct unwind_text *text, unsigned long entry)
+{
+	return first_case(text, entry) > entry;
+}
+
+/*
+ * One case may only lead back to its switch. So the first few entries of a table
+ * are read as branches to their cases. Any other word of this kind is data.
+ */
+void unwind_ppc_decode_table(struct unwind_text *text, unsigned long pc,
+			     struct unwind_insn *insn)
+{
+	unsigned long table = pc;
+	int left = MAX_CASES;
+
+	insn->flow = UNWIND_FLOW_STOP;
+	for (; left-- && is_forward_case(text, table); table -= INSN_SIZE) {
+		if (peek(text, table - INSN_SIZE) != PPC_RAW_BCTR())
+			continue;
+		insn->target = table + peek(text, pc);
+		insn->flow = left && is_forward_case(text, pc + INSN_SIZE) ?
+			     UNWIND_FLOW_BRANCH : UNWIND_FLOW_JUMP;
+		return;
+	}
+}
+
 /* ELFv2 wants a callee's address in r12, and PLT stubs of any ABI comply. */
 static bool jumps_to_function(const struct unwind_isa *isa,
 			      struct unwind_text *text, unsigned long bctr,
@@ -283,6 +311,8 @@ void unwind_ppc_decode_bctr(const struct unwind_isa *isa,
 	struct bctr_block block = { .ctr_source = UNWIND_REG_NONE };
 
 	scan_block(isa, text, pc, &block);
+	if (block.loads_offset && is_forward_case(text, pc + INSN_SIZE))
+		return;
 	if (block.loads_offset)
 		insn->target = first_case(text, pc + INSN_SIZE);
 

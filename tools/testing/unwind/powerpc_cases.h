@@ -117,6 +117,15 @@ FUNCTION(switch_with_inline_table, ppc64,
 	 { 8,			SKIP },
 	 { BCTRL,		32, IN_SLOT })
 
+FUNCTION(switch_whose_first_case_goes_back, ppc64,
+	 { LWAX(9, 10, 9),	32, IN_SLOT },
+	 { MTCTR(9),		32, IN_SLOT },
+	 { BCTR,		32, IN_SLOT },
+	 { 8,			SKIP },
+	 { 12,			SKIP },
+	 { B(-5),		32, IN_SLOT },
+	 { BCTRL,		32, IN_SLOT })
+
 FUNCTION(switch_with_range_check, ppc32,
 	 { BNE(5),		32, IN_SLOT },
 	 { LWZ(9, 10, 0),	32, IN_SLOT },

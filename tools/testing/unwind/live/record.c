@@ -189,6 +189,29 @@ static pid_t start_stopped(char **command)
 	return child;
 }
 
+/* A dump would stop at a page that a large frame has left untouched. */
+static void populate_stack(pid_t pid)
+{
+	unsigned long at, end;
+	char text[256];
+	FILE *maps;
+	int memory;
+
+	snprintf(text, sizeof(text), "/proc/%d/mem", pid);
+	memory = open(text, O_RDONLY);
+	snprintf(text, sizeof(text), "/proc/%d/maps", pid);
+	maps = fopen(text, "re");
+	if (memory < 0 || !maps)
+		err(1, "%s", text);
+
+	while (fgets(text, sizeof(text), maps))
+		if (strstr(text, "[stack]") && sscanf(text, "%lx-%lx", &at, &end) == 2)
+			while (at < end && pread64(memory, text, 1, at) == 1)
+				at += getpagesize();
+	fclose(maps);
+	close(memory);
+}
+
 static void sample(struct perf_event_attr *attr, const char *tap, char **command)
 {
 	size_t mapped = getpagesize() + RING_BYTES;
@@ -210,6 +233,8 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	kill(child, SIGCONT);
 	while (taken < wanted && !ended) {
 		poll(&event, 1, 500);
+		if (!tap && taken < wanted / 10)
+			populate_stack(child);
 		ended = waitpid(child, &status, WNOHANG);
 		drain(page);
 	}

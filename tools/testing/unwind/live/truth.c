@@ -135,7 +135,9 @@ static bool is_outermost(const struct unwinding *u, const struct image *image, u
 
 	if (row && calls_push(u->syntax))
 		return row->ra_undefined;
-	if (!row && image->header.e_entry && addr - image->header.e_entry < ENTRY_BYTES)
+	/* Elsewhere the entry code has a table or makes no call, unlike its neighbours. */
+	if (!row && !calls_push(u->syntax) && !u->syntax->back_chain && image->header.e_entry &&
+	    addr - image->header.e_entry < ENTRY_BYTES)
 		return true;
 	if (!symbol || (row && row->regs[CFI_RA].kind == PLACE_SLOT))
 		return false;
