@@ -3,7 +3,7 @@
 
 from typing import Iterator
 
-from . import process, source, toolchain
+from . import overlay, process, toolchain
 from .costs import PROGRAMS, Costs, Profile
 from .kernel import Kernel
 
@@ -45,9 +45,8 @@ def text_size(kernel: Kernel) -> int:
     """Code and constants of the engine and of the architecture's part."""
     arch = {'x86_64': 'x86', 'i386': 'x86'}.get(kernel.target.arch,
                                                 kernel.target.arch)
-    ours = (kernel.source / source.RECORD).read_text().split()
     objects = [kernel.directory / f'{path.removesuffix(".c")}.o'
-               for path in ours if path.endswith('.c') and 'unwind' in path
+               for path in overlay.files() if path.endswith('.c')
                and path.startswith(('kernel/', f'arch/{arch}/'))]
     listing = process.output(
         [f'{kernel.target.cross}size', '--totals',
