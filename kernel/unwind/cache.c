@@ -37,7 +37,7 @@ static u16 new_tag(struct unwind_rule_cache *cache)
 }
 
 static noinline unsigned int find_space(struct unwind_rule_cache *cache,
-			       const struct unwind_space *id)
+					const struct unwind_space *id)
 {
 	unsigned int i;
 	u16 tag;

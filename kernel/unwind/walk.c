@@ -57,9 +57,9 @@ enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 }
 
 /* The same, with no call for a value that is in a register. */
-static __always_inline enum unwind_end
-fetch(struct unwind_walk *walk, struct unwind_loc loc, unsigned long cfa,
-      unsigned long *slot, unsigned long *value)
+static __always_inline enum unwind_end fetch(struct unwind_walk *walk, struct unwind_loc loc,
+					     unsigned long cfa, unsigned long *slot,
+					     unsigned long *value)
 {
 	if (loc.from >= UNWIND_NR_REGS || !(walk->frame.known & 1U << loc.from))
 		return unwind_fetch(walk, loc, cfa, slot, value);

@@ -86,9 +86,10 @@ TEST(no_search_leaves_a_rule_that_is_wrong_elsewhere)
 		frame_size(from, true, 0);
 
 		for (at = 1; at < ARRAY_SIZE(code); at++) {
-			const struct unwind_rule *kept = unwind_cache_find_line(&cache, ADDRESS(at));
+			const struct unwind_rule *kept;
 			struct unwind_rule own;
 
+			kept = unwind_cache_find_line(&cache, ADDRESS(at));
 			if (!kept || is_delay_slot(at) ||
 			    harness_rule(&isa.isa, code, sizeof(code), ADDRESS(at), true, &own))
 				continue;
