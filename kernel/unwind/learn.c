@@ -65,7 +65,7 @@ static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule 
 	unsigned int len, room = MAX_KEPT_BYTES;
 	u32 inputs = unwind_rule_inputs(rule);
 
-	if (inputs & ~search->track.frame_regs)
+	if (inputs & ~search->track.frame_regs || search->track.sp_by_proxy)
 		return;
 
 	for (; span < search->spans + search->nr_spans && room; span++) {

@@ -180,6 +180,17 @@ static __always_inline void note_span(struct unwind_search *search,
 	path->span_end = end;
 }
 
+static inline bool moves_sp(const struct unwind_search *search)
+{
+	const struct unwind_insn *insn = &search->insn;
+	unsigned int i;
+
+	for (i = 0; i < insn->nr_ops && insn->flow == UNWIND_FLOW_NEXT; i++)
+		if (insn->ops[i].reg == search->isa->sp)
+			return true;
+	return false;
+}
+
 /* The path has led to a rule. Return: its number of spans. */
 static inline unsigned int close_spans(struct unwind_search *search)
 {
@@ -221,9 +232,10 @@ static __always_inline enum step run(struct unwind_search *search,
 		if (unlikely(search->trace))
 			search->trace(search->context, pc, insn);
 
-		pc += insn->len;
+		/* A loop that probes the stack comes back to its first push. */
 		if (search->use_lines)
-			note_span(search, start, pc);
+			note_span(search, start, moves_sp(search) ? pc : pc + insn->len);
+		pc += insn->len;
 		if (insn->flow != UNWIND_FLOW_NEXT) {
 			*at = pc;
 			return STEP_ON;

@@ -138,8 +138,12 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 		if (end)
 			return end;
 
-		/* A path from another cold part must not end in this one. */
-		nr_spans = search->path.flags & PATH_FAR_JUMP ? 0 : close_spans(search);
+		/*
+		 * A path from another cold part must not end in this one, and
+		 * the live frame vouches for a guess only where it is.
+		 */
+		nr_spans = search->path.flags & (PATH_FAR_JUMP | PATH_GUESSED) ||
+			   search->track.sp_by_proxy ? 0 : close_spans(search);
 		dead_end = find_dead_end(search, pc);
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;

@@ -37,6 +37,7 @@ void unwind_track_init(struct unwind_track *track, const struct unwind_isa *isa,
 				       preserved,
 	};
 	track->regs[isa->sp] = isa->sp;
+	track->sp_by_proxy = false;
 	/* Before the first mark there is nothing to come back to. */
 	track->undoable = ~0U;
 }
@@ -209,6 +210,10 @@ bool unwind_track_op(struct unwind_track *track, const struct unwind_op *op)
 
 	if (!((isa->tracked | track->frame_regs) & 1U << op->reg))
 		return true;
+
+	if (op->reg == isa->sp && op->kind != UNWIND_OP_STORE &&
+	    !(track->frame_regs & 1U << op->base))
+		track->sp_by_proxy = true;
 
 	base = track_get(track, op->base);
 	switch (op->kind) {

@@ -72,6 +72,8 @@ struct unwind_track {
 	u32 frame_regs;
 	/* Registers that have an undo entry since the last mark. */
 	u32 undoable;
+	/* Some path has set sp from another register, as a shared epilogue does. */
+	bool sp_by_proxy;
 	u32 regs[UNWIND_NR_REGS];
 	/* Where each symbol from SYM_FIRST_LOAD was loaded from, if anywhere. */
 	u32 loads[TRACK_MAX_LOADS];

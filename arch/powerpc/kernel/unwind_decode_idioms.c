@@ -294,6 +294,9 @@ static bool jumps_to_function(const struct unwind_isa *isa,
 {
 	if (is_64(isa))
 		return block->ctr_source == 12 && !block->loads_offset;
+	/* The linker's stub for lazy binding gives the resolver an index in r11. */
+	if (peek(text, bctr - INSN_SIZE) == PPC_RAW_ADD(11, 0, 11))
+		return peek(text, bctr - 2 * INSN_SIZE) == PPC_RAW_ADD(0, 11, 11);
 	return peek(text, bctr - INSN_SIZE) == PPC_RAW_MTCTR(11) &&
 	       (peek(text, bctr - 2 * INSN_SIZE) & 0xffe00000) ==
 	       PPC_RAW_LWZ(11, 0, 0);

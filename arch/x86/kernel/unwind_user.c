@@ -15,6 +15,8 @@
 #include <asm/unwind_code.h>
 #include <asm/unwind_isa.h>
 
+#define URETPROBE_BYTES	32
+
 /* pt_regs and both kinds of sigcontext name their registers alike. */
 #define COPY_LOW_REGS(to, from)				\
 do {							\
@@ -54,6 +56,9 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 {
 	if (unwind_code_is_uretprobe(pc))
 		return UNWIND_SITE_HIDDEN;
+	/* Its system call rewrites the stack, and drops the return instance. */
+	if (interrupted && unwind_code_is_uretprobe(round_down(pc, URETPROBE_BYTES)))
+		return UNWIND_SITE_OUTERMOST;
 	return unwind_x86_classify(walk->isa, text, pc, interrupted);
 }
 

@@ -100,6 +100,18 @@ TEST(no_search_leaves_a_rule_that_is_wrong_elsewhere)
 	EXPECT(shared > ARRAY_SIZE(code) / 2);
 }
 
+TEST(epilogue_that_functions_share_gets_no_rule_of_theirs)
+{
+	static const u32 code[] = {
+		BREAK, CALL, WORK, LW(RA, 28, SP), MOVE(T0, SP), B(1), NOP,
+		WORK, JR(RA), ADDIU(SP, T0, 32),
+	};
+
+	set_up(code, sizeof(code));
+	EXPECT_EQ(frame_size(3, true, 0), 32);
+	EXPECT(!unwind_cache_find_line(&cache, ADDRESS(4)));
+}
+
 static void make_long_function(void)
 {
 	static const u32 start[] = { BREAK, PROLOGUE(32) }, body[] = { CALL, WORK };
