@@ -23,6 +23,10 @@ def cases(settings: Settings) -> Iterator[Case]:
     jobs = {f'{abi}/{program}': Job([f'./{program}', *arguments],
                                     build.directory)
             for abi, build in builds.items() for program in build.programs}
+    jobs |= {f'{name} -c': Job([job.argv[0], '-c', *arguments], job.cwd)
+             for name, job in jobs.items()
+             if any(fnmatch.fnmatchcase(name.partition('/')[2], pattern)
+                    for pattern in target.pmu_tests)}
     if not jobs:
         raise LabError(f'no selftest matches TESTS="{settings.get("TESTS")}"')
     built = kernel.build(settings)

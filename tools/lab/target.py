@@ -50,6 +50,8 @@ class Target:
         '-device', 'virtserialport,chardev=out'])
     channel_node: str = '/dev/vport0p1'
     debian: str = ''            # Debian 12's name for it, if it has a port
+    # Selftests to run once more, sampled from the PMU's interrupt.
+    pmu_tests: list[str] = field(default_factory=list)
     # Selftest names, as shell patterns, and why each fails.
     expected_failures: dict[str, str] = field(default_factory=dict)
 

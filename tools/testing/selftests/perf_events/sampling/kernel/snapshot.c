@@ -134,12 +134,12 @@ static void interrupt_registers(const void *in_kernel_thread)
 	struct sampler sampler;
 	struct sample sample;
 
-	attr.sample_type |= PERF_SAMPLE_TID;
+	attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID;
 	attr.exclude_user = 1;
 	sampler_open(&sampler, &attr, -1, stay_on_this_cpu());
 	sampler_start(&sampler);
 	do {
-		while (!sampler_next(&sampler, &sample)) {
+		while (!next_in_kernel(&sampler, &sample)) {
 			if (in_kernel_thread)
 				nap();
 			else

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "lib/maps.h"
 #include "trace.h"
 
 bool trace_has_modules;
@@ -78,9 +79,18 @@ void trace_start(struct sampler *sampler, struct perf_event_attr attr)
 	sampler_start(sampler);
 }
 
+/* A counter that overflows in the kernel may interrupt only after its return. */
+bool next_in_kernel(struct sampler *sampler, struct sample *sample)
+{
+	while (sampler_next(sampler, sample))
+		if (sampler->attr.type != PERF_TYPE_HARDWARE || sample->ip >= top_of_user_space())
+			return true;
+	return false;
+}
+
 bool trace_next(struct sampler *sampler, struct sample *sample, struct trace *trace)
 {
-	if (!sampler_next(sampler, sample))
+	if (!next_in_kernel(sampler, sample))
 		return false;
 	if (sample->cpumode != PERF_RECORD_MISC_KERNEL)
 		fail("the sample's misc says mode %u, not kernel", sample->cpumode);

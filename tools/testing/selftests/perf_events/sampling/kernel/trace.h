@@ -21,6 +21,7 @@ struct trace {
 /* Set by a test whose chains lead outside the kernel's own text. */
 extern bool trace_has_modules;
 
+bool next_in_kernel(struct sampler *sampler, struct sample *sample);
 void trace_start(struct sampler *sampler, struct perf_event_attr attr);
 
 /* Fails the test unless the chain starts at the ip and is all kernel code. */
