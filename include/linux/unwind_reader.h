@@ -109,6 +109,20 @@ static __always_inline void unwind_user_close(void)
 	user_read_access_end();
 }
 
+static __always_inline bool unwind_get_opened(bool user, unsigned long addr,
+					      unsigned int size, unsigned long *value)
+{
+	if (!user)
+		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
+	else if (size == sizeof(long))
+		unsafe_get_user(*value, (unsigned long __user *)addr, fault);
+	else
+		unsafe_get_user(*value, (u32 __user *)addr, fault);
+	return true;
+fault:
+	return false;
+}
+
 /*
  * unwind_read_word() for a run of reads: from user memory that is open, or from
  * the kernel stack last read. @addr must be aligned. @user and @size are constants.
@@ -119,20 +133,22 @@ unwind_read_opened(const struct unwind_reader *reader, bool user,
 {
 	if (addr - (user ? 0 : reader->low) >= reader->size)
 		return false;
+	return unwind_get_opened(user, user ? array_index_nospec(addr, reader->size) : addr,
+				 size, value);
+}
 
-	if (!user) {
-		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
-		return true;
-	}
-
-	addr = array_index_nospec(addr, reader->size);
-	if (size == sizeof(long))
-		unsafe_get_user(*value, (unsigned long __user *)addr, fault);
-	else
-		unsafe_get_user(*value, (u32 __user *)addr, fault);
-	return true;
-fault:
-	return false;
+/* The same for two slots, the second a small @offset above the first. */
+static __always_inline bool
+unwind_read_opened_pair(const struct unwind_reader *reader, bool user,
+			unsigned long addr, unsigned long offset, unsigned int size,
+			unsigned long *first, unsigned long *second)
+{
+	if (addr - (user ? 0 : reader->low) >= reader->size - offset)
+		return false;
+	if (user)
+		addr = array_index_nospec(addr, reader->size - offset);
+	return unwind_get_opened(user, addr, size, first) &&
+	       unwind_get_opened(user, addr + offset, size, second);
 }
 
 #endif /* _LINUX_UNWIND_READER_H */

@@ -22,7 +22,7 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 	const long ra_offset = walk->isa->call_rule->ra.slot * UNWIND_SLOT_UNIT;
 	const struct unwind_reader reader = walk->reader;
 	unsigned long *frame_sp = &walk->frame.regs[walk->isa->sp];
-	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa, ra;
+	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa, link, ra;
 	const unsigned int tag = cache->tag;
 	const u32 key = unwind_plain_key(tag);
 	const struct unwind_rule *rule;
@@ -31,14 +31,16 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 	if (sp % size || (user && !unwind_user_open(&reader)))
 		return 0;
 
+	if (!unwind_read_opened(&reader, user, sp, size, &cfa))
+		cfa = 0;
 	do {
-		if (!unwind_read_opened(&reader, user, sp, size, &cfa) ||
-		    cfa <= sp || cfa % size ||
-		    !unwind_read_opened(&reader, user, cfa + ra_offset, size, &ra))
+		if (cfa <= sp || cfa % size ||
+		    !unwind_read_opened_pair(&reader, user, cfa, ra_offset, size, &link, &ra))
 			break;
 		*ip++ = pc;
 		pc = ra;
 		sp = cfa;
+		cfa = link;
 	} while (ip != ips + max && unwind_cache_find_plain(cache, pc, tag, key, &rule));
 
 	if (user)

@@ -275,6 +275,10 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			end = nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
 			break;
 		}
+		if (unwind_has_back_chain(walk->isa) && !frame->pc && !frame->interrupted) {
+			end = UNWIND_END_COMPLETE;
+			break;
+		}
 		state.budget--;
 
 		entry = unwind_cache_find(cache, frame->pc, tag | frame->interrupted);

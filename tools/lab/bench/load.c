@@ -20,7 +20,11 @@
 #define USAGE "usage: load chain FRAMES | wide FUNCTIONS | tasks COUNT | maze | kernel | idle"
 
 /* Besides the links: the leaf, main(), and three frames of the C library's. */
+#ifdef __powerpc__
+#define OTHER_FRAMES	4	/* _start makes no call */
+#else
 #define OTHER_FRAMES	5
+#endif
 #define USUAL_LINKS	(20 - OTHER_FRAMES)
 #define MAX_LINKS	1024
 #define LEAF_SPINS	20000

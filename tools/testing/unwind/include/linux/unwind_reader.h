@@ -76,5 +76,8 @@ enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
 #define unwind_user_close()		do { } while (0)
 #define unwind_read_opened(reader, user, addr, size, value) \
 	unwind_read_word((struct unwind_reader *)(reader), addr, size, value)
+#define unwind_read_opened_pair(reader, user, addr, offset, size, first, second) \
+	(unwind_read_opened(reader, user, addr, size, first) && \
+	 unwind_read_opened(reader, user, (addr) + (offset), size, second))
 
 #endif /* _LINUX_UNWIND_READER_H */

@@ -89,6 +89,18 @@ struct perf_event_attr probe_event(const char *pmu, bool on_return,
 	attr = new_event(read_number(file), on_return, 1);
 	attr.config1 = (unsigned long)target;
 	attr.config2 = offset;
+#ifdef __powerpc__
+	/* With function descriptors, code has a dot before its name. */
+	if (!strcmp(pmu, "kprobe")) {
+		int fd = event_open(&attr, 0, -1);
+		char *dotted;
+
+		if (fd >= 0)
+			close(fd);
+		else if (errno == ENOENT && asprintf(&dotted, ".%s", target) > 0)
+			attr.config1 = (unsigned long)dotted;
+	}
+#endif
 	return attr;
 }
 
