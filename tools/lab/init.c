@@ -8,6 +8,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -136,6 +137,8 @@ int main(int argc, char **argv)
 		printf("\nlab-init: start\n");
 		printf("\nlab-init: status %d\n", run_job(job));
 		fclose(job);
+		/* Whatever it left running would disturb the next. */
+		kill(-1, SIGKILL);
 	}
 
 	if (nftw("/out", send_file, 16, FTW_PHYS))

@@ -25,7 +25,8 @@ static void write_into_hole(void)
 	ssize_t expected;
 
 	must(file && !mprotect(hole, size, PROT_NONE));
-	/* The walk will fail on this function's caller. */
+	/* The walk will fail on this function's caller. C-SKY would leak the page. */
+	must(!madvise(page_of(stub), size, MADV_DONTNEED));
 	must(!mprotect(page_of(stub), size, PROT_NONE));
 	expected = pwrite(fileno(file), hole - READABLE, 2 * READABLE, 0);
 	if (expected <= 0)
