@@ -174,7 +174,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
  * The work allowed for a sample, in instructions followed. It takes more to be
  * sure of a pushed return address.
  */
-#define unwind_budget(isa)	(unwind_call_pushes(isa) ? 1900 : 1280)
+#define unwind_budget(isa)	(unwind_call_pushes(isa) ? 2560 : 1280)
 
 /* Call the copy of an inline function that is for this reader and word size. */
 #define UNWIND_SPECIALISE(run, walk, ...)					\

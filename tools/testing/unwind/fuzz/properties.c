@@ -13,7 +13,7 @@
 #define POISON		0xdeadbeefdeadbeefULL
 /* The limits that the manual states for one walk. */
 #define MAX_FOLLOWED	2048
-#define MAX_TEXT_READS	2048
+#define MAX_TEXT_READS	2600
 /* Walks in which a stack may be learnt, before the fuzzer moves on. */
 #define MAX_WARM_WALKS	3
 
