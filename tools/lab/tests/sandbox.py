@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from lab import cache
+from lab import apt, cache
 
 LINES = ''.join(f'line {number}\n' for number in range(1, 31))
 KERNEL = {
@@ -74,6 +74,8 @@ def contents(top: Path) -> dict[str, bytes]:
 
 class Sandbox(unittest.TestCase):
     def setUp(self) -> None:
+        # Commands in the sandbox may not install what they need.
+        apt.install(['git', 'rsync', 'xz-utils'])
         self.top = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.checkout = self.top / 'checkout'
         self.linux = self.top / "my 'linux' $tree"
