@@ -14,7 +14,7 @@
 /* Hashing more code than this would cost more than following it again. */
 #define MAX_CHECKED_BYTES	SZ_2K
 
-static_assert(sizeof(struct unwind_rule_cache) <= SZ_64K - SZ_1K);
+static_assert(sizeof(struct unwind_rule_cache) <= SZ_64K - SZ_1K, "over 64 KiB a CPU");
 
 static bool same_space(const struct unwind_cache_space *space,
 		       const struct unwind_space *id)
@@ -104,7 +104,7 @@ static bool same_rule(const struct unwind_rule *a, const struct unwind_rule *b)
 {
 	const u32 *x = (const u32 *)a, *y = (const u32 *)b;
 
-	static_assert(sizeof(*a) == 3 * sizeof(u32));
+	static_assert(sizeof(*a) == 3 * sizeof(u32), "a rule is three words");
 	return x[0] == y[0] && x[1] == y[1] && x[2] == y[2];
 }
 
