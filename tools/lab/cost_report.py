@@ -3,9 +3,8 @@
 
 from typing import Iterator
 
-from . import overlay, process, toolchain
+from . import footprint
 from .costs import PROGRAMS, Costs, Profile
-from .kernel import Kernel
 
 COLUMNS = ('entries', 'first', 'median', 'mean', 'p99', 'worst', 'bytes',
            'hits %', 'whole %')
@@ -15,6 +14,7 @@ GOAL_WARM = 2300
 GOAL_WORST = 250_000
 GOAL_MIPS_KERNEL = 1250
 GOAL_TEXT = 24 * 1024
+GOAL_STACK = 1024
 
 
 def _share(profile: Profile, part: str, whole: str) -> float | None:
@@ -39,20 +39,6 @@ def _short_kernel_chains(costs: Costs) -> Profile | None:
     samples = [sample for sample in costs.profiles['kernel', 'kernel'].samples
                if sample.entries in KERNEL_ENTRIES]
     return Profile(samples) if samples else None
-
-
-def text_size(kernel: Kernel) -> int:
-    """Code and constants of the engine and of the architecture's part."""
-    arch = {'x86_64': 'x86', 'i386': 'x86'}.get(kernel.target.arch,
-                                                kernel.target.arch)
-    objects = [kernel.directory / f'{path.removesuffix(".c")}.o'
-               for path in overlay.files() if path.endswith('.c')
-               and path.startswith(('kernel/', f'arch/{arch}/'))]
-    listing = process.output(
-        [f'{kernel.target.cross}size', '--totals',
-         *(path for path in objects if path.exists())],
-        env=toolchain.prepare(kernel.target))
-    return int(listing.splitlines()[-1].split()[0])
 
 
 def _table(kernels: dict[str, Costs]) -> Iterator[str]:
@@ -91,7 +77,11 @@ def goals(patched: Costs,
         yield 'kernel chain', after, 1.25 * before
     yield ('worst sample', max(profile.percentile(100)
                                for profile in profiles.values()), GOAL_WORST)
-    yield 'bytes of kernel text', text_size(patched.kernel), GOAL_TEXT
+    yield ('bytes of kernel text', footprint.text_size(patched.kernel),
+           GOAL_TEXT)
+    if not patched.kernel.clang:
+        size, _ = footprint.call_graph(patched.kernel).deepest()
+        yield 'bytes of kernel stack', size, GOAL_STACK
 
 
 def report(kernels: dict[str, Costs]) -> Iterator[str]:
