@@ -2,10 +2,11 @@
 """Running tools/testing/unwind/fuzz under libFuzzer."""
 
 import json
+import os
 import re
 from pathlib import Path
 
-from . import apt, cache, host_tests, process, source, toolchain
+from . import apt, cache, host_tests, overlay, process, source, toolchain
 from .errors import LabError
 from .linux import Linux
 
@@ -73,13 +74,14 @@ def coverage(linux: Linux, names: list[str]) -> str:
                         *scratch.iterdir()])
     export = process.output(['llvm-cov', 'export', '-summary-only',
                              f'-instr-profile={merged}', program])
-    lines = {}
+    ours, tree, lines = overlay.files(), source.patched(linux), {}
     for file in json.loads(export)['data'][0]['files']:
-        if ours := re.search(r'/((kernel/unwind/|(arch/\w+/kernel|include/'
-                             r'linux)/unwind_)[\w.]+)$', file['filename']):
+        path = os.path.relpath(file['filename'], tree)
+        if path in ours and not path.startswith('tools/'):
             summary = file['summary']['lines']
-            if '/tools/' not in file['filename']:
-                lines[ours[1]] = (summary['covered'], summary['count'])
+            lines[path] = (summary['covered'], summary['count'])
+    if not lines:
+        raise LabError('llvm-cov reports on none of the unwinder\'s files')
     lines['all'] = (sum(covered for covered, _ in lines.values()),
                     sum(count for _, count in lines.values()))
     return '\n'.join(f'{name:52}{covered:6} of {count:5} lines '

@@ -7,7 +7,7 @@
 
 #define HOST_PAGE_MASK	(~4095UL)
 
-void (*unwind_host_on_read)(void);
+void (*unwind_host_on_read)(bool mapped);
 
 static const struct unwind_region *find(const struct unwind_reader *reader,
 					unsigned long addr)
@@ -38,8 +38,6 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 	bool mapped = false;
 	unsigned int i;
 
-	if (unwind_host_on_read)
-		unwind_host_on_read();
 	memset(buf, 0, len);
 	for (i = 0; i < reader->nr_regions; i++) {
 		const struct unwind_region *region = &reader->regions[i];
@@ -55,6 +53,8 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 			memcpy(buf + (from - addr),
 			       region->data + (from - region->start), to - from + 1);
 	}
+	if (unwind_host_on_read)
+		unwind_host_on_read(mapped);
 	return mapped;
 }
 

@@ -21,10 +21,13 @@ struct chain {
 	u64 ips[MAX_ENTRIES + 1];
 	unsigned int nr;
 	enum unwind_end end;
+	/* A search that lacked a page is made again, with what is known by then. */
+	bool provisional;
 };
 
 static struct unwind_rule_cache cache;
 static unsigned int followed, text_reads;
+static bool lacked_text;
 static jmp_buf over_budget;
 static const char *violation;
 
@@ -35,8 +38,9 @@ static void require(bool condition, const char *property)
 }
 
 /* A walk that is over its budget may never end by itself. */
-static void count_read(void)
+static void count_read(bool mapped)
 {
+	lacked_text |= !mapped;
 	if (++text_reads > MAX_TEXT_READS)
 		longjmp(over_budget, 1);
 }
@@ -72,10 +76,12 @@ static void take_chain(const struct machine *machine, struct chain *chain)
 
 	followed = 0;
 	text_reads = 0;
+	lacked_text = false;
 	unwind_host_on_read = count_read;
 	chain->ips[max] = POISON;
 	chain->nr = unwind_walk_run(&walk, &cache, chain->ips, max);
 	chain->end = walk.end;
+	chain->provisional = lacked_text && unwind_call_pushes(walk.isa);
 	unwind_host_on_read = NULL;
 
 	require(chain->nr <= max && chain->ips[max] == POISON, "a chain fits its buffer");
@@ -120,7 +126,7 @@ static void check(struct machine *machine, struct fuzz_outcome *outcome)
 	do {
 		cold = warm;
 		take_chain(machine, &warm);
-		require(grows_into(&cold, &warm),
+		require(cold.provisional || grows_into(&cold, &warm),
 			"a cold cache gives the warm chain or, out of budget, a prefix of it");
 	} while (cold.end == UNWIND_END_BUDGET && ++walks < MAX_WARM_WALKS);
 
