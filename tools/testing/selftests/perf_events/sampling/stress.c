@@ -12,5 +12,6 @@ int main(int argc, char **argv)
 	add_load_tests();
 	add_isolation_tests();
 	add_residue_tests();
+	add_no_memory_tests();
 	return run_tests(argc, argv);
 }

@@ -37,5 +37,6 @@ void check_user_chain(const struct sample *sample);
 void add_load_tests(void);
 void add_isolation_tests(void);
 void add_residue_tests(void);
+void add_no_memory_tests(void);
 
 #endif
