@@ -19,7 +19,9 @@ from .target import Target
 # Debian 12's own 7.2 livelocks on Malta under -icount.
 MINIMUM_VERSION = '1:10'
 # 16 ns of guest time is then one instruction, however busy the host is.
-ICOUNT = ['-icount', 'shift=4,sleep=off', '-rtc', 'clock=vm']
+# The date and the seed leave the guest less to differ by from run to run.
+ICOUNT = ['-icount', 'shift=4,sleep=off', '-rtc', 'base=2026-01-01,clock=vm',
+          '-seed', '1']
 
 
 class NoEmulator(LabError):

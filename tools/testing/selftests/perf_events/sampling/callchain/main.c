@@ -104,6 +104,8 @@ void window_follow_me(void)
 
 void window_keep_event(void)
 {
+	/* A clock in step with the next event's could keep that one in the kernel. */
+	sampler_stop(&sampler);
 	must(dup(sampler.fd) >= 0);
 }
 
@@ -117,6 +119,14 @@ static void count_pc(struct tally *tally, __u64 pc)
 		tally->pcs[slot] = pc;
 		tally->nr_pcs++;
 	}
+}
+
+static bool may_be_cut(const struct sample *sample)
+{
+	/* A PMU's interrupt can skid into the kernel, despite exclude_kernel. */
+	bool skidded = window.source == IN_USER && sample->cpumode != PERF_RECORD_MISC_USER;
+
+	return window.path.may_be_cut || (skidded && window.delivers_signals);
 }
 
 static void judge_sample(struct tally *tally, const struct sample *sample)
@@ -137,10 +147,11 @@ static void judge_sample(struct tally *tally, const struct sample *sample)
 	tally->deferred += !!sample->cookie;
 	tally->on_target += !window.target || window.target(ip);
 	count_pc(tally, pc);
-	if (verdict == CHAIN_CUT && window.path.may_be_cut)
+	if (verdict == CHAIN_CUT && may_be_cut(sample))
 		return;
 	if (verdict != CHAIN_EXACT && tally->explained++ < MAX_EXPLAINED) {
-		note("sample %u is %s:", tally->samples,
+		note("sample %u, from %s mode, is %s:", tally->samples,
+		     sample->cpumode == PERF_RECORD_MISC_USER ? "user" : "kernel",
 		     verdict == CHAIN_CUT ? "cut short" : "wrong");
 		judge_chain(&window.path, &sample->user, true);
 	}

@@ -180,6 +180,7 @@ SAMPLED(deliver_signals) static void deliver_signals(int flags)
 	CALLED_BY(send_usr1, deliver_signals);
 	brief_handler_info.interrupted = &send_usr1_info;
 	handle(SIGUSR1, brief_handler, flags);
+	window.delivers_signals = true;
 	if (window.source == AT_SYS_ENTER)
 		window.target = in_signal_trampoline;
 	else

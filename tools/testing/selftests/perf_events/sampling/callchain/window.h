@@ -38,6 +38,8 @@ struct window {
 	bool (*target)(__u64 pc);
 	/* A chain from a copy of an instruction starts at the original. */
 	bool runs_out_of_line;
+	/* The kernel rewrites the user registers meanwhile, one at a time. */
+	bool delivers_signals;
 	enum source source;
 	pid_t pid;
 };
