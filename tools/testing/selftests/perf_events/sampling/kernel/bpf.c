@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * bpf_get_stack() and bpf_get_stackid() must give the entries that the same
- * sample has, and no context marker, also across signal and exception frames.
+ * sample has, also across signal and exception frames. The only context marker
+ * is the one that has always begun a perf_event program's copy of the chain.
  */
 #include <linux/bpf.h>
 #include <signal.h>
@@ -101,9 +102,19 @@ static int load_program(const struct variant *variant, int results, int stacks)
 	return call_bpf(BPF_PROG_LOAD, &attr);
 }
 
-static void expect_same(const char *helper, const __u64 *stack, const struct chain *chain)
+static __u64 marker_of(const struct variant *variant)
 {
-	for (unsigned int i = 0; i < TRACE_DEPTH; i++) {
+	if (variant->tracepoint)
+		return 0;
+	return variant->flags ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+}
+
+static void expect_same(const char *helper, const __u64 *stack, __u64 marker,
+			const struct chain *chain)
+{
+	if (marker && *stack++ != marker)
+		fail("%s does not begin with the context marker", helper);
+	for (unsigned int i = 0; i < TRACE_DEPTH - !!marker; i++) {
 		__u64 expected = i < chain->nr ? chain->ip[i] : 0;
 
 		if (stack[i] != expected)
@@ -131,6 +142,7 @@ static void stack_helpers(const void *arg)
 		software_event(PERF_COUNT_SW_PAGE_FAULTS);
 	int results = create_map(BPF_MAP_TYPE_ARRAY, sizeof(struct result), 1);
 	int stacks = create_map(BPF_MAP_TYPE_STACK_TRACE, TRACE_DEPTH * sizeof(__u64), 64);
+	__u64 marker = marker_of(variant);
 	const struct chain *chain;
 	struct sample sample = {};
 	struct result result;
@@ -145,12 +157,13 @@ static void stack_helpers(const void *arg)
 		;
 	chain = variant->flags ? &sample.user : &sample.kernel;
 	look_up(results, 0, &result);
-	if (chain->nr < 3 || result.size != chain->nr * sizeof(__u64) || result.id < 0)
+	if (chain->nr < 3 || result.size != (chain->nr + !!marker) * sizeof(__u64) ||
+	    result.id < 0)
 		fail("the sample has %u entries; the helpers returned %d and %d",
 		     chain->nr, (int)result.size, (int)result.id);
-	expect_same("bpf_get_stack()", result.stack, chain);
+	expect_same("bpf_get_stack()", result.stack, marker, chain);
 	look_up(stacks, result.id, result.stack);
-	expect_same("bpf_get_stackid()", result.stack, chain);
+	expect_same("bpf_get_stackid()", result.stack, marker, chain);
 }
 
 void add_bpf_tests(void)
