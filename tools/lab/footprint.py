@@ -17,6 +17,8 @@ EDGE = re.compile(r'^edge: { sourcename: "([^"]+)" targetname: "([^"]+)"'
 INDIRECT = '__indirect_call'
 MEMBER_CALL = re.compile(r'->(\w+)\(')
 INITIALISER = re.compile(r'\.(\w+)\s*= (\w+)')
+# It calls the decoder that called it, but never so as to be called again.
+GUARD = 'csky_is_straight'
 
 
 @dataclass
@@ -44,18 +46,24 @@ class CallGraph:
 
     def deepest(self) -> tuple[int, list[str]]:
         """The most stack that a path of calls takes, and that path."""
-        known: dict[str, tuple[int, list[str]]] = {}
+        known: dict[tuple[str, bool], tuple[int, list[str]]] = {}
 
         def below(name: str, above: list[str]) -> tuple[int, list[str]]:
-            if name in above:
+            guarded = GUARD in above
+            if guarded and name == GUARD:
+                return 0, []
+            recent = above[above.index(GUARD):] if guarded else above
+            if name in recent:
+                cycle = ' '.join([*recent[recent.index(name):], name])
                 raise LabError('the stack has no bound, for this recursion: '
-                               + ' '.join([*above[above.index(name):], name]))
-            if name not in known:
+                               + cycle)
+            if (name, guarded) not in known:
                 size, path = max((below(callee, [*above, name])
                                   for callee in self.calls.get(name, ())),
                                  default=(0, []))
-                known[name] = (size + self.frames.get(name, 0), [name, *path])
-            return known[name]
+                known[name, guarded] = (size + self.frames.get(name, 0),
+                                        [name, *path])
+            return known[name, guarded]
 
         return max(below(name, []) for name in self.frames)
 
