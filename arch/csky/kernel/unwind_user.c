@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * C-SKY's part in unwinding user stacks by reading the code: signal frames.
+ * C-SKY's part in unwinding user stacks by reading the code: signal frames,
+ * and the start of a program.
  */
 #include <linux/mm_types.h>
 #include <linux/sched.h>
@@ -10,6 +11,23 @@
 #define SITE_SIGRETURN	UNWIND_SITE_ARCH
 /* A movi and a trap; a task in the system call has its pc after both. */
 #define SIGRETURN_SIZE	8
+
+/* How far into glibc's _start() its call returns, without PIC and with. */
+#define START_RETURN		0x18
+#define START_RETURN_PIC	0x34
+
+static bool is_program_start(struct unwind_text *text, unsigned long pc)
+{
+	/* subi sp, 8; movi lr, 0; ld.w a1, (sp, 8); addi a2, sp, 12 */
+	static const u16 start[] = { 0x1422, 0xea0f, 0x0000, 0x9822, 0x1a03 };
+	unsigned int i;
+	u16 half;
+
+	for (i = 0; i < ARRAY_SIZE(start); i++)
+		if (!unwind_text_u16(text, pc + 2 * i, &half) || half != start[i])
+			return false;
+	return true;
+}
 
 /* By address: the vDSO is often not resident until a handler returns. */
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
@@ -22,6 +40,9 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 		return SITE_SIGRETURN;
 	if (unwind_code_is_uretprobe(pc))
 		return UNWIND_SITE_HIDDEN;
+	if (!interrupted && (is_program_start(text, pc - START_RETURN) ||
+			     is_program_start(text, pc - START_RETURN_PIC)))
+		return UNWIND_SITE_OUTERMOST;
 	return UNWIND_SITE_CODE;
 }
 

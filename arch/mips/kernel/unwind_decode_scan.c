@@ -8,6 +8,7 @@
 #include "unwind_decode_word.h"
 
 #define INSN_CPLOAD	0x0399e021	/* addu gp, gp, t9 */
+#define INSN_ADDIU_GP	0x279c0000	/* addiu gp, gp, 0 */
 #define INSN_HANG	0x1000ffff	/* b . */
 #define INSN_HANG_R6	0xcbffffff	/* bc . */
 #define INSN_LI_V0	0x24020000
@@ -56,6 +57,18 @@ static bool is_probe(u32 word)
 	       word == (BRK_KPROBE_BP << 6 | break_op);
 }
 
+/* Is @pc past the first of the three instructions that begin o32 PIC? */
+static bool within_cpload(struct unwind_text *text, unsigned long pc)
+{
+	u32 word;
+
+	if (!unwind_text_u32(text, pc, &word))
+		return false;
+	if ((word & 0xffff0000) == INSN_ADDIU_GP && !unwind_text_u32(text, pc + 4, &word))
+		return false;
+	return word == INSN_CPLOAD;
+}
+
 /* Go back from @pc, within the window, to a word that may be of a prologue. */
 static unsigned long skip_body(const struct unwind_text *text, unsigned long pc)
 {
@@ -90,6 +103,8 @@ unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 	/* A leaf calls _mcount() with no frame at all. */
 	if (comes_after_move(text, pc - 8, AT, RA))
 		return 0;
+	if (isa->word_size == 4 && within_cpload(text, pc))
+		return pc;
 
 	for (pc -= 4; ; pc -= 4) {
 		if ((!lowered || saved || far) && pc - text->start < text->len && !(pc % 4))

@@ -10,7 +10,7 @@
 
 #include "harness.h"
 
-enum { ZERO, AT, V0, V1, A0, T0 = 8, T7 = 15, S1 = 17, T9 = 25, SP = 29, FP, RA };
+enum { ZERO, AT, V0, V1, A0, T0 = 8, T7 = 15, S1 = 17, T9 = 25, GP = 28, SP, FP, RA };
 
 #define I_TYPE(op, rs, rt, imm)	((u32)(op) << 26 | (rs) << 21 | (rt) << 16 | (u16)(imm))
 #define R_TYPE(fn, rd, rs, rt)	((rs) << 21 | (rt) << 16 | (rd) << 11 | (fn))

@@ -61,6 +61,18 @@ TEST(early_return_before_the_prologue)
 	EXPECT_EQ(FRAME_AFTER_CALL(10), 24);
 }
 
+TEST(leaf_with_a_switch_has_a_rule_while_it_sets_up_gp)
+{
+	CODE(PROLOGUE(32), CALL, EPILOGUE(32), LUI(GP, 1), ADDIU(GP, GP, 8), ADDU(GP, GP, T9),
+	     LW(V1, 0, GP), JR(V1), NOP, JR(RA), NOP);
+	unsigned int i;
+
+	for (i = 11; i <= 13; i++) {
+		EXPECT_EQ(FRAME_AT(i), 0);
+		EXPECT_EQ(rule.ra.from, RA);
+	}
+}
+
 TEST(noreturn_call_does_not_take_the_next_frame)
 {
 	CODE(PROLOGUE(32), CALL, PROLOGUE(64), CALL, EPILOGUE(64));

@@ -25,10 +25,13 @@ static int all_equal(const void *a, const void *b)
 /* A first call goes through the dynamic linker, which has a case of its own. */
 static void __constructor bind_functions(void)
 {
+	const char *cpu_feature = CPU_FEATURE;
 	struct timespec time = {};
 	int array[2] = {};
 	size_t size = ARRAY_SIZE(array);
 
+	if (cpu_feature && !cpu_has(cpu_feature))
+		return;
 	escape(lfind(array, array, &size, sizeof(*array), all_equal));
 	qsort(array, size, sizeof(*array), all_equal);
 	escape(memmove((char *)array + 1, array, READ_ONCE(size)));
