@@ -2,12 +2,14 @@
 /*
  * Scans of MIPS32 and MIPS64 code for prologues, and for start-up code.
  */
+#include <linux/kernel.h>
 #include <asm/break.h>
 
 #include "unwind_decode.h"
 #include "unwind_decode_word.h"
 
 #define INSN_CPLOAD	0x0399e021	/* addu gp, gp, t9 */
+#define INSN_LUI_GP	0x3c1c0000	/* lui gp, 0 */
 #define INSN_ADDIU_GP	0x279c0000	/* addiu gp, gp, 0 */
 #define INSN_HANG	0x1000ffff	/* b . */
 #define INSN_HANG_R6	0xcbffffff	/* bc . */
@@ -57,16 +59,21 @@ static bool is_probe(u32 word)
 	       word == (BRK_KPROBE_BP << 6 | break_op);
 }
 
-/* Is @pc past the first of the three instructions that begin o32 PIC? */
-static bool within_cpload(struct unwind_text *text, unsigned long pc)
+/* Is @pc at one of the three instructions that begin o32 PIC? */
+static bool within_cpload(const struct unwind_isa *isa, struct unwind_text *text,
+			  unsigned long pc)
 {
+	static const u32 before[] = { INSN_LUI_GP, INSN_ADDIU_GP };
+	unsigned long at = pc, callee;
+	unsigned int i;
 	u32 word;
 
-	if (!unwind_text_u32(text, pc, &word))
-		return false;
-	if ((word & 0xffff0000) == INSN_ADDIU_GP && !unwind_text_u32(text, pc + 4, &word))
-		return false;
-	return word == INSN_CPLOAD;
+	for (i = 0; i < ARRAY_SIZE(before); i++)
+		if (unwind_text_u32(text, at, &word) && (word & 0xffff0000) == before[i])
+			at += 4;
+	/* A call that never returns may be the last thing before a function. */
+	return unwind_text_u32(text, at, &word) && word == INSN_CPLOAD &&
+	       !isa->follows_call(isa, text, pc, &callee);
 }
 
 /* Go back from @pc, within the window, to a word that may be of a prologue. */
@@ -103,7 +110,7 @@ unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 	/* A leaf calls _mcount() with no frame at all. */
 	if (comes_after_move(text, pc - 8, AT, RA))
 		return 0;
-	if (isa->word_size == 4 && within_cpload(text, pc))
+	if (isa->word_size == 4 && within_cpload(isa, text, pc))
 		return pc;
 
 	for (pc -= 4; ; pc -= 4) {

@@ -67,10 +67,17 @@ TEST(leaf_with_a_switch_has_a_rule_while_it_sets_up_gp)
 	     LW(V1, 0, GP), JR(V1), NOP, JR(RA), NOP);
 	unsigned int i;
 
-	for (i = 11; i <= 13; i++) {
+	for (i = 10; i <= 13; i++) {
 		EXPECT_EQ(FRAME_AT(i), 0);
 		EXPECT_EQ(rule.ra.from, RA);
 	}
+}
+
+TEST(noreturn_call_keeps_its_frame_before_a_function_sets_up_gp)
+{
+	CODE(PROLOGUE(32), CALL, LUI(GP, 1), ADDIU(GP, GP, 8), ADDU(GP, GP, T9), JR(RA), NOP);
+
+	EXPECT_EQ(FRAME_AFTER_CALL(6), 32);
 }
 
 TEST(noreturn_call_does_not_take_the_next_frame)

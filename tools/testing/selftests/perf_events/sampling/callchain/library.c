@@ -35,7 +35,7 @@ struct function *library_innermost(void)
 	return &library_inner_info;
 }
 
-static void __attribute__((__destructor__)) library_unload(void)
+static void __destructor library_unload(void)
 {
 	function_remove(&library_inner_info);
 	function_remove(&library_entry_info);

@@ -60,8 +60,9 @@
 #define __makes_syscalls
 #endif
 
-/* Constructors run before a test can find that the CPU lacks CPU_FEATURE. */
+/* These run even if the CPU lacks CPU_FEATURE, and every test is skipped. */
 #define __constructor		__makes_syscalls __attribute__((__constructor__))
+#define __destructor		__makes_syscalls __attribute__((__destructor__))
 
 /* Whether _start leaves a return address, rather than jumping into libc. */
 #ifndef START_HAS_FRAME
