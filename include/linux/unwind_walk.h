@@ -63,6 +63,8 @@ struct unwind_rule_cache;
  *	for a register.
  * @fallback: fill in a rule for a frame whose code gives none. Its result is
  *	checked like any other.
+ * @callee: where an indirect call went, if the registers of the interrupted
+ *	frame prove that to be the entry of a function; else 0.
  */
 struct unwind_walk_ops {
 	unsigned int (*classify)(struct unwind_walk *walk,
@@ -71,6 +73,7 @@ struct unwind_walk_ops {
 	enum unwind_end (*cross)(struct unwind_walk *walk, unsigned int site);
 	unsigned long (*reveal)(struct unwind_walk *walk, unsigned long slot);
 	bool (*fallback)(struct unwind_walk *walk, struct unwind_rule *rule);
+	unsigned long (*callee)(struct unwind_walk *walk, struct unwind_text *text);
 };
 
 /**

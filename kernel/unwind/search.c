@@ -72,11 +72,15 @@ static enum unwind_end by_entry(struct unwind_search *search, unsigned long pc,
 				struct unwind_rule *rule)
 {
 	const struct unwind_isa *isa = search->isa;
+	struct unwind_walk *walk = search->walk;
 	unsigned long entry;
 
 	if (!search->live_ra ||
-	    !isa->follows_call(isa, &search->text, search->live_ra, &entry) ||
-	    !entry)
+	    !isa->follows_call(isa, &search->text, search->live_ra, &entry))
+		return UNWIND_END_NO_RULE;
+	if (!entry && walk && walk->ops->callee)
+		entry = walk->ops->callee(walk, &search->text);
+	if (!entry)
 		return UNWIND_END_NO_RULE;
 	return replay_to_top(search, entry, pc, FOLLOW_NO_CALLS, rule);
 }

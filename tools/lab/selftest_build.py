@@ -90,8 +90,8 @@ def runtime(compiler: list[str], binaries: list[Path], directory: str,
                                    env=env).strip())
 
     def locate(name: str) -> Path:
-        # Every MIPS ABI's loader is ld.so.1; only its directory tells.
-        if name == 'ld.so.1' and loader:
+        # The loaders of MIPS ABIs have one name; only the directory tells.
+        if loader and name == Path(loader[1]).name:
             if (path := ask(f'..{loader[1]}')).is_absolute():
                 return path
         return ask(name)

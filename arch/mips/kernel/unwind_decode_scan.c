@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Scans of MIPS32 and MIPS64 code for prologues, and for start-up code.
+ * Scans of MIPS32 and MIPS64 code for prologues, entries and start-up code.
  */
 #include <linux/kernel.h>
+#include <linux/unwind_walk.h>
 #include <asm/break.h>
 
 #include "unwind_decode.h"
@@ -14,6 +15,10 @@
 #define INSN_HANG	0x1000ffff	/* b . */
 #define INSN_HANG_R6	0xcbffffff	/* bc . */
 #define INSN_LI_V0	0x24020000
+
+/* In bytes, from the entry of a function. */
+#define MAX_BEFORE_GOT	32
+#define MAX_FROM_ENTRY	4096
 
 /* The exit system call of o32, n64 and n32. */
 #define IS_EXIT(nr)	((nr) == 4001 || (nr) == 5058 || (nr) == 6058)
@@ -178,4 +183,28 @@ bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra)
 		return any_word(text, ra - 24 * 4, 24, loses_ra);
 	return any_word(text, ra, 4, selects_exit) &&
 	       any_word(text, ra - 6 * 4, 6, loads_t9_from_stack);
+}
+
+/*
+ * PIC is called through t9, and begins by adding t9 to the distance from there
+ * to its GOT. A switch may go through t9 too, but no case begins like that.
+ */
+unsigned long mips_unwind_callee(struct unwind_walk *walk, struct unwind_text *text)
+{
+	unsigned long entry = walk->frame.regs[T9] & walk->isa->addr_mask, pc;
+	u32 word, loaded = 0;
+
+	if (!(walk->frame.known & 1U << T9) || walk->frame.pc - entry > MAX_FROM_ENTRY)
+		return 0;
+
+	for (pc = entry; pc < entry + MAX_BEFORE_GOT; pc += 4) {
+		if (!unwind_text_u32(text, pc, &word) || transfers(word))
+			break;
+		if (OPCODE(word) == lui_op)
+			loaded |= 1U << RT(word);
+		else if (OPCODE(word) == spec_op && RT(word) == T9 && loaded & 1U << RS(word) &&
+			 (FUNC(word) == addu_op || FUNC(word) == daddu_op))
+			return entry;
+	}
+	return 0;
 }

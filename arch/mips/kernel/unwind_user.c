@@ -112,6 +112,7 @@ static const struct unwind_walk_ops user_ops = {
 	.cross		= cross_signal,
 	.reveal		= unwind_code_reveal_uretprobe,
 	.fallback	= rule_at_entry,
+	.callee		= mips_unwind_callee,
 };
 
 /* The FPU emulator runs a delay slot from a frame of two words. */

@@ -23,7 +23,7 @@ INCLUDES := -I$(HERE)/include -I$(HERE) -I$(KSRC)/tools/include \
 	    -I$(KSRC)/tools/testing/selftests -I$(TOP)/kernel/unwind \
 	    -idirafter $(TOP)/include -idirafter $(TOP) -include host.h
 COMPILE	= $(CC) -std=gnu11 -fno-strict-aliasing -fno-strict-overflow \
-	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MD -MP
+	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MD -MP -MT $@
 LINK	= $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 
 # The search for pushed return addresses comes with x86.

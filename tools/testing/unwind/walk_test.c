@@ -264,3 +264,33 @@ TEST(second_try_finds_a_return_address_that_a_stub_keeps_in_s2)
 	EXPECT_EQ(ips[2], ADDRESS(RETURN_SITE));
 	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
 }
+
+/* The function before has a frame pointer, so a scan back cannot tell them apart. */
+TEST(t9_leads_to_the_entry_of_a_leaf_with_a_switch)
+{
+	static const u32 pic[] = {
+		BREAK, PROLOGUE(32), CALL, EPILOGUE(32),
+		PROLOGUE(16), MOVE(FP, SP), BREAK,
+		LUI(T0, 1), ADDU(T0, T0, T9), ADDIU(SP, SP, -8), LW(V1, 0, T0), JR(V1), NOP, BREAK,
+	};
+	static const struct unwind_walk_ops pic_ops = { .callee = mips_unwind_callee };
+	const unsigned int entry = 15;
+	unsigned int t9;
+
+	/* Only at the entry does it prove anything. */
+	for (t9 = entry; t9 <= entry + 3; t9 += 3) {
+		set_up(1, UNWIND_TEXT_FIXED);
+		regions[0] = (struct unwind_region) {
+			HARNESS_TEXT, sizeof(pic), pic, UNWIND_TEXT_FIXED,
+		};
+		walk.ops = &pic_ops;
+		walk.frame = (struct unwind_frame) { ADDRESS(entry + 3), .interrupted = true };
+		unwind_frame_set(&walk.frame, SP, STACK);
+		unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE));
+		unwind_frame_set(&walk.frame, T9, ADDRESS(t9));
+
+		EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 2), t9 == entry ? 2 : 1);
+		if (t9 == entry)
+			EXPECT_EQ(walk.frame.regs[SP], STACK + 8 + 32);
+	}
+}

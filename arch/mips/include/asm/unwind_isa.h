@@ -34,6 +34,8 @@ enum mips_unwind_abi {
 #define MIPS_UNWIND_MIPS16	0x04
 #define MIPS_UNWIND_MICROMIPS	0x08
 
+struct unwind_walk;
+
 struct mips_unwind_isa {
 	struct unwind_isa isa;
 	unsigned int features;
@@ -43,5 +45,6 @@ void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 			  enum mips_unwind_abi abi, unsigned int features);
 void mips_unwind_isa_init_for_stubs(struct mips_unwind_isa *mips_isa);
 bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra);
+unsigned long mips_unwind_callee(struct unwind_walk *walk, struct unwind_text *text);
 
 #endif /* _ASM_MIPS_UNWIND_ISA_H */

@@ -58,6 +58,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 	{
 		.name = "mips",
 		.isa = mips,
+		.ops = { .callee = mips_unwind_callee },
 		.alignment = 4,
 		.snippets =
 			"e0ffbd271c00bfaf e0ffbd271800bfff 1c00bf8f0800e0032000bd27 "

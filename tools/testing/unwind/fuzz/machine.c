@@ -167,6 +167,7 @@ struct machine *machine_load(const struct fuzz_decoder *decoder, const u8 *data,
 		.classify = classify,
 		.cross = cross,
 		.reveal = reveal,
+		.callee = decoder->ops.callee,
 		.fallback = header->flags & FUZZ_FALLBACK ? fallback : NULL,
 	};
 	machine.start = (struct unwind_walk) {
