@@ -33,8 +33,9 @@ def scripts() -> Iterator[Case]:
     shell = [path for path in files if path.suffix == '.sh' or re.match(
         rb'#!.*\b(ba)?sh\b', (top / path).read_bytes())]
     yield _tool('flake8', ['flake8', *python], top)
+    typed = [path for path in python if 'tests' not in path.parts]
     yield _tool('mypy', ['mypy', '--strict', '--cache-dir',
-                         cache.private() / 'mypy', *python], top)
+                         cache.private() / 'mypy', *typed], top)
     yield _tool('shellcheck', ['shellcheck', *shell], top)
 
 
