@@ -3,7 +3,7 @@
 # For a C library without shared objects, set LINKS=static.
 # For a MIPS CPU that has microMIPS in place of MIPS16, set MICROMIPS=1.
 
-CFLAGS += -Wall -g -I. $(KHDR_INCLUDES)
+CFLAGS += -Wall -g -I. -I../.. $(KHDR_INCLUDES)
 LDLIBS += -pthread
 
 # The callchain cases are built in each of these ways, as callchain_<variant>.
