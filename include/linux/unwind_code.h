@@ -11,8 +11,10 @@
 
 struct mm_struct;
 struct perf_callchain_entry_ctx;
+struct pt_regs;
 struct unwind_frame;
 struct unwind_walk;
+struct unwind_walk_ops;
 
 #ifdef CONFIG_UNWIND_CODE
 
@@ -42,12 +44,12 @@ static inline void unwind_code_mm_changed(struct mm_struct *mm)
 		__unwind_code_changed(mm);
 }
 
-unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
-			      unsigned int max);
-void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx,
-			   struct unwind_walk *walk);
-void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx,
-			     struct unwind_walk *walk);
+unsigned int unwind_code_user(u64 *ips, unsigned int max, struct pt_regs *regs,
+			      const struct unwind_walk_ops *ops);
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
+			   const struct unwind_walk_ops *ops);
+void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
+			     const struct unwind_walk_ops *ops);
 
 #else
 

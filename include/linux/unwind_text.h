@@ -9,6 +9,7 @@
 #include <linux/unwind_reader.h>
 
 #define UNWIND_TEXT_WINDOW	128
+#define UNWIND_MAX_HOLES	3
 
 /**
  * struct unwind_text - machine code, read a block at a time
@@ -16,11 +17,13 @@
  * @start: address of @window
  * @len: valid bytes in @window
  * @missed: a read has failed, so the outcome may differ next time
+ * @nr_holes: entries in @holes
  * @work: what the reads have cost, in the units of a walk's budget
  * @max_work: past this, every read fails
  * @unmapped: the number of the last page that a read faulted on
+ * @holes: the numbers of the first pages that could not be read at all
  * @low: the lowest address read
- * @high: just above the highest
+ * @high: the highest
  * @window: the bytes
  */
 struct unwind_text {
@@ -28,9 +31,11 @@ struct unwind_text {
 	unsigned long start;
 	unsigned int len;
 	bool missed;
+	u8 nr_holes;
 	unsigned int work;
 	unsigned int max_work;
 	unsigned long unmapped;
+	unsigned long holes[UNWIND_MAX_HOLES];
 	unsigned long low;
 	unsigned long high;
 	union {
@@ -48,6 +53,7 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->start = 0;
 	text->len = 0;
 	text->missed = false;
+	text->nr_holes = 0;
 	text->work = 0;
 	text->max_work = ~0U;
 	text->unmapped = ~0UL;
@@ -58,6 +64,10 @@ static inline void unwind_text_init(struct unwind_text *text,
 unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 				unsigned int size);
 bool unwind_text_unprobe(struct unwind_text *text, unsigned long addr);
+void unwind_text_save_holes(const struct unwind_text *text, unsigned long pc,
+			    s32 holes[UNWIND_MAX_HOLES]);
+bool unwind_text_fills_hole(struct unwind_text *text, unsigned long pc,
+			    const s32 holes[UNWIND_MAX_HOLES]);
 
 /**
  * unwind_text_bytes - get at up to 32 bytes of code

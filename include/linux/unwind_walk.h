@@ -46,11 +46,17 @@ struct unwind_frame {
 	unsigned long regs[UNWIND_NR_REGS];
 };
 
+struct pt_regs;
 struct unwind_walk;
 struct unwind_rule_cache;
 
 /**
- * struct unwind_walk_ops - an architecture's part in a walk; each is optional
+ * struct unwind_walk_ops - an architecture's part in a walk
+ * @begin: set &unwind_walk.isa and &unwind_walk.frame from a sample's registers.
+ *	Returns false if the chain must end at that frame's pc. The others are
+ *	optional.
+ * @retry: begin again with a &unwind_isa.second_try, after a user walk that
+ *	has left a &unwind_walk.spare_budget. Returns false if there is none.
  * @classify: the enum unwind_site of @pc. Asked on a cache miss, before any
  *	other check, so the answer must depend on @pc and the code alone.
  * @cross: replace &unwind_walk.frame, whose site is %UNWIND_SITE_ARCH or above,
@@ -67,6 +73,8 @@ struct unwind_rule_cache;
  *	frame prove that to be the entry of a function; else 0.
  */
 struct unwind_walk_ops {
+	bool (*begin)(struct unwind_walk *walk, struct pt_regs *regs);
+	bool (*retry)(struct unwind_walk *walk, struct pt_regs *regs);
 	unsigned int (*classify)(struct unwind_walk *walk,
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted);
@@ -89,8 +97,6 @@ struct unwind_walk_ops {
  * @spare_budget: what was left, if the walk ended because a return address is
  *	in a register that rules do not restore; else 0
  * @frame: the current frame
- *
- * The architecture sets @isa, @ops and @frame.
  */
 struct unwind_walk {
 	const struct unwind_isa *isa;

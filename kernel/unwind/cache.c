@@ -14,8 +14,6 @@
 /* Hashing more code than this would cost more than following it again. */
 #define MAX_CHECKED_BYTES	SZ_2K
 
-static_assert(sizeof(struct unwind_rule_cache) <= SZ_64K - SZ_1K, "over 64 KiB a CPU");
-
 static bool same_space(const struct unwind_cache_space *space,
 		       const struct unwind_space *id)
 {
@@ -65,6 +63,7 @@ unsigned int unwind_cache_enter(struct unwind_rule_cache *cache,
 
 	if (!same_space(&cache->spaces[*recent], &reader->space))
 		*recent = find_space(cache, &reader->space);
+	cache->walk++;
 	cache->tag = cache->spaces[*recent].tag;
 	return cache->tag;
 }
@@ -190,14 +189,21 @@ const struct unwind_entry *unwind_cache_find_checked(struct unwind_rule_cache *c
 	struct unwind_checked_entry *slot = checked_slot(cache, pc, tag);
 	u32 hash;
 
-	if (slot->entry.pc == pc && slot->entry.tag == tag &&
-	    hash_text(&cache->search.text, slot->start, slot->len, &hash) &&
-	    hash == slot->hash)
-		return &slot->entry;
-	return NULL;
+	if (slot->entry.pc != pc || slot->entry.tag != tag ||
+	    !hash_text(&cache->search.text, slot->start, slot->len, &hash) ||
+	    hash != slot->hash)
+		return NULL;
+	slot->walk = cache->walk;
+	return &slot->entry;
 }
 
-/* Keep an entry along with the code that the search has just read. */
+/*
+ * Keep an entry along with the code that the search has just read.
+ *
+ * The first frame of a walk to want a slot has it, even with nothing to put there.
+ * A search may consult its frame, so one from further up could leave another
+ * answer for the same address, and change the next walk's chain.
+ */
 void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 			      const struct unwind_entry *entry)
 {
@@ -205,9 +211,14 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 							 entry->tag);
 	struct unwind_text *text = &cache->search.text;
 	unsigned long start = text->low;
-	unsigned long len = text->high - start;
+	unsigned long len = text->high - start + 1;
 
-	if (text->high < start || len > MAX_CHECKED_BYTES) {
+	if (slot->walk == cache->walk &&
+	    (slot->entry.pc != entry->pc || slot->entry.tag != entry->tag))
+		return;
+	slot->walk = cache->walk;
+
+	if (text->high < start || text->high - start >= MAX_CHECKED_BYTES) {
 		if (entry->end == UNWIND_END_NONE)
 			return;
 		/* A stale failure only cuts a chain, so a glance will do. */

@@ -36,6 +36,7 @@
  * @key: those four, to be compared at once
  * @line: for a line, in place of @key: a bit for each LINE_GRAIN bytes that have @rule
  * @rule: the way to the caller
+ * @holes: with %UNWIND_END_NO_TEXT, the pages that the search lacked
  */
 struct unwind_entry {
 	unsigned long pc;
@@ -52,7 +53,10 @@ struct unwind_entry {
 			u16 grains;
 		} line;
 	};
-	struct unwind_rule rule;
+	union {
+		struct unwind_rule rule;
+		s32 holes[UNWIND_MAX_HOLES];
+	};
 };
 
 static __always_inline u32 unwind_plain_key(unsigned int tag)
@@ -66,7 +70,9 @@ static __always_inline u32 unwind_plain_key(unsigned int tag)
 struct unwind_checked_entry {
 	struct unwind_entry entry;
 	unsigned long start;
-	u32 len;
+	u16 len;
+	/* The last walk that used this slot. */
+	u16 walk;
 	u32 hash;
 };
 
@@ -83,8 +89,9 @@ struct unwind_rule_cache {
 	u8 recent_space[2];
 	u8 next_space;
 	u16 last_tag;
-	/* The tag of the walk under way. */
+	/* The tag of the walk under way, and its number. */
 	u16 tag;
+	u16 walk;
 	/* An entry that is not worth keeping. */
 	struct unwind_entry scratch;
 	struct unwind_search search;

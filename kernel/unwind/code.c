@@ -7,6 +7,7 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/sysctl.h>
 #include <linux/unwind_code.h>
@@ -21,8 +22,12 @@ struct unwind_cpu {
 	bool busy;
 	/* What the last kernel walk took from its sample's budget. */
 	unsigned int kernel_work;
+	/* With all its registers, it is too large for an interrupted stack. */
+	struct unwind_walk walk;
 	struct unwind_rule_cache cache;
 };
+
+static_assert(sizeof(struct unwind_cpu) <= SZ_64K, "over 64 KiB a CPU");
 
 /*
  * This exists only while some event wants callchains. The generations are kept
@@ -101,86 +106,110 @@ void __unwind_code_changed(const void *owner)
 		atomic_inc_return(generation(code, owner));
 }
 
-static __always_inline unsigned int run(struct unwind_walk *walk, u64 *ips,
-					unsigned int max, bool user, bool after_kernel)
+/* What a chain is without a walk. */
+static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
+				     const struct unwind_walk_ops *ops)
 {
-	struct unwind_space *space = &walk->reader.space;
+	struct unwind_walk walk;
+
+	ops->begin(&walk, regs);
+	ips[0] = walk.frame.pc;
+	return 1;
+}
+
+static __always_inline void set_reader(struct unwind_reader *reader,
+				       struct unwind_code *code, bool user)
+{
+	reader->low = user ? 0 : (unsigned long)task_stack_page(current);
+	reader->size = user ? TASK_SIZE_MAX : THREAD_SIZE;
+	reader->user = user;
+	reader->space.owner = user ? current->mm : &init_mm;
+	reader->space.generation = atomic_read_acquire(generation(code, reader->space.owner));
+}
+
+static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_regs *regs,
+					const struct unwind_walk_ops *ops, bool user,
+					bool after_kernel)
+{
 	struct unwind_code *code;
+	struct unwind_walk *walk;
 	struct unwind_cpu *cpu;
-	unsigned long flags;
 	unsigned int nr = 1;
 
 	/* That leaves an NMI, or a tracepoint within the walk, to find it busy. */
-	local_irq_save(flags);
+	guard(irqsave)();
 	code = rcu_dereference_sched(unwind_code);
 	cpu = code ? code->cpus[smp_processor_id()] : NULL;
-	if (likely(cpu && !cpu->busy)) {
-		cpu->busy = true;
-		pagefault_disable();
-		space->generation = atomic_read_acquire(generation(code,
-								   space->owner));
-		walk->work = after_kernel ? cpu->kernel_work : 0;
-		nr = unwind_walk_run(walk, &cpu->cache, ips, max);
-		if (!user)
-			cpu->kernel_work = walk->work;
+	if (unlikely(!cpu || cpu->busy))
+		return pc_only(ips, regs, ops);
+
+	cpu->busy = true;
+	pagefault_disable();
+	walk = &cpu->walk;
+	walk->ops = ops;
+	walk->work = after_kernel ? cpu->kernel_work : 0;
+	set_reader(&walk->reader, code, user);
+	if (likely(ops->begin(walk, regs))) {
+		nr = unwind_walk_run(walk, &cpu->cache, ips, room);
+		/* Both walks give the same chain as far as they go. */
+		if (user && unlikely(walk->spare_budget) && ops->retry && ops->retry(walk, regs))
+			nr = max(nr, unwind_walk_run(walk, &cpu->cache, ips, room));
 		unwind_stats_add(walk, nr);
-		pagefault_enable();
-		cpu->busy = false;
 	} else {
 		ips[0] = walk->frame.pc;
 	}
-	local_irq_restore(flags);
+	if (!user)
+		cpu->kernel_work = walk->work;
+	pagefault_enable();
+	cpu->busy = false;
 	return nr;
 }
 
 /* Late in execve(), the registers are still those of the old program. */
-static bool replacing_program(struct unwind_walk *walk)
+static noinline bool is_old_program(struct pt_regs *regs)
 {
-	return current->in_execve &&
-	       (!current->mm->start_code ||
-		unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE);
+	struct unwind_reader reader = { .user = true };
+
+	return !current->mm->start_code ||
+	       unwind_text_kind(&reader, instruction_pointer(regs)) == UNWIND_TEXT_NONE;
 }
 
-static unsigned int walk_user(struct unwind_walk *walk, u64 *ips,
-			      unsigned int max, bool after_kernel)
+static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struct pt_regs *regs,
+					      const struct unwind_walk_ops *ops, bool after_kernel)
 {
 	unsigned long saved;
 	unsigned int nr;
 
-	walk->reader.low = 0;
-	walk->reader.size = TASK_SIZE_MAX;
-	walk->reader.user = true;
-	walk->reader.space.owner = current->mm;
-	if (!max || !current->mm || replacing_program(walk))
+	if (!room || !current->mm || (current->in_execve && is_old_program(regs)))
 		return 0;
-
-	if (!arch_unwind_user_readable()) {
-		ips[0] = walk->frame.pc;
-		return 1;
-	}
+	if (!arch_unwind_user_readable())
+		return pc_only(ips, regs, ops);
 
 	saved = arch_unwind_user_begin();
-	nr = run(walk, ips, max, true, after_kernel);
+	nr = run(ips, room, regs, ops, true, after_kernel);
 	arch_unwind_user_end(saved);
 	return nr;
 }
 
+#ifdef CONFIG_UNWIND_USER
 /**
  * unwind_code_user - walk the current task's user stack
- * @walk: with its isa, ops and frame set
- * @ips: where the addresses go, starting with the frame's own
+ * @ips: where the addresses go, starting with the pc
  * @max: room in @ips
+ * @regs: the task's user registers
+ * @ops: the architecture's part
  *
  * Context: Any, including NMI.
  * Return: the number of addresses.
  */
-unsigned int unwind_code_user(struct unwind_walk *walk, u64 *ips,
-			      unsigned int max)
+unsigned int unwind_code_user(u64 *ips, unsigned int max, struct pt_regs *regs,
+			      const struct unwind_walk_ops *ops)
 {
-	return walk_user(walk, ips, max, false);
+	return walk_user(ips, max, regs, ops, false);
 }
+#endif
 
-static unsigned int room(const struct perf_callchain_entry_ctx *ctx)
+static unsigned int room_in(const struct perf_callchain_entry_ctx *ctx)
 {
 	return ctx->contexts_maxed ? 0 : ctx->max_stack - ctx->nr;
 }
@@ -191,23 +220,23 @@ static void add_entries(struct perf_callchain_entry_ctx *ctx, unsigned int nr)
 	ctx->nr += nr;
 }
 
-void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx,
-			   struct unwind_walk *walk)
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
+			   const struct unwind_walk_ops *ops)
 {
-	add_entries(ctx, walk_user(walk, &ctx->entry->ip[ctx->entry->nr], room(ctx), ctx->nr));
+	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
+
+	add_entries(ctx, walk_user(ips, room_in(ctx), regs, ops, ctx->nr));
 }
 
 /* Walk the stacks that this CPU is using in the kernel. */
-void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx,
-			     struct unwind_walk *walk)
+void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
+			     const struct unwind_walk_ops *ops)
 {
-	walk->reader.low = (unsigned long)task_stack_page(current);
-	walk->reader.size = THREAD_SIZE;
-	walk->reader.user = false;
-	walk->reader.space.owner = &init_mm;
-	if (room(ctx))
-		add_entries(ctx, run(walk, &ctx->entry->ip[ctx->entry->nr], room(ctx),
-				     false, false));
+	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
+	unsigned int room = room_in(ctx);
+
+	if (room)
+		add_entries(ctx, run(ips, room, regs, ops, false, false));
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state,

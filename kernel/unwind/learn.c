@@ -48,6 +48,8 @@ static enum unwind_end examine(struct unwind_walk *walk,
 	end = unwind_find_rule(search, entry->pc, interrupted, &entry->rule);
 	if (end == UNWIND_END_BUDGET)
 		entry->site = CACHE_RESUME | search->method;
+	if (end == UNWIND_END_NO_TEXT)
+		unwind_text_save_holes(&search->text, entry->pc, entry->holes);
 	entry->plain = !end && unwind_rule_is_fast(isa, &entry->rule);
 	return end;
 }
@@ -79,15 +81,26 @@ static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule 
 	}
 }
 
+/*
+ * A page that was missing may be there next time. Until it is, the search is not
+ * made again: with more rules to end at, it might contradict the fallback.
+ */
+static bool is_lasting(const struct unwind_text *text, enum unwind_text_kind kind,
+		       enum unwind_end end)
+{
+	if (!text->missed || end == UNWIND_END_NONE || end == UNWIND_END_BUDGET)
+		return true;
+	return end == UNWIND_END_NO_TEXT && kind == UNWIND_TEXT_FIXED &&
+	       text->work <= text->max_work;
+}
+
 static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 		 const struct unwind_entry *entry)
 {
 	struct unwind_search *search = &cache->search;
 	struct unwind_entry waypoint;
 
-	/* The page may be there next time. */
-	if (search->text.missed && entry->end != UNWIND_END_NONE &&
-	    entry->end != UNWIND_END_BUDGET)
+	if (!is_lasting(&search->text, kind, entry->end))
 		return;
 
 	if (kind == UNWIND_TEXT_MUTABLE)
@@ -116,7 +129,7 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 }
 
 /**
- * unwind_learn - get the entry for a frame that has no finished one
+ * unwind_learn - get the entry for a frame that has no final one
  * @walk: the walk, at that frame
  * @cache: its cache
  * @budget: the work that the walk has left; reduced by what this takes
@@ -140,6 +153,10 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 	entry = kind == UNWIND_TEXT_MUTABLE ?
 		unwind_cache_find_checked(cache, pc, tag) :
 		unwind_cache_find(cache, pc, tag);
+
+	if (entry && entry->end == UNWIND_END_NO_TEXT &&
+	    unwind_text_fills_hole(&search->text, pc, entry->holes))
+		entry = NULL;
 
 	if (!entry || entry->site & CACHE_RESUME) {
 		search->isa = walk->isa;

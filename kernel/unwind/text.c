@@ -9,11 +9,23 @@
 /* No architecture has smaller pages, so a read within one is all or nothing. */
 #define MIN_PAGE_SIZE	SZ_4K
 #define WINDOW_ALIGN	32
+#define NO_HOLE		((s32)0x80000000)
 
 /* What a read costs, in instructions followed. */
 #define REFILL_WORK	1
 #define FAULT_WORK	8
 #define LOOKUP_WORK	2
+
+static void note_hole(struct unwind_text *text, unsigned long page)
+{
+	unsigned int i;
+
+	for (i = 0; i < text->nr_holes; i++)
+		if (text->holes[i] == page)
+			return;
+	if (i < UNWIND_MAX_HOLES)
+		text->holes[text->nr_holes++] = page;
+}
 
 static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr,
 				    void *buf, unsigned int len)
@@ -34,6 +46,7 @@ static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
 		     unwind_read_text(text->reader, addr, buf, len)) ||
 		    fetch_unmapped(text, addr, buf, len))
 			return true;
+		note_hole(text, addr / MIN_PAGE_SIZE);
 	}
 	text->missed = true;
 	return false;
@@ -71,7 +84,7 @@ unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 
 	text->len = len;
 	text->low = min(text->low, start);
-	text->high = max(text->high, start + len);
+	text->high = max(text->high, start + len - 1);
 	return min_t(unsigned int, size, len - (addr - start));
 }
 
@@ -89,4 +102,33 @@ bool unwind_text_unprobe(struct unwind_text *text, unsigned long addr)
 	return offset < text->len &&
 	       unwind_read_probed(text->reader, addr, text->window.bytes + offset,
 				  text->len - offset);
+}
+
+/* Pack the holes for a cache entry, as pages from @pc. One that is too far is lost. */
+void unwind_text_save_holes(const struct unwind_text *text, unsigned long pc,
+			    s32 holes[UNWIND_MAX_HOLES])
+{
+	unsigned int i;
+
+	for (i = 0; i < UNWIND_MAX_HOLES; i++) {
+		long pages = i < text->nr_holes ? text->holes[i] - pc / MIN_PAGE_SIZE : NO_HOLE;
+
+		holes[i] = pages == (s32)pages ? pages : NO_HOLE;
+	}
+}
+
+/* Whether one of the holes that were saved can be read now. @text must be fresh. */
+bool unwind_text_fills_hole(struct unwind_text *text, unsigned long pc,
+			    const s32 holes[UNWIND_MAX_HOLES])
+{
+	bool filled = false;
+	unsigned int i;
+
+	for (i = 0; i < UNWIND_MAX_HOLES && !filled; i++)
+		filled = holes[i] != NO_HOLE &&
+			 unwind_text_refill(text, (pc / MIN_PAGE_SIZE + holes[i]) * MIN_PAGE_SIZE, 1);
+
+	text->missed = false;
+	text->nr_holes = 0;
+	return filled;
 }

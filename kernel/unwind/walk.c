@@ -171,7 +171,8 @@ static __always_inline enum unwind_end step_special(struct walk_state *state,
 		return UNWIND_END_COMPLETE;
 	if (entry->site >= UNWIND_SITE_ARCH)
 		return cross(state, entry->site);
-	return fall_back(state, entry->end);
+	/* Past the budget every read fails, which proves nothing about the code. */
+	return state->budget ? fall_back(state, entry->end) : UNWIND_END_BUDGET;
 }
 
 /*
@@ -191,7 +192,7 @@ find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 			return NULL;
 		}
 
-		if (!entry || entry->site & CACHE_RESUME)
+		if (!entry || entry->site & CACHE_RESUME || entry->end == UNWIND_END_NO_TEXT)
 			entry = unwind_learn(walk, cache, &state->budget);
 		if (entry->site != UNWIND_SITE_HIDDEN)
 			break;
@@ -209,7 +210,7 @@ find_special(struct walk_state *state, struct unwind_rule_cache *cache,
 
 	/* An interrupted pc is a fact, even if there is no code there. */
 	if (entry->end == UNWIND_END_CHECK && !frame->interrupted) {
-		walk->end = UNWIND_END_CHECK;
+		walk->end = state->budget ? UNWIND_END_CHECK : UNWIND_END_BUDGET;
 		return NULL;
 	}
 	return entry;

@@ -13,7 +13,8 @@ from .linux import Linux
 PACKAGES = ('clang', 'libclang-rt-dev', 'llvm')
 # Tracing comparisons would take most of the time, and opcodes are small.
 SANITIZERS = ('-fsanitize=fuzzer-no-link,address,undefined '
-              '-fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp')
+              '-fno-sanitize-recover=all '
+              '-fno-sanitize-coverage=trace-cmp,indirect-calls')
 PROFILING = '-fprofile-instr-generate -fcoverage-mapping'
 MAX_INPUT = 256
 # A walk takes microseconds, so this is a loop without end.
@@ -53,6 +54,8 @@ def fuzz(fuzzer: Path, decoder: str, runs: int, seconds: int,
         [fuzzer, f'-runs={runs}', f'-max_total_time={seconds}',
          f'-max_len={MAX_INPUT}', '-len_control=0', '-detect_leaks=0',
          f'-timeout={HANG_SECONDS}', '-entropic_scale_per_exec_time=1',
+         # With its default, libFuzzer spends a quarter of the time on counts.
+         '-entropic_feature_frequency_threshold=16',
          f'-artifact_prefix={out}/fuzz-{decoder}-', corpus(decoder)],
         fuzzer.with_name(f'{decoder}.log'), env={'FUZZ_DECODER': decoder})
     done = re.search(r'^Done (\d+) runs', log, re.MULTILINE)

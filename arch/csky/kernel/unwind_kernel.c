@@ -65,7 +65,25 @@ static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
 	return is_graph_return(pc) ? 0 : pc;
 }
 
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	struct unwind_frame *frame = &walk->frame;
+
+	walk->isa = &unwind_isa_csky;
+	csky_frame_from_regs(frame, regs);
+
+	/* From perf_arch_fetch_caller_regs(): an exception sets more of sr. */
+	if (regs->sr == PS_S) {
+		frame->interrupted = false;
+		frame->known = BIT(CSKY_REG_SP);
+		if (IS_ENABLED(CONFIG_FRAME_POINTER))
+			frame->known |= BIT(CSKY_REG_FP);
+	}
+	return true;
+}
+
 static const struct unwind_walk_ops kernel_ops = {
+	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross_exception,
 	.reveal		= reveal,
@@ -74,18 +92,5 @@ static const struct unwind_walk_ops kernel_ops = {
 void csky_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 			struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
-
-	walk.isa = &unwind_isa_csky;
-	walk.ops = &kernel_ops;
-	csky_frame_from_regs(&walk.frame, regs);
-
-	/* From perf_arch_fetch_caller_regs(): an exception sets more of sr. */
-	if (regs->sr == PS_S) {
-		walk.frame.interrupted = false;
-		walk.frame.known = BIT(CSKY_REG_SP);
-		if (IS_ENABLED(CONFIG_FRAME_POINTER))
-			walk.frame.known |= BIT(CSKY_REG_FP);
-	}
-	unwind_code_perf_kernel(entry, &walk);
+	unwind_code_perf_kernel(entry, regs, &kernel_ops);
 }

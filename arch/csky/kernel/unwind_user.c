@@ -58,7 +58,16 @@ static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
 	return UNWIND_END_NONE;
 }
 
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	walk->isa = &unwind_isa_csky;
+	csky_frame_from_regs(&walk->frame, regs);
+	unwind_code_leave_xol(&walk->frame);
+	return true;
+}
+
 static const struct unwind_walk_ops user_ops = {
+	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross_signal,
 	.reveal		= unwind_code_reveal_uretprobe,
@@ -67,11 +76,5 @@ static const struct unwind_walk_ops user_ops = {
 void csky_unwind_user(struct perf_callchain_entry_ctx *entry,
 		      struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
-
-	walk.isa = &unwind_isa_csky;
-	walk.ops = &user_ops;
-	csky_frame_from_regs(&walk.frame, regs);
-	unwind_code_leave_xol(&walk.frame);
-	unwind_code_perf_user(entry, &walk);
+	unwind_code_perf_user(entry, regs, &user_ops);
 }

@@ -98,7 +98,26 @@ static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
 	return kretprobe_find_ret_addr(current, (void *)sp, &cursor);
 }
 
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	struct unwind_frame *frame = &walk->frame;
+
+	walk->isa = &mips_unwind_isas[IS_ENABLED(CONFIG_64BIT) ?
+				      MIPS_UNWIND_N64 : MIPS_UNWIND_O32].isa;
+	if (regs->cp0_status) {
+		mips_unwind_from_regs(frame, regs);
+	} else {
+		/* A snapshot; see perf_arch_fetch_caller_regs(). */
+		frame->pc = regs->cp0_epc;
+		frame->interrupted = false;
+		frame->known = 0;
+		unwind_frame_set(frame, MIPS_UNWIND_SP, regs->regs[MIPS_UNWIND_SP]);
+	}
+	return true;
+}
+
 static const struct unwind_walk_ops kernel_ops = {
+	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross_entry,
 	.reveal		= reveal,
@@ -107,21 +126,5 @@ static const struct unwind_walk_ops kernel_ops = {
 void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 			struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
-
-	walk.isa = &mips_unwind_isas[IS_ENABLED(CONFIG_64BIT) ?
-				     MIPS_UNWIND_N64 : MIPS_UNWIND_O32].isa;
-	walk.ops = &kernel_ops;
-
-	if (regs->cp0_status) {
-		mips_unwind_from_regs(&walk.frame, regs);
-	} else {
-		/* A snapshot; see perf_arch_fetch_caller_regs(). */
-		walk.frame.pc = regs->cp0_epc;
-		walk.frame.interrupted = false;
-		walk.frame.known = 0;
-		unwind_frame_set(&walk.frame, MIPS_UNWIND_SP,
-				 regs->regs[MIPS_UNWIND_SP]);
-	}
-	unwind_code_perf_kernel(entry, &walk);
+	unwind_code_perf_kernel(entry, regs, &kernel_ops);
 }

@@ -107,14 +107,6 @@ static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 	return true;
 }
 
-static const struct unwind_walk_ops user_ops = {
-	.classify	= classify,
-	.cross		= cross_signal,
-	.reveal		= unwind_code_reveal_uretprobe,
-	.fallback	= rule_at_entry,
-	.callee		= mips_unwind_callee,
-};
-
 /* The FPU emulator runs a delay slot from a frame of two words. */
 static void leave_emulated_slot(struct unwind_frame *frame)
 {
@@ -148,52 +140,37 @@ static enum mips_unwind_abi current_abi(void)
 						  MIPS_UNWIND_N64;
 }
 
-static __always_inline void walk_from(struct perf_callchain_entry_ctx *entry,
-				      struct pt_regs *regs, struct unwind_walk *walk)
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
+	walk->isa = &mips_unwind_isas[current_abi()].isa;
 	mips_unwind_from_regs(&walk->frame, regs);
 	leave_emulated_slot(&walk->frame);
-	if (leave_probe_slot(&walk->frame))
-		unwind_code_perf_user(entry, walk);
-	else
-		perf_callchain_store(entry, walk->frame.pc);
+	return leave_probe_slot(&walk->frame);
 }
 
-/* Both walks give the same chain as far as they go; the longer one stays. */
-static noinline void walk_past_stubs(struct perf_callchain_entry_ctx *entry,
-				     struct pt_regs *regs, struct unwind_walk *walk,
-				     u32 start)
+static bool retry_past_stubs(struct unwind_walk *walk, struct pt_regs *regs)
 {
-	u32 first = entry->nr - start, second;
-
-	entry->nr -= first;
-	entry->entry->nr -= first;
+	if (!cpu_has_mips16 || current_abi() != MIPS_UNWIND_O32 || !begin(walk, regs))
+		return false;
 	walk->isa = &stub_isa.isa;
-	walk_from(entry, regs, walk);
-
-	second = entry->nr - start;
-	if (second < first) {
-		entry->nr += first - second;
-		entry->entry->nr += first - second;
-	}
+	return true;
 }
+
+static const struct unwind_walk_ops user_ops = {
+	.begin		= begin,
+	.retry		= retry_past_stubs,
+	.classify	= classify,
+	.cross		= cross_signal,
+	.reveal		= unwind_code_reveal_uretprobe,
+	.fallback	= rule_at_entry,
+	.callee		= mips_unwind_callee,
+};
 
 void perf_callchain_user(struct perf_callchain_entry_ctx *entry,
 			 struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
-	u32 start = entry->nr;
-
-	if (!unwind_code_enabled())
-		return;
-
-	walk.isa = &mips_unwind_isas[current_abi()].isa;
-	walk.ops = &user_ops;
-	walk.spare_budget = 0;
-	walk_from(entry, regs, &walk);
-	if (unlikely(walk.spare_budget) && cpu_has_mips16 &&
-	    current_abi() == MIPS_UNWIND_O32)
-		walk_past_stubs(entry, regs, &walk, start);
+	if (unwind_code_enabled())
+		unwind_code_perf_user(entry, regs, &user_ops);
 }
 
 static int __init mips_unwind_init(void)

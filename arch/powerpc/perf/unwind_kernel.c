@@ -122,12 +122,6 @@ static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
 	return is_tracer_trampoline(pc) ? 0 : pc;
 }
 
-static const struct unwind_walk_ops kernel_ops = {
-	.classify	= classify,
-	.cross		= cross,
-	.reveal		= reveal,
-};
-
 /*
  * An fprobe's snapshot is of a function that has yet to push a frame. The one
  * that ftrace made up for it lies just below.
@@ -148,22 +142,31 @@ static unsigned long snapshot_sp(const struct pt_regs *regs)
  * The chain starts at nip even where the sample's address is SIAR, which may be
  * in another function than the one that r1 and LR belong to.
  */
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	struct unwind_frame *frame = &walk->frame;
+
+	walk->isa = IS_ENABLED(CONFIG_PPC64) ? &unwind_isa_ppc64 : &unwind_isa_ppc32;
+	if (regs_are_snapshot(regs)) {
+		frame->pc = regs->nip;
+		frame->interrupted = false;
+		frame->known = 0;
+		unwind_frame_set(frame, UNWIND_PPC_SP, snapshot_sp(regs));
+	} else {
+		start_frame(frame, regs);
+	}
+	return true;
+}
+
+static const struct unwind_walk_ops kernel_ops = {
+	.begin		= begin,
+	.classify	= classify,
+	.cross		= cross,
+	.reveal		= reveal,
+};
+
 void perf_callchain_kernel_exact(struct perf_callchain_entry_ctx *entry,
 				 struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
-
-	walk.isa = IS_ENABLED(CONFIG_PPC64) ? &unwind_isa_ppc64 :
-					      &unwind_isa_ppc32;
-	walk.ops = &kernel_ops;
-
-	if (regs_are_snapshot(regs)) {
-		walk.frame.pc = regs->nip;
-		walk.frame.interrupted = false;
-		walk.frame.known = 0;
-		unwind_frame_set(&walk.frame, UNWIND_PPC_SP, snapshot_sp(regs));
-	} else {
-		start_frame(&walk.frame, regs);
-	}
-	unwind_code_perf_kernel(entry, &walk);
+	unwind_code_perf_kernel(entry, regs, &kernel_ops);
 }

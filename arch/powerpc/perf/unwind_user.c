@@ -204,7 +204,16 @@ static bool at_function_entry(struct unwind_walk *walk, struct unwind_rule *rule
 	return true;
 }
 
+static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	walk->isa = is_32bit_task() ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
+	start_frame(walk, (unsigned long *)&regs->user_regs);
+	unwind_code_leave_xol(&walk->frame);
+	return true;
+}
+
 static const struct unwind_walk_ops user_ops = {
+	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross,
 	.reveal		= unwind_code_reveal_uretprobe,
@@ -242,17 +251,9 @@ static void stop_perf_from_deleting_entries(struct perf_callchain_entry_ctx *ent
 void perf_callchain_user_exact(struct perf_callchain_entry_ctx *entry,
 			       struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
-
 	stop_perf_from_deleting_entries(entry);
-	if (unlikely(has_foreign_byte_order(regs) || is_new_thread(regs))) {
+	if (unlikely(has_foreign_byte_order(regs) || is_new_thread(regs)))
 		perf_callchain_store(entry, regs->nip);
-		return;
-	}
-
-	walk.isa = is_32bit_task() ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
-	walk.ops = &user_ops;
-	start_frame(&walk, (unsigned long *)&regs->user_regs);
-	unwind_code_leave_xol(&walk.frame);
-	unwind_code_perf_user(entry, &walk);
+	else
+		unwind_code_perf_user(entry, regs, &user_ops);
 }

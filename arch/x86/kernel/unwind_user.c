@@ -94,27 +94,23 @@ static enum unwind_end cross_64(struct unwind_walk *walk, unsigned int site)
 	return UNWIND_END_NONE;
 }
 
+static bool begin_64(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	walk->isa = &unwind_isa_x86_64;
+	COPY_LOW_REGS(walk->frame.regs, regs);
+	COPY_HIGH_REGS(walk->frame.regs, regs);
+	set_interrupted(walk, regs->ip);
+	unwind_code_leave_xol(&walk->frame);
+	return true;
+}
+
 static const struct unwind_walk_ops ops_64 = {
+	.begin		= begin_64,
 	.classify	= classify,
 	.cross		= cross_64,
 	.reveal		= unwind_code_reveal_uretprobe,
 	.fallback	= unwind_x86_fallback,
 };
-
-static bool begin_64(struct unwind_walk *walk, struct pt_regs *regs)
-{
-	walk->isa = &unwind_isa_x86_64;
-	walk->ops = &ops_64;
-	COPY_LOW_REGS(walk->frame.regs, regs);
-	COPY_HIGH_REGS(walk->frame.regs, regs);
-	set_interrupted(walk, regs->ip);
-	return true;
-}
-#else
-static bool begin_64(struct unwind_walk *walk, struct pt_regs *regs)
-{
-	return false;
-}
 #endif
 
 #if defined(CONFIG_X86_32) || defined(CONFIG_IA32_EMULATION)
@@ -139,56 +135,53 @@ static enum unwind_end cross_32(struct unwind_walk *walk, unsigned int site)
 	return UNWIND_END_NONE;
 }
 
+static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	int reg;
+
+	walk->isa = &unwind_isa_i386;
+	COPY_LOW_REGS(walk->frame.regs, regs);
+	for (reg = UNWIND_X86_AX; reg <= UNWIND_X86_DI; reg++)
+		walk->frame.regs[reg] &= U32_MAX;
+	set_interrupted(walk, (u32)regs->ip);
+	unwind_code_leave_xol(&walk->frame);
+	return true;
+}
+
 static const struct unwind_walk_ops ops_32 = {
+	.begin		= begin_32,
 	.classify	= classify,
 	.cross		= cross_32,
 	.reveal		= unwind_code_reveal_uretprobe,
 	.fallback	= unwind_x86_fallback,
 };
-
-static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
-{
-	int reg;
-
-	/* Segments of the task's own may have any base, and 16-bit code. */
-	if (regs->cs != __USER32_CS || regs->ss != __USER_DS)
-		return false;
-
-	walk->isa = &unwind_isa_i386;
-	walk->ops = &ops_32;
-	COPY_LOW_REGS(walk->frame.regs, regs);
-	for (reg = UNWIND_X86_AX; reg <= UNWIND_X86_DI; reg++)
-		walk->frame.regs[reg] &= U32_MAX;
-	set_interrupted(walk, (u32)regs->ip);
-	return true;
-}
-#else
-static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
-{
-	return false;
-}
 #endif
 
-/* Return: false if the stack is left to the frame-pointer walker. */
-static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
+/* Return: NULL if the stack is left to the frame-pointer walker. */
+static const struct unwind_walk_ops *ops_for(struct pt_regs *regs)
 {
-	if (!unwind_code_enabled() ||
-	    !(user_64bit_mode(regs) ? begin_64(walk, regs) : begin_32(walk, regs)))
-		return false;
-
-	unwind_code_leave_xol(&walk->frame);
-	return true;
+	if (!unwind_code_enabled())
+		return NULL;
+#ifdef CONFIG_X86_64
+	if (user_64bit_mode(regs))
+		return &ops_64;
+#endif
+#if defined(CONFIG_X86_32) || defined(CONFIG_IA32_EMULATION)
+	/* Segments of the task's own may have any base, and 16-bit code. */
+	if (regs->cs == __USER32_CS && regs->ss == __USER_DS)
+		return &ops_32;
+#endif
+	return NULL;
 }
 
 bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
 			  struct pt_regs *regs)
 {
-	struct unwind_walk walk __uninitialized;
+	const struct unwind_walk_ops *ops = ops_for(regs);
 
-	if (!begin(&walk, regs))
-		return false;
-	unwind_code_perf_user(entry, &walk);
-	return true;
+	if (ops)
+		unwind_code_perf_user(entry, regs, ops);
+	return ops;
 }
 
 #ifdef CONFIG_UNWIND_USER
@@ -196,14 +189,14 @@ bool unwind_user_by_code(struct unwind_stacktrace *trace,
 			 unsigned int max_entries)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	struct unwind_walk walk __uninitialized;
+	const struct unwind_walk_ops *ops = ops_for(regs);
 
 	BUILD_BUG_ON(sizeof(*trace->entries) != sizeof(u64));
 
 	/* The caches exist only while a perf event has callchains. */
-	if (!rcu_access_pointer(unwind_code) || !user_mode(regs) || !begin(&walk, regs))
+	if (!rcu_access_pointer(unwind_code) || !user_mode(regs) || !ops)
 		return false;
-	trace->nr = unwind_code_user(&walk, (u64 *)trace->entries, max_entries);
+	trace->nr = unwind_code_user((u64 *)trace->entries, max_entries, regs, ops);
 	return true;
 }
 #endif

@@ -167,3 +167,27 @@ TEST(search_that_never_fits_the_budget_is_given_up)
 	EXPECT_EQ(walk.misses, 0);
 	EXPECT(walk.end != UNWIND_END_BUDGET);
 }
+
+TEST(a_search_that_lacked_a_page_waits_for_that_page)
+{
+	static const u32 start[] = { WORK }, rest[] = { EPILOGUE(32) };
+	const unsigned long page = HARNESS_TEXT + 0x10000;
+	struct unwind_region split[] = {
+		{ page - sizeof(start), sizeof(start), start, UNWIND_TEXT_FIXED },
+		{ STACK, sizeof(stack), stack },
+		{ page, sizeof(rest), rest, UNWIND_TEXT_FIXED },
+	};
+	unsigned int index = (split[0].start - HARNESS_TEXT) / sizeof(u32);
+
+	set_up(start, sizeof(start));
+	walk.reader.regions = split;
+	EXPECT_EQ(frame_size(index, true, 0), 0);
+	EXPECT_EQ(walk.end, UNWIND_END_NO_TEXT);
+	EXPECT_EQ(frame_size(index, true, 0), 0);
+	EXPECT_EQ(walk.end, UNWIND_END_NO_TEXT);
+	EXPECT_EQ(walk.misses, 0);
+
+	walk.reader.nr_regions++;
+	EXPECT_EQ(frame_size(index, true, 0), 32);
+	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
+}

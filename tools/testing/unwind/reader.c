@@ -7,7 +7,7 @@
 
 #define HOST_PAGE_MASK	(~4095UL)
 
-void (*unwind_host_on_read)(bool mapped);
+void (*unwind_host_on_read)(void);
 
 static const struct unwind_region *find(const struct unwind_reader *reader,
 					unsigned long addr)
@@ -54,7 +54,7 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 			       region->data + (from - region->start), to - from + 1);
 	}
 	if (unwind_host_on_read)
-		unwind_host_on_read(mapped);
+		unwind_host_on_read();
 	return mapped;
 }
 

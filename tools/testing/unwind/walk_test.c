@@ -49,7 +49,11 @@ static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
 	return slot == STACK + 28 ? ADDRESS(RETURN_SITE) : 0;
 }
 
-static const struct unwind_walk_ops ops = { classify, cross, reveal };
+static const struct unwind_walk_ops ops = {
+	.classify = classify,
+	.cross = cross,
+	.reveal = reveal,
+};
 
 static u32 *ra_slot(unsigned int frame)
 {

@@ -11,9 +11,8 @@
 
 #define MAX_ENTRIES	32
 #define POISON		0xdeadbeefdeadbeefULL
-/* The limits that the manual states for one walk. */
-#define MAX_FOLLOWED	2048
-#define MAX_TEXT_READS	2600
+/* A read costs a unit of work, and a miss may overdraw the budget by a few. */
+#define SPARE_READS	40
 /* Walks in which a stack may be learnt, before the fuzzer moves on. */
 #define MAX_WARM_WALKS	3
 
@@ -21,13 +20,10 @@ struct chain {
 	u64 ips[MAX_ENTRIES + 1];
 	unsigned int nr;
 	enum unwind_end end;
-	/* A search that lacked a page is made again, with what is known by then. */
-	bool provisional;
 };
 
 static struct unwind_rule_cache cache;
-static unsigned int followed, text_reads;
-static bool lacked_text;
+static unsigned int budget, followed, text_reads;
 static jmp_buf over_budget;
 static const char *violation;
 
@@ -38,10 +34,9 @@ static void require(bool condition, const char *property)
 }
 
 /* A walk that is over its budget may never end by itself. */
-static void count_read(bool mapped)
+static void count_read(void)
 {
-	lacked_text |= !mapped;
-	if (++text_reads > MAX_TEXT_READS)
+	if (++text_reads > budget + SPARE_READS)
 		longjmp(over_budget, 1);
 }
 
@@ -52,7 +47,7 @@ static void trace(void *context, unsigned long pc, const struct unwind_insn *ins
 		     (insn->reg < UNWIND_NR_REGS || insn->reg == UNWIND_REG_NONE);
 	unsigned int i;
 
-	if (++followed > MAX_FOLLOWED)
+	if (++followed > budget)
 		longjmp(over_budget, 1);
 	for (i = 0; valid && i < insn->nr_ops; i++)
 		valid = insn->ops[i].reg < UNWIND_NR_REGS && insn->ops[i].base < UNWIND_NR_REGS;
@@ -74,14 +69,13 @@ static void take_chain(const struct machine *machine, struct chain *chain)
 	unsigned int max = machine->header.max % MAX_ENTRIES + 1;
 	struct unwind_walk walk = machine->start;
 
+	budget = unwind_budget(walk.isa);
 	followed = 0;
 	text_reads = 0;
-	lacked_text = false;
 	unwind_host_on_read = count_read;
 	chain->ips[max] = POISON;
 	chain->nr = unwind_walk_run(&walk, &cache, chain->ips, max);
 	chain->end = walk.end;
-	chain->provisional = lacked_text && unwind_call_pushes(walk.isa);
 	unwind_host_on_read = NULL;
 
 	require(chain->nr <= max && chain->ips[max] == POISON, "a chain fits its buffer");
@@ -126,7 +120,7 @@ static void check(struct machine *machine, struct fuzz_outcome *outcome)
 	do {
 		cold = warm;
 		take_chain(machine, &warm);
-		require(cold.provisional || grows_into(&cold, &warm),
+		require(grows_into(&cold, &warm),
 			"a cold cache gives the warm chain or, out of budget, a prefix of it");
 	} while (cold.end == UNWIND_END_BUDGET && ++walks < MAX_WARM_WALKS);
 

@@ -61,7 +61,7 @@ static inline bool unwind_read_probed(const struct unwind_reader *reader,
 }
 
 /* If set, it is called by unwind_read_text(). */
-extern void (*unwind_host_on_read)(bool mapped);
+extern void (*unwind_host_on_read)(void);
 
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
