@@ -134,6 +134,27 @@ static enum unwind_end apply(struct walk_state *state,
 	return UNWIND_END_NONE;
 }
 
+/* A short cut for apply(), where a leaf has saved nothing. Most samples start in one. */
+static __always_inline bool leave_leaf(struct unwind_walk *walk, const struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_frame *frame = &walk->frame;
+	unsigned long sp = frame->regs[isa->sp];
+	unsigned long cfa = (sp + rule->cfa_offset) & isa->addr_mask;
+
+	if (unwind_call_pushes(isa) || rule->ra.from != isa->ra || rule->cfa.from != isa->sp ||
+	    rule->fp[0].from != isa->fp[0] || rule->fp[1].from != isa->fp[1] ||
+	    !(frame->known & 1U << isa->ra) || cfa < sp || cfa % UNWIND_SLOT_UNIT)
+		return false;
+
+	frame->pc = frame->regs[isa->ra] & isa->addr_mask;
+	frame->pc_slot = 0;
+	frame->regs[isa->sp] = cfa;
+	frame->known &= 1U << isa->sp | unwind_loc_input(isa->fp[0]) | unwind_loc_input(isa->fp[1]);
+	frame->interrupted = false;
+	return true;
+}
+
 static enum unwind_end cross(struct walk_state *state, unsigned int site)
 {
 	struct unwind_walk *walk = state->walk;
@@ -317,7 +338,8 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 		nr += passed;
 		if (!passed) {
 			ips[nr++] = frame->pc;
-			end = apply(&state, rule);
+			if (!leave_leaf(walk, rule))
+				end = apply(&state, rule);
 		}
 	}
 
