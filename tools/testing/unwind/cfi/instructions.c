@@ -6,6 +6,19 @@
 
 enum outcome { SAME, IDIOM, STOPS, DIFFERS, NR_OUTCOMES };
 
+/* Whether all that objdump lists from after @line up to @end is data. */
+static bool is_pool(const struct listing *listing, const struct line *line, uint64_t end)
+{
+	const struct line *next = listing_find(listing, end);
+
+	if (!next || next <= line + 1)
+		return false;
+	while (++line < next)
+		if (!(line->flags & (LINE_IGNORED | LINE_NOP)))
+			return false;
+	return true;
+}
+
 static enum outcome compare(const struct listing *listing, const struct line *line,
 			    const struct unwind_insn *insn)
 {
@@ -17,8 +30,10 @@ static enum outcome compare(const struct listing *listing, const struct line *li
 
 	if (insn->flow == UNWIND_FLOW_STOP)
 		return STOPS;
+	/* C-SKY's decoder counts a literal pool as part of the jump before it. */
 	if (insn->len != len)
-		return DIFFERS;
+		return insn->flow == UNWIND_FLOW_INDIRECT &&
+		       is_pool(listing, line, line->addr + insn->len) ? IDIOM : DIFFERS;
 	if (target == line->target)
 		return SAME;
 	/* objdump leaves out the mode bit, which only jalx changes. */

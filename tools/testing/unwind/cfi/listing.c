@@ -58,7 +58,7 @@ static void parse_instruction(const struct syntax *syntax, const struct image *i
 	bool group_nop = strstr(text, "ori     r2,r2,0");
 	int nr = 0;
 
-	if (label && !strchr(text, '#') && !strstr(text, "//")) {
+	if (label && !strchr(text, '#')) {
 		for (word = label; word > text && isxdigit(word[-1]); word--)
 			;
 		line->target = strtoull(word, NULL, 16);

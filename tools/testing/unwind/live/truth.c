@@ -139,7 +139,8 @@ static bool is_outermost(const struct unwinding *u, const struct image *image, u
 	if (!row && !calls_push(u->syntax) && !u->syntax->back_chain && image->header.e_entry &&
 	    addr - image->header.e_entry < ENTRY_BYTES)
 		return true;
-	if (!symbol || (row && row->regs[CFI_RA].kind == PLACE_SLOT))
+	if (!symbol || (symbol->size && addr - symbol->addr >= symbol->size) ||
+	    (row && row->regs[CFI_RA].kind == PLACE_SLOT))
 		return false;
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
 		if (!strcmp(symbol->name, names[i]))
