@@ -42,7 +42,7 @@ def request(options: Options, stock: bool = True) -> str:
     merged = read(DIRECTORY / 'optional.config') | options
     if not stock:
         merged = read(DIRECTORY / 'patched.config') | merged
-    return _text(merged)
+    return text(merged)
 
 
 def trimmed(config: Options, options: Options) -> str:
@@ -50,10 +50,10 @@ def trimmed(config: Options, options: Options) -> str:
 
     Under EXPERT, allnoconfig would turn off far more than can be spared.
     """
-    return _text(config | read(DIRECTORY / 'trim.config') | options)
+    return text(config | read(DIRECTORY / 'trim.config') | options)
 
 
-def _text(options: Options) -> str:
+def text(options: Options) -> str:
     return ''.join(f'# CONFIG_{name} is not set\n' if value == 'n'
                    else f'CONFIG_{name}={value}\n'
                    for name, value in options.items())

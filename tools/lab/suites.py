@@ -2,7 +2,8 @@
 """The groups of checks that the test commands are made of."""
 
 from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, offline,
-               perf_check, selftest, stepwise)
+               other_configs, perf_check, selftest, stepwise, stress, target,
+               upstream_tests)
 from .settings import Settings
 from .tally import Tally
 
@@ -36,6 +37,23 @@ def machine(tally: Tally, settings: Settings) -> None:
                   lambda: cfi.cases(settings))
     tally.run(f'warnings on {settings.target.name}',
               lambda: stepwise.final_state(settings))
+
+
+def under_stress(tally: Tally, settings: Settings) -> None:
+    tally.run(f'stress on {settings.target.name}',
+              lambda: stress.cases(settings))
+
+
+def configurations(tally: Tally, settings: Settings) -> None:
+    """That the series does no harm where it is not wanted."""
+    names = settings.words('TARGET')
+    for each in settings.each_target(names or target.ONE_OF_EACH_FAMILY):
+        tally.run(f'other options on {each.target.name}',
+                  lambda: other_configs.cases(each))
+        tally.run(f"Linux's own selftests on {each.target.name}",
+                  lambda: upstream_tests.cases(each))
+    if not names:
+        tally.run('arm64', lambda: other_configs.untouched(settings))
 
 
 def perf(tally: Tally, settings: Settings) -> None:

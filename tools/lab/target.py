@@ -52,6 +52,8 @@ class Target:
     debian: str = ''            # Debian 12's name for it, if it has a port
     # Selftests to run once more, sampled from the PMU's interrupt.
     pmu_tests: list[str] = field(default_factory=list)
+    # The variants that make it an SMP debug kernel, for "make stress".
+    debug_variants: list[str] = field(default_factory=list)
     # Selftest names, as shell patterns, and why each fails.
     expected_failures: dict[str, str] = field(default_factory=dict)
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run every check on every target; this takes hours."""
 
-from .. import linux, sabotage, suites, target
+from .. import linux, sabotage, stress, suites, target
 from ..settings import Settings
 from ..tally import Tally
 
@@ -12,6 +12,9 @@ def main(settings: Settings) -> None:
     suites.host(tally, settings)
     for each in settings.each_target(target.names()):
         suites.machine(tally, each)
+    for each in settings.each_target(stress.targets()):
+        suites.under_stress(tally, each)
+    suites.configurations(tally, settings.but(TARGET=''))
     suites.perf(tally, settings.but(TARGET=''))
     tally.run('a broken decoder',
               lambda: sabotage.cases(settings.but(TARGET='')))

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build without the unwinder or perf, and for arm64; run Linux's own tests."""
+
+from .. import suites
+from ..settings import Settings
+from ..tally import Tally
+
+
+def main(settings: Settings) -> None:
+    tally = Tally(settings.flag('V'))
+    suites.configurations(tally, settings)
+    tally.finish()

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The stress selftest, at length, on an SMP debug kernel."""
+
+from typing import Iterator
+
+from . import selftest, target
+from .errors import LabError
+from .settings import Settings
+from .tally import Case, Outcome, judge
+
+# The fewest load.* tests that any target runs.
+LOAD_TESTS = 15
+# load.garbage_sp rounds its samples down to a multiple of this.
+SAMPLE_STEP = 8
+SECONDS_PER_TEST = 1800
+
+
+def targets() -> list[str]:
+    return [name for name in target.names()
+            if target.load(name).debug_variants]
+
+
+def cases(settings: Settings) -> Iterator[Case]:
+    machine, wanted = settings.target, settings.number('SAMPLES', 1_000_000)
+    if not machine.debug_variants:
+        raise LabError(f'{machine.name} has no SMP debug kernel; choose from: '
+                       + ' '.join(targets()))
+    # Under -icount the CPUs take turns, and MIPS does not boot.
+    settings = settings.with_default(
+        VARIANT=' '.join(machine.debug_variants), CPUS='2', ICOUNT='0',
+        ABI=machine.abis[0].name,
+        TIMEOUT=str(SECONDS_PER_TEST * LOAD_TESTS)).but(TESTS='stress')
+    limit = f'-t {SECONDS_PER_TEST}'
+    yield from selftest.cases(settings.but(ARGS=limit))
+
+    each = -(-wanted // (LOAD_TESTS * SAMPLE_STEP)) * SAMPLE_STEP
+    outcomes = []
+    for case in selftest.cases(settings.but(ARGS=f'{limit} -n {each} load.*')):
+        outcomes.append(case.outcome)
+        yield case
+    if set(outcomes) != {Outcome.SKIP}:
+        taken = each * outcomes.count(Outcome.PASS)
+        print(f'{machine.name}: at least {taken:,} samples in the tests that '
+              'passed', flush=True)
+        yield judge(f'{machine.name} takes {wanted:,} samples',
+                    '' if taken >= wanted else f'it took {taken:,}')
