@@ -226,9 +226,9 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 		len = 32;
 	}
 
+	if (!hash_text(text, start, len, &slot->hash))
+		return;
 	slot->entry = *entry;
 	slot->start = start;
 	slot->len = len;
-	if (!hash_text(text, start, len, &slot->hash))
-		slot->entry.tag = 0;
 }

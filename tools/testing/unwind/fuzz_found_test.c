@@ -28,6 +28,9 @@ static const struct {
 	  "7e14ee79147d49099dece84f6296969696010055a08bece84f6200c75f9696a98dffffffff8b1c24c38b"
 	  "1c2496c3554889e575f2e81000005beb08f30f1efa0f0b83ec0ce8100000004883c41806ffe04883c418"
 	  "f30f1efa554889e575f27406ffe04883c418c3ff250800000085c40cc383" },
+	{ "the end of the budget throws out a good entry", "x86",
+	  "319e00eb607ffff6004b52ffff00cd802b83c600000000000000ae691c9b2b83c448ff554889eb32f3f1"
+	  "80afffffff5548f68926" },
 };
 
 TEST(inputs_that_the_fuzzer_found_keep_their_properties)
