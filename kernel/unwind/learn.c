@@ -128,6 +128,21 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 	unwind_cache_add(cache, entry, entry->tag == cache->tag);
 }
 
+/* Whether the failure in @entry, if it has one, no longer describes its frame. */
+static bool is_outdated(struct unwind_walk *walk, struct unwind_text *text,
+			enum unwind_text_kind kind, const struct unwind_entry *entry)
+{
+	unsigned long callee;
+
+	if (entry->end == UNWIND_END_NO_TEXT)
+		return unwind_text_fills_hole(text, entry->pc, entry->holes);
+
+	/* It vouches for a return address, but its hash may leave out the call. */
+	return kind == UNWIND_TEXT_MUTABLE && !walk->frame.interrupted &&
+	       entry->end && entry->end != UNWIND_END_CHECK &&
+	       !walk->isa->follows_call(walk->isa, text, entry->pc, &callee);
+}
+
 /**
  * unwind_learn - get the entry for a frame that has no final one
  * @walk: the walk, at that frame
@@ -154,8 +169,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 		unwind_cache_find_checked(cache, pc, tag) :
 		unwind_cache_find(cache, pc, tag);
 
-	if (entry && entry->end == UNWIND_END_NO_TEXT &&
-	    unwind_text_fills_hole(&search->text, pc, entry->holes))
+	if (entry && is_outdated(walk, &search->text, kind, entry))
 		entry = NULL;
 
 	if (!entry || entry->site & CACHE_RESUME) {

@@ -31,6 +31,11 @@ static const struct {
 	{ "the end of the budget throws out a good entry", "x86",
 	  "319e00eb607ffff6004b52ffff00cd802b83c600000000000000ae691c9b2b83c448ff554889eb32f3f1"
 	  "80afffffff5548f68926" },
+	{ "a stale failure vouches for a call that is gone", "x86",
+	  "c7264c0508294200a200000080a227d0083c8ff5a041e90077311b22b873005dc38b1c26c300e80f0b40"
+	  "e0557406c9c34883e4e0ffd074064883ece0e8ffffffffffffffff0000b8000f00020f058d8d8d8d8d8d"
+	  "8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d"
+	  "8d8d8d8d8d8d8d8d8d8d8d8d8d0000000000000000e509ed120000a758998b1c24c37e00" },
 };
 
 TEST(inputs_that_the_fuzzer_found_keep_their_properties)
