@@ -218,7 +218,8 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 		return;
 	slot->walk = cache->walk;
 
-	if (text->high < start || text->high - start >= MAX_CHECKED_BYTES) {
+	if (text->high < start || text->high - start >= MAX_CHECKED_BYTES ||
+	    entry->end == UNWIND_END_NO_TEXT) {
 		if (entry->end == UNWIND_END_NONE)
 			return;
 		/* A stale failure only cuts a chain, so a glance will do. */

@@ -85,13 +85,11 @@ static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule 
  * A page that was missing may be there next time. Until it is, the search is not
  * made again: with more rules to end at, it might contradict the fallback.
  */
-static bool is_lasting(const struct unwind_text *text, enum unwind_text_kind kind,
-		       enum unwind_end end)
+static bool is_lasting(const struct unwind_text *text, enum unwind_end end)
 {
 	if (!text->missed || end == UNWIND_END_NONE || end == UNWIND_END_BUDGET)
 		return true;
-	return end == UNWIND_END_NO_TEXT && kind == UNWIND_TEXT_FIXED &&
-	       text->work <= text->max_work;
+	return end == UNWIND_END_NO_TEXT && text->work <= text->max_work;
 }
 
 static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
@@ -100,7 +98,7 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 	struct unwind_search *search = &cache->search;
 	struct unwind_entry waypoint;
 
-	if (!is_lasting(&search->text, kind, entry->end))
+	if (!is_lasting(&search->text, entry->end))
 		return;
 
 	if (kind == UNWIND_TEXT_MUTABLE)
@@ -134,8 +132,9 @@ static bool is_outdated(struct unwind_walk *walk, struct unwind_text *text,
 {
 	unsigned long callee;
 
-	if (entry->end == UNWIND_END_NO_TEXT)
-		return unwind_text_fills_hole(text, entry->pc, entry->holes);
+	if (entry->end == UNWIND_END_NO_TEXT &&
+	    unwind_text_fills_hole(text, entry->pc, entry->holes))
+		return true;
 
 	/* It vouches for a return address, but its hash may leave out the call. */
 	return kind == UNWIND_TEXT_MUTABLE && !walk->frame.interrupted &&

@@ -168,14 +168,14 @@ TEST(search_that_never_fits_the_budget_is_given_up)
 	EXPECT(walk.end != UNWIND_END_BUDGET);
 }
 
-TEST(a_search_that_lacked_a_page_waits_for_that_page)
+static void wait_for_page(enum unwind_text_kind kind)
 {
 	static const u32 start[] = { WORK }, rest[] = { EPILOGUE(32) };
 	const unsigned long page = HARNESS_TEXT + 0x10000;
 	struct unwind_region split[] = {
-		{ page - sizeof(start), sizeof(start), start, UNWIND_TEXT_FIXED },
+		{ page - sizeof(start), sizeof(start), start, kind },
 		{ STACK, sizeof(stack), stack },
-		{ page, sizeof(rest), rest, UNWIND_TEXT_FIXED },
+		{ page, sizeof(rest), rest, kind },
 	};
 	unsigned int index = (split[0].start - HARNESS_TEXT) / sizeof(u32);
 
@@ -190,4 +190,10 @@ TEST(a_search_that_lacked_a_page_waits_for_that_page)
 	walk.reader.nr_regions++;
 	EXPECT_EQ(frame_size(index, true, 0), 32);
 	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
+}
+
+TEST(a_search_that_lacked_a_page_waits_for_that_page)
+{
+	wait_for_page(UNWIND_TEXT_FIXED);
+	wait_for_page(UNWIND_TEXT_MUTABLE);
 }

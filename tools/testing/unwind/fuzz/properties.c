@@ -88,8 +88,12 @@ static bool is_prefix(const struct chain *part, const struct chain *whole)
 	return part->nr <= whole->nr && !memcmp(part->ips, whole->ips, part->nr * sizeof(u64));
 }
 
+/* If both ran out of budget, neither is the warm chain yet. */
 static bool grows_into(const struct chain *cold, const struct chain *warm)
 {
+	if (cold->end == UNWIND_END_BUDGET && warm->end == UNWIND_END_BUDGET &&
+	    is_prefix(warm, cold))
+		return true;
 	return is_prefix(cold, warm) && (cold->nr == warm->nr || cold->end == UNWIND_END_BUDGET);
 }
 
