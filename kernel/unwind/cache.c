@@ -222,7 +222,7 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 	    entry->end == UNWIND_END_NO_TEXT) {
 		if (entry->end == UNWIND_END_NONE)
 			return;
-		/* A stale failure only cuts a chain, so a glance will do. */
+		/* A stale failure only leaves a frame to the fallback: a glance will do. */
 		start = entry->pc & ~31UL;
 		len = 32;
 	}

@@ -60,6 +60,7 @@ static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
 
 static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
+	machine.fell_back = true;
 	*rule = (struct unwind_rule) {
 		.cfa_offset = 16,
 		.cfa = { walk->isa->fp[0] },

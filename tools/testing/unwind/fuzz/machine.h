@@ -10,6 +10,7 @@
 /* The memory and the registers that an input describes. */
 struct machine {
 	struct unwind_walk start;
+	bool fell_back;
 	struct unwind_walk_ops ops;
 	const struct fuzz_decoder *decoder;
 	struct fuzz_header header;

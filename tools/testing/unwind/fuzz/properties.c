@@ -105,7 +105,11 @@ static void check_rewrite(struct machine *machine)
 	machine->text[machine->header.values[1] % machine->regions[0].size] ^= machine->header.max;
 	if (!(machine->header.flags & FUZZ_MUTABLE))
 		machine->start.reader.space.generation++;
+	machine->fell_back = false;
 	take_chain(machine, &cached);
+	/* A failure may outlast a change to writable code, and then the fallback decides. */
+	if (machine->fell_back && machine->header.flags & FUZZ_MUTABLE)
+		return;
 	empty_cache(machine);
 	take_chain(machine, &fresh);
 	require(is_prefix(&cached, &fresh) ||
