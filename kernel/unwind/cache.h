@@ -97,12 +97,15 @@ struct unwind_rule_cache {
 	struct unwind_search search;
 };
 
-/* Each way has its own hash, so that entries seldom collide in both. */
+/*
+ * Each way has its own hash, so that entries seldom collide in both. The tag is
+ * shifted, or its low bits would make neighbouring addresses one.
+ */
 static __always_inline struct unwind_entry *
 unwind_cache_slot(struct unwind_rule_cache *cache, unsigned long pc,
 		  unsigned int tag, unsigned int way)
 {
-	u32 hash = ((u32)pc + tag) * GOLDEN_RATIO_32;
+	u32 hash = ((u32)pc + (tag << 14)) * GOLDEN_RATIO_32;
 
 	if (way)
 		hash *= GOLDEN_RATIO_32;

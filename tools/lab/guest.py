@@ -124,8 +124,11 @@ class Guest:
                    f'rootfstype=ramfs {target.cmdline} {self.cmdline} '
                    f'{"INTERACTIVE=1 " if self.interactive else ""}'
                    f'-- {target.channel_node}')
+        # Without ACPI, x86 learns of only one CPU in each socket.
+        cpus = f'{self.cpus}' + (f',sockets={self.cpus}'
+                                 if target.arch == 'x86' else '')
         return ['-kernel', f'{scratch}/kernel', '-initrd', f'{scratch}/initrd',
-                '-append', cmdline, '-smp', str(self.cpus),
+                '-append', cmdline, '-smp', cpus,
                 '-chardev', 'stdio,id=console,signal=off'
                 + (',mux=on' if self.interactive else ''),
                 '-serial', 'chardev:console',

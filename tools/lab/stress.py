@@ -31,7 +31,10 @@ def cases(settings: Settings) -> Iterator[Case]:
         ABI=machine.abis[0].name,
         TIMEOUT=str(SECONDS_PER_TEST * LOAD_TESTS)).but(TESTS='stress')
     limit = f'-t {SECONDS_PER_TEST}'
-    yield from selftest.cases(settings.but(ARGS=limit))
+    for case in selftest.cases(settings.but(ARGS=limit)):
+        yield case
+        if case.name.endswith('cpu_hotplug') and case.outcome is Outcome.SKIP:
+            yield judge(f'{machine.name} has a second CPU', case.detail)
 
     each = -(-wanted // (LOAD_TESTS * SAMPLE_STEP)) * SAMPLE_STEP
     outcomes = []

@@ -36,6 +36,9 @@ static const struct {
 	  "e0557406c9c34883e4e0ffd074064883ece0e8ffffffffffffffff0000b8000f00020f058d8d8d8d8d8d"
 	  "8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d8d"
 	  "8d8d8d8d8d8d8d8d8d8d8d8d8d0000000000000000e509ed120000a758998b1c24c37e00" },
+	{ "neighbouring addresses share both their slots", "x86",
+	  "4720f54d281c2200d0c6a1598ead695ac9c9f9c5ef09ace81fefda6831c6ff0010e8e00000ff15080000"
+	  "00f30f1efffa1583ec18e8100000004883c418c3e8ebff0455" },
 };
 
 TEST(inputs_that_the_fuzzer_found_keep_their_properties)
