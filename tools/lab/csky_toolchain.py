@@ -10,7 +10,8 @@ from . import apt, cache, linux, process
 from .settings import Settings
 
 TRIPLE = 'csky-linux-gnuabiv2'
-SOURCES = ('binutils-source', 'gcc-12-source', 'glibc-source')
+SOURCES = {'binutils': 'binutils-source', 'gcc': 'gcc-12-source',
+           'glibc': 'glibc-source'}
 HOST_PACKAGES = ('g++', 'gawk', 'xz-utils', 'zlib1g-dev', 'libgmp-dev',
                  'libmpfr-dev', 'libmpc-dev')
 SECONDS_IN_A_WEEK = 7 * 24 * 3600
@@ -58,12 +59,12 @@ class Build:
         self.run(title, part,
                  ['make', process.jobs(), 'MAKEINFO=true', *arguments])
 
-    def unpack(self) -> None:
-        for package in SOURCES:
-            apt.download(package, apt.RELEASE, self.work)
+    def unpack(self, parts: Sequence[str]) -> None:
+        for part in parts:
+            apt.download(SOURCES[part], apt.RELEASE, self.work)
         for deb in self.work.glob('*.deb'):
             process.output(['dpkg-deb', '-x', deb, self.work])
-        for part in ('binutils', 'gcc', 'glibc'):
+        for part in parts:
             archive, = self.work.glob(f'usr/src/*/{part}-*.tar.xz')
             (self.work / part).mkdir()
             self.run(f'unpacking {archive.name}', part,
@@ -101,25 +102,30 @@ class Build:
         self.make('building GCC, the longest step', 'gcc', 'all-gcc')
         self.make('installing GCC', 'gcc', 'install-gcc')
 
-    def libraries(self) -> None:
-        """libgcc needs glibc's headers, and glibc needs libgcc."""
-        into = f'DESTDIR={self.sysroot}'
+    def glibc_headers(self, *options: str) -> None:
         (self.work / 'build-glibc' / 'configparms').write_text(
             'build-programs=no\n')
         self.configure('glibc', [
-            *GLIBC_OPTIONS, f'--with-headers={self.sysroot}/usr/include'])
-        self.make('installing glibc headers', 'glibc', into,
-                  'install-bootstrap-headers=yes', 'install-headers')
+            *GLIBC_OPTIONS, *options,
+            f'--with-headers={self.sysroot}/usr/include'])
+        self.make('installing glibc headers', 'glibc',
+                  f'DESTDIR={self.sysroot}', 'install-bootstrap-headers=yes',
+                  'install-headers')
         (self.sysroot / 'usr/include/gnu/stubs.h').touch()
+
+    def libgcc(self) -> None:
         self.make('building libgcc', 'gcc', 'all-target-libgcc')
         self.make('installing libgcc', 'gcc', 'install-target-libgcc')
+
+    def glibc(self) -> None:
         order = (self.work / 'build-glibc' / 'sysd-sorted').read_text()
         listed = order.partition('sorted-subdirs :=')[2]
         wanted = 'sorted-subdirs=' + ' '.join(
             name for name in listed.partition('\n')[0].split()
             if name not in GLIBC_LEFT_OUT)
         self.make('building glibc', 'glibc', wanted)
-        self.make('installing glibc', 'glibc', wanted, into, 'install')
+        self.make('installing glibc', 'glibc', wanted,
+                  f'DESTDIR={self.sysroot}', 'install')
 
 
 def _fill(prefix: Path) -> None:
@@ -128,11 +134,14 @@ def _fill(prefix: Path) -> None:
     apt.install(HOST_PACKAGES)
     with cache.scratch() as work:
         build = Build(work, prefix)
-        build.unpack()
+        build.unpack(list(SOURCES))
         build.kernel_headers(linux.choose(Settings(os.environ)).path)
         build.binutils()
         build.compiler()
-        build.libraries()
+        # libgcc needs glibc's headers, and glibc needs libgcc.
+        build.glibc_headers()
+        build.libgcc()
+        build.glibc()
 
 
 def ensure() -> Path:

@@ -192,5 +192,5 @@ def _init(target: Target) -> Path:
                         '-o', into / 'init', code],
                        env=toolchain.prepare(target))
 
-    name = target.cross + cache.digest(code.read_bytes())
+    name = target.cross + cache.digest(code.read_bytes(), target.toolchain)
     return cache.entry(cache.root() / 'init' / name, build) / 'init'

@@ -33,7 +33,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     limit = f'-t {SECONDS_PER_TEST}'
     for case in selftest.cases(settings.but(ARGS=limit)):
         yield case
-        if case.name.endswith('cpu_hotplug') and case.outcome is Outcome.SKIP:
+        if case.detail == 'there is one CPU':
             yield judge(f'{machine.name} has a second CPU', case.detail)
 
     each = -(-wanted // (LOAD_TESTS * SAMPLE_STEP)) * SAMPLE_STEP

@@ -11,6 +11,7 @@ int main(int argc, char **argv)
 		return 0;
 	add_load_tests();
 	add_isolation_tests();
+	add_atomic_tests();
 	add_residue_tests();
 	add_no_memory_tests();
 	return run_tests(argc, argv);

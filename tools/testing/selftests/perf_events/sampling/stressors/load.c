@@ -204,6 +204,8 @@ static void cpu_hotplug(const void *unused)
 {
 	struct load load;
 
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+		skip("there is one CPU");
 	if (!read_number(HOTPLUG_CPU))
 		skip("CPU 1 is offline");
 	start_load(&load, process_churn);

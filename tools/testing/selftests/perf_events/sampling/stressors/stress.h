@@ -36,6 +36,7 @@ void check_user_chain(const struct sample *sample);
 
 void add_load_tests(void);
 void add_isolation_tests(void);
+void add_atomic_tests(void);
 void add_residue_tests(void);
 void add_no_memory_tests(void);
 
