@@ -7,7 +7,6 @@
 
 #include <linux/sched.h>
 #include <linux/smp.h>
-#include <linux/string.h>
 #include <linux/unwind_walk.h>
 
 #include <asm/irq.h>
@@ -24,10 +23,16 @@ void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 static inline void mips_unwind_from_regs(struct unwind_frame *frame,
 					 const struct pt_regs *regs)
 {
+	/* Blocks of this size are copied inline, in fewer steps than by memcpy(). */
+	struct block { unsigned long regs[8]; } *to = (void *)frame->regs;
+	const struct block *from = (const void *)regs->regs;
+	int i;
+
 	frame->pc = regs->cp0_epc;
 	frame->interrupted = true;
 	frame->known = ~0U;
-	memcpy(frame->regs, regs->regs, sizeof(frame->regs));
+	for (i = 0; i < sizeof(frame->regs) / sizeof(*to); i++)
+		to[i] = from[i];
 }
 
 /* An interrupted copy may be about to use the address of its own fault. */
