@@ -8,8 +8,9 @@ from .errors import LabError
 from .settings import Settings
 from .tally import Case, Outcome, judge
 
-# The fewest load.* tests that any target runs.
-LOAD_TESTS = 15
+# The fewest load.* tests that obey -n on any target.  This one does not.
+LOAD_TESTS = 14
+UNCOUNTED = 'load.reopening'
 # load.garbage_sp rounds its samples down to a multiple of this.
 SAMPLE_STEP = 8
 SECONDS_PER_TEST = 1800
@@ -39,7 +40,8 @@ def cases(settings: Settings) -> Iterator[Case]:
     each = -(-wanted // (LOAD_TESTS * SAMPLE_STEP)) * SAMPLE_STEP
     outcomes = []
     for case in selftest.cases(settings.but(ARGS=f'{limit} -n {each} load.*')):
-        outcomes.append(case.outcome)
+        if not case.name.endswith(UNCOUNTED):
+            outcomes.append(case.outcome)
         yield case
     if set(outcomes) != {Outcome.SKIP}:
         taken = each * outcomes.count(Outcome.PASS)

@@ -191,6 +191,8 @@ static void reopening(const void *unused)
 {
 	struct load load;
 
+	/* A round waits for RCU, and takes few samples. */
+	option_samples = 0;
 	start_load(&load, process_churn);
 	for (int i = 0; i < 8 || !has_enough(&load); i++) {
 		drain(&load);
