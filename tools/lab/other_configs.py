@@ -26,8 +26,8 @@ def cases(settings: Settings) -> Iterator[Case]:
         return
     options = {key: value for key, value in built.options.items()
                if key.startswith(PLATFORM)}
-    yield _tiny(name, built, 'no-perf',
-                options | {'MMU': 'y', 'PERF_EVENTS': 'n'})
+    yield _tiny(name, built, 'no-perf', options | {
+        'MMU': 'y', 'PERF_EVENTS': 'n', 'UNWIND_CODE': 'n'})
 
 
 def untouched(settings: Settings) -> Iterator[Case]:

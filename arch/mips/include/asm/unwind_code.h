@@ -5,6 +5,7 @@
 #ifndef _ASM_MIPS_UNWIND_CODE_H
 #define _ASM_MIPS_UNWIND_CODE_H
 
+#include <linux/array_size.h>
 #include <linux/sched.h>
 #include <linux/smp.h>
 #include <linux/unwind_walk.h>
@@ -31,7 +32,7 @@ static inline void mips_unwind_from_regs(struct unwind_frame *frame,
 	frame->pc = regs->cp0_epc;
 	frame->interrupted = true;
 	frame->known = ~0U;
-	for (i = 0; i < sizeof(frame->regs) / sizeof(*to); i++)
+	for (i = 0; i < UNWIND_NR_REGS / ARRAY_SIZE(to->regs); i++)
 		to[i] = from[i];
 }
 
