@@ -124,9 +124,11 @@ bool unwind_text_fills_hole(struct unwind_text *text, unsigned long pc,
 	bool filled = false;
 	unsigned int i;
 
-	for (i = 0; i < UNWIND_MAX_HOLES && !filled; i++)
-		filled = holes[i] != NO_HOLE &&
-			 unwind_text_refill(text, (pc / MIN_PAGE_SIZE + holes[i]) * MIN_PAGE_SIZE, 1);
+	for (i = 0; i < UNWIND_MAX_HOLES && !filled; i++) {
+		unsigned long page = pc / MIN_PAGE_SIZE + holes[i];
+
+		filled = holes[i] != NO_HOLE && unwind_text_refill(text, page * MIN_PAGE_SIZE, 1);
+	}
 
 	text->missed = false;
 	text->nr_holes = 0;
