@@ -73,7 +73,10 @@ def _objects(kernel: Kernel) -> list[Path]:
     paths = [kernel.directory / f'{path.removesuffix(".c")}.o'
              for path in overlay.files() if path.endswith('.c')
              and path.startswith(('kernel/', 'arch/'))]
-    return [path for path in paths if path.exists()]
+    # An object may be left over from an earlier build.
+    linked = process.output(['ar', 't', 'vmlinux.a'], cwd=kernel.directory)
+    members = {kernel.directory / name for name in linked.splitlines()}
+    return [path for path in paths if path in members]
 
 
 def text_size(kernel: Kernel) -> int:
