@@ -38,7 +38,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     guest = Guest.configured(settings, built, files=files)
     expected = {} if settings.stock else target.expected_failures
     try:
-        for case in _run(guest, jobs):
+        for case in run_jobs(guest, jobs):
             case = apply_expectations(case, expected)
             yield dataclasses.replace(case, name=f'{target.name} {case.name}')
     except qemu.NoEmulator as error:
@@ -55,7 +55,7 @@ def _abis(settings: Settings) -> list[Abi]:
     return [known[name] for name in settings.words('ABI') or known]
 
 
-def _run(guest: Guest, jobs: dict[str, Job]) -> Iterator[Case]:
+def run_jobs(guest: Guest, jobs: dict[str, Job]) -> Iterator[Case]:
     """Boot again after a program that takes the guest down."""
     left = list(jobs)
     while left:
@@ -78,6 +78,11 @@ def judge_console(names: list[str], console: Console) -> Iterator[Case]:
             yield Case('kernel warning', Outcome.FAIL, complaint)
     if console.failure:
         yield Case('guest', Outcome.FAIL, console.failure)
+
+
+def blames_kernel(case: Case) -> bool:
+    """Whether this is one of the failures that judge_console() adds."""
+    return case.name == 'guest' or case.name.endswith('kernel warning')
 
 
 def apply_expectations(case: Case, expected: Mapping[str, str]) -> Case:

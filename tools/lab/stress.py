@@ -29,7 +29,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     # Under -icount the CPUs take turns, and MIPS does not boot.
     settings = settings.with_default(
         VARIANT=' '.join(machine.debug_variants), CPUS='2', ICOUNT='0',
-        ABI=machine.abis[0].name,
+        ABI=machine.abis[0].name, APPEND=machine.debug_cmdline,
         TIMEOUT=str(SECONDS_PER_TEST * LOAD_TESTS)).but(TESTS='stress')
     limit = f'-t {SECONDS_PER_TEST}'
     for case in selftest.cases(settings.but(ARGS=limit)):

@@ -4,14 +4,15 @@
 from pathlib import Path
 from typing import Iterator
 
-from . import (cache, kernel, linux, process, qemu, selftest_build, source,
-               tap, toolchain)
-from .errors import LabError
+from . import (cache, kernel, linux, process, qemu, selftest, selftest_build,
+               source, toolchain)
 from .guest import Guest, Job
 from .settings import Settings
 from .tally import Case, Outcome, judge
 
 DIRECTORY = 'tools/testing/selftests/perf_events'
+# Each program takes seconds, unless it hangs the guest.
+TIMEOUT = '90'
 
 
 def _build(settings: Settings) -> list[Path]:
@@ -30,31 +31,42 @@ def _build(settings: Settings) -> list[Path]:
 
 
 def _run(settings: Settings, programs: list[Path]) -> dict[str, Case]:
+    # A PMU counts only under -icount, where x86 loses a watchpoint now and
+    # then, with or without the series.
+    icount = '1' if settings.target.pmu_tests else '0'
     guest = Guest.configured(
-        settings.with_default(ICOUNT='1'), kernel.build(settings),
+        settings.with_default(ICOUNT=icount, TIMEOUT=TIMEOUT),
+        kernel.build(settings),
         files={f'/own/{path.name}': path for path in programs})
-    console = guest.boot([Job([f'/own/{path.name}']) for path in programs])
-    if console.failure:
-        raise LabError(f'{guest.kernel}: {console.failure}')
-    return {case.name: case for path, result in zip(programs, console.results)
-            for case in tap.parse(path.name, result.output, result.status)}
+    return {case.name: case for case in selftest.run_jobs(
+        guest, {path.name: Job([f'/own/{path.name}']) for path in programs})}
+
+
+def compare(stock: dict[str, Case], ours: dict[str, Case]) -> Iterator[Case]:
+    """Ours must pass what stock passes, and may fail only what stock fails."""
+    for test in stock | ours:
+        before = stock[test].outcome if test in stock else None
+        after = ours.get(test, Case(test, Outcome.SKIP, 'it did not run'))
+        if after.outcome is Outcome.PASS:
+            yield after
+        elif before is Outcome.PASS:
+            yield judge(test, f'{after.detail}\nit passes on the stock kernel')
+        elif after.outcome is Outcome.SKIP:
+            if test in ours:
+                yield after
+        elif before is Outcome.FAIL and not selftest.blames_kernel(after):
+            yield Case(test, Outcome.SKIP, 'it fails on the stock kernel too')
+        else:
+            yield after
 
 
 def cases(settings: Settings) -> Iterator[Case]:
-    """What passes on the stock kernel must pass on ours."""
     name, programs = settings.target.name, _build(settings)
     try:
         qemu.machine(settings.target)
     except qemu.NoEmulator as error:
         yield Case(name, Outcome.SKIP, str(error))
         return
-    stock, ours = (_run(settings.but(STOCK=flag), programs) for flag in '10')
-    for test, before in stock.items():
-        after = ours.get(test, Case(test, Outcome.FAIL, 'it did not run'))
-        if Outcome.PASS in (before.outcome, after.outcome):
-            yield judge(f'{name} {test}', '' if after.outcome is Outcome.PASS
-                        else f'{after.detail}\nit passes on the stock kernel')
-        else:
-            verb = 'fails' if before.outcome is Outcome.FAIL else 'skips'
-            yield Case(f'{name} {test}', Outcome.SKIP,
-                       f'it {verb} on the stock kernel too')
+    for case in compare(*(_run(settings.but(STOCK=flag), programs)
+                          for flag in '10')):
+        yield Case(f'{name} {case.name}', case.outcome, case.detail)

@@ -3,7 +3,7 @@
 
 import unittest
 
-from lab import checkpatch, kconfig, selftest, tap
+from lab import checkpatch, kconfig, selftest, tap, upstream_tests
 from lab.console import Console
 from lab.errors import LabError
 from lab.tally import Case, Outcome
@@ -80,3 +80,26 @@ class Checkpatch(unittest.TestCase):
         self.assertEqual(checkpatch.unexcused(
             f':9: ERROR:MISSING_SIGN_OFF: Missing\n{report}\ntotal: 1'),
             report)
+
+
+class AgainstStock(unittest.TestCase):
+    def verdict(self, stock: Outcome | None, ours: Outcome | None,
+                name: str = 't') -> list[Outcome]:
+        runs = [{name: Case(name, outcome)} if outcome else {}
+                for outcome in (stock, ours)]
+        return [case.outcome for case in upstream_tests.compare(*runs)]
+
+    def test_worse_than_stock_fails(self) -> None:
+        for stock, ours in ((PASS, FAIL), (PASS, SKIP), (PASS, None),
+                            (SKIP, FAIL), (None, FAIL)):
+            self.assertEqual(self.verdict(stock, ours), [FAIL], (stock, ours))
+
+    def test_no_worse_than_stock(self) -> None:
+        self.assertEqual(self.verdict(FAIL, PASS), [PASS])
+        self.assertEqual(self.verdict(FAIL, FAIL), [SKIP])
+        self.assertEqual(self.verdict(SKIP, SKIP), [SKIP])
+        self.assertEqual(self.verdict(FAIL, None, 'guest'), [])
+
+    def test_stock_excuses_no_hang_or_warning(self) -> None:
+        for name in ('guest', 'kernel warning', 'p: kernel warning'):
+            self.assertEqual(self.verdict(FAIL, FAIL, name), [FAIL])
