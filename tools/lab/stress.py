@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The stress selftest, at length, on an SMP debug kernel."""
 
+import shlex
 from typing import Iterator
 
 from . import selftest, target
@@ -31,15 +32,18 @@ def cases(settings: Settings) -> Iterator[Case]:
         VARIANT=' '.join(machine.debug_variants), CPUS='2', ICOUNT='0',
         ABI=machine.abis[0].name, APPEND=machine.debug_cmdline,
         TIMEOUT=str(SECONDS_PER_TEST * LOAD_TESTS)).but(TESTS='stress')
-    limit = f'-t {SECONDS_PER_TEST}'
-    for case in selftest.cases(settings.but(ARGS=limit)):
+    options = f'-t {SECONDS_PER_TEST}'
+    if machine.stress_skip:
+        options += f' -x {shlex.quote(machine.stress_skip)}'
+    for case in selftest.cases(settings.but(ARGS=options)):
         yield case
         if case.detail == 'there is one CPU':
             yield judge(f'{machine.name} has a second CPU', case.detail)
 
     each = -(-wanted // (LOAD_TESTS * SAMPLE_STEP)) * SAMPLE_STEP
     outcomes = []
-    for case in selftest.cases(settings.but(ARGS=f'{limit} -n {each} load.*')):
+    at_length = settings.but(ARGS=f'{options} -n {each} load.*')
+    for case in selftest.cases(at_length):
         if not case.name.endswith(UNCOUNTED):
             outcomes.append(case.outcome)
         yield case

@@ -27,6 +27,7 @@ static unsigned int nr_tests;
 static const struct test *current_test;
 static unsigned long timeout = 15;
 static char **arguments;
+static const char *excluded = "";
 static char *skip_reason;	/* shared with the children */
 
 void add_test(void (*run)(const void *arg), const void *arg,
@@ -198,13 +199,14 @@ void exec_test(void)
 static void __noreturn show_help(FILE *to, int status)
 {
 	fprintf(to,
-		"usage: %s [-clv] [-n samples] [-p period] [-t seconds] [pattern...]\n"
+		"usage: %s [-clv] [-n samples] [-p period] [-t seconds] [-x pattern] [pattern...]\n"
 		"  -c  sample from the PMU's cycle counter, not from cpu-clock\n"
 		"  -l  list the tests\n"
 		"  -n  samples to take in each test\n"
 		"  -p  nanoseconds or cycles between samples (%lu)\n"
 		"  -t  time limit of each test (%lu)\n"
 		"  -v  print the figures of tests that pass, too\n"
+		"  -x  skip the tests that match\n"
 		"A pattern is a shell wildcard that selects tests by name.\n",
 		arguments[0], sampler_period, timeout);
 	exit(status);
@@ -243,7 +245,7 @@ static void parse_options(int argc, char **argv)
 	int option;
 
 	arguments = argv;
-	while ((option = getopt(argc, argv, "chln:p:t:v")) != -1) {
+	while ((option = getopt(argc, argv, "chln:p:t:vx:")) != -1) {
 		switch (option) {
 		case 'c':
 			sampler_use_pmu = true;
@@ -262,6 +264,9 @@ static void parse_options(int argc, char **argv)
 			break;
 		case 'v':
 			option_verbose = true;
+			break;
+		case 'x':
+			excluded = optarg;
 			break;
 		case 'h':
 			show_help(stdout, KSFT_PASS);
@@ -314,6 +319,8 @@ const struct test *fork_tests(int argc, char **argv)
 
 		*skip_reason = '\0';
 		pid = fork_with_deadline();
+		if (!pid && !fnmatch(excluded, current_test->name, 0))
+			skip("left out with -x");
 		if (!pid)
 			return current_test;
 		result = wait_for_result(pid);
