@@ -65,12 +65,18 @@ static enum step leave(struct unwind_search *search,
 	return conclude(search, &caller, rule);
 }
 
+/* Code at the end of memory ends at 0, which also stands for no lemma. */
+static bool has_lemma(const struct unwind_search *search, unsigned long end)
+{
+	return end == search->lemma_pc && end;
+}
+
 static const struct unwind_rule *rule_after_call(struct unwind_search *search,
 						 unsigned long ra)
 {
 	if (call_rule_holds(search, ra))
 		return search->isa->call_rule;
-	if (ra == search->lemma_pc)
+	if (has_lemma(search, ra))
 		return &search->lemma;
 	return unwind_cache_rule(search->cache, ra, false);
 }
@@ -79,7 +85,7 @@ static const struct unwind_rule *rule_after_call(struct unwind_search *search,
 static const struct unwind_rule *rule_at_switch(struct unwind_search *search,
 						unsigned long end)
 {
-	if (end == search->lemma_pc)
+	if (has_lemma(search, end))
 		return &search->lemma;
 	if (search->insn.nr_ops)
 		return NULL;

@@ -45,6 +45,14 @@ static const struct {
 		"4720f54d281c2200d0c6a1598ead695ac9c9f9c5ef09ace81fefda6831c6ff0010e8e00000ff15080000",
 		"00f30f1efffa1583ec18e8100000004883c418c3e8ebff0455",
 	} },
+	{ "a call at the end of memory takes an old search's rule", "mips16", {
+		"f5042cf700e342004fc2c9f80000a92441a8813f29ee68e759d519d8ba2b03f900ef04fb746459cb2900",
+		"a082d19ca9198312f40043a109427182030cb5e5a08db1e480ec00650500fe63bac1b363cbef3dfa01b4",
+		"c0ea1dec07f4ef0544e480ec316505002068e80065030c45e4eea48db1e423ffffffffffff05ff6565f9",
+		"65030c45e4e4a08db1e480ffffffffffffffffffffff650565f9c8c80100c8c8c8c8c861030cb5e2a08d",
+		"b1e480ec00000000006500001a45e4e4a08db1e480fffffda1d26cb390716200ffdda3216900ffffffff",
+		"05ff6565f965030c45e4e40100",
+	} },
 };
 
 TEST(inputs_that_the_fuzzer_found_keep_their_properties)
