@@ -9,17 +9,22 @@ from .errors import LabError
 from .settings import Settings
 from .tally import Case, Outcome, judge
 
-# The fewest load.* tests that obey -n on any target.  This one does not.
-LOAD_TESTS = 14
+# The one load.* test that does not obey -n.
 UNCOUNTED = 'load.reopening'
 # load.garbage_sp rounds its samples down to a multiple of this.
 SAMPLE_STEP = 8
 SECONDS_PER_TEST = 1800
+SECONDS_PER_BOOT = 16 * SECONDS_PER_TEST
 
 
 def targets() -> list[str]:
     return [name for name in target.names()
             if target.load(name).debug_variants]
+
+
+def _counts(case: Case) -> bool:
+    return (case.outcome is Outcome.PASS and ': load.' in case.name
+            and not case.name.endswith(UNCOUNTED))
 
 
 def cases(settings: Settings) -> Iterator[Case]:
@@ -31,25 +36,26 @@ def cases(settings: Settings) -> Iterator[Case]:
     settings = settings.with_default(
         VARIANT=' '.join(machine.debug_variants), CPUS='2', ICOUNT='0',
         ABI=machine.abis[0].name, APPEND=machine.debug_cmdline,
-        TIMEOUT=str(SECONDS_PER_TEST * LOAD_TESTS)).but(TESTS='stress')
+        TIMEOUT=str(SECONDS_PER_BOOT)).but(TESTS='stress')
     options = f'-t {SECONDS_PER_TEST}'
     if machine.stress_skip:
         options += f' -x {shlex.quote(machine.stress_skip)}'
+    tests = 0
     for case in selftest.cases(settings.but(ARGS=options)):
+        tests += _counts(case)
         yield case
         if case.detail == 'there is one CPU':
             yield judge(f'{machine.name} has a second CPU', case.detail)
+    # Each was reported as skipped or failed.
+    if not tests:
+        return
 
-    each = -(-wanted // (LOAD_TESTS * SAMPLE_STEP)) * SAMPLE_STEP
-    outcomes = []
+    each, taken = -(-wanted // (tests * SAMPLE_STEP)) * SAMPLE_STEP, 0
     at_length = settings.but(ARGS=f'{options} -n {each} load.*')
     for case in selftest.cases(at_length):
-        if not case.name.endswith(UNCOUNTED):
-            outcomes.append(case.outcome)
+        taken += each * _counts(case)
         yield case
-    if set(outcomes) != {Outcome.SKIP}:
-        taken = each * outcomes.count(Outcome.PASS)
-        print(f'{machine.name}: at least {taken:,} samples in the tests that '
-              'passed', flush=True)
-        yield judge(f'{machine.name} takes {wanted:,} samples',
-                    '' if taken >= wanted else f'it took {taken:,}')
+    print(f'{machine.name}: at least {taken:,} samples in the tests that '
+          'passed', flush=True)
+    yield judge(f'{machine.name} takes {wanted:,} samples',
+                '' if taken >= wanted else f'it took {taken:,}')
