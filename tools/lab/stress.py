@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """The stress selftest, at length, on an SMP debug kernel."""
 
+import re
 import shlex
+from pathlib import Path
 from typing import Iterator
 
 from . import selftest, target
@@ -22,6 +24,16 @@ def targets() -> list[str]:
             if target.load(name).debug_variants]
 
 
+def _tsc_option() -> str:
+    """A debug kernel is too slow to time its TSC, and would sample by ticks.
+
+    The guest's TSC is the host's, which runs at half the host's BogoMIPS.
+    """
+    found = re.search(r'^bogomips\s*: ([\d.]+)$',
+                      Path('/proc/cpuinfo').read_text(), re.M)
+    return f'tsc_early_khz={float(found[1]) * 500:.0f}' if found else ''
+
+
 def _counts(case: Case) -> bool:
     return (case.outcome is Outcome.PASS and ': load.' in case.name
             and not case.name.endswith(UNCOUNTED))
@@ -35,7 +47,8 @@ def cases(settings: Settings) -> Iterator[Case]:
     # Under -icount the CPUs take turns, and MIPS does not boot.
     settings = settings.with_default(
         VARIANT=' '.join(machine.debug_variants), CPUS='2', ICOUNT='0',
-        ABI=machine.abis[0].name, APPEND=machine.debug_cmdline,
+        ABI=machine.abis[0].name,
+        APPEND=_tsc_option() if machine.arch == 'x86' else '',
         TIMEOUT=str(SECONDS_PER_BOOT)).but(TESTS='stress')
     options = f'-t {SECONDS_PER_TEST}'
     if machine.stress_skip:

@@ -54,7 +54,6 @@ class Target:
     pmu_tests: list[str] = field(default_factory=list)
     # The variants that make it an SMP debug kernel, for "make stress".
     debug_variants: list[str] = field(default_factory=list)
-    debug_cmdline: str = ''
     stress_skip: str = ''       # what the emulator cannot run there
     # Selftest names, as shell patterns, and why each fails.
     expected_failures: dict[str, str] = field(default_factory=dict)
