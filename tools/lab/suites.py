@@ -45,13 +45,16 @@ def under_stress(tally: Tally, settings: Settings) -> None:
 
 
 def configurations(tally: Tally, settings: Settings) -> None:
-    """That the series does no harm where it is not wanted."""
+    """That the series does no harm to other options and users."""
     names = settings.words('TARGET')
     for each in settings.each_target(names or target.ONE_OF_EACH_FAMILY):
         tally.run(f'other options on {each.target.name}',
                   lambda: other_configs.cases(each))
         tally.run(f"Linux's own selftests on {each.target.name}",
                   lambda: upstream_tests.cases(each))
+        tally.run(f"BPF's stack helpers on {each.target.name}",
+                  lambda: selftest.cases(each.but(
+                      VARIANT='bpf', TESTS='kernel_callchain', ARGS='bpf.*')))
     if not names:
         tally.run('arm64', lambda: other_configs.untouched(settings))
 

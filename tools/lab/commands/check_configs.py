@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Build without the unwinder or perf, and for arm64; run Linux's own tests."""
+"""Build with other options and for arm64; run Linux's own tests and BPF's."""
 
 from .. import suites
 from ..settings import Settings
