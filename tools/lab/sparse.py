@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Sequence
 
 from . import apt, cache, process
+from .errors import LabError
 from .kernel import Kernel
 from .tally import Case, judge
 
@@ -44,18 +45,21 @@ class Checker:
         self._flags = ['W=1', f'CHECK={program()}']
 
     def warnings(self, files: Sequence[str], *, recheck: bool) -> list[str]:
-        """From those of the C files that the kernel's build compiled.
+        """From those of the C files that the kernel's build linked.
 
         Without recheck, only from those that changed since the last call.
         """
+        linked = process.output(['ar', 't', 'vmlinux.a'],
+                                cwd=self._built).split()
         objects = [name for path in files if path.endswith('.c')
-                   and (self._built / (name := f'{path[:-2]}.o')).exists()
-                   and (self._kernel.source / path).exists()]
+                   and (name := f'{path[:-2]}.o') in linked]
+        if not objects:
+            raise LabError(f'{self._built} has none of the files to check')
         self._kernel.configure()
         self._make(['prepare'])
         for name in objects if recheck else []:
             (self._kernel.directory / name).unlink(missing_ok=True)
-        log = self._make(['C=1', *objects]) if objects else ''
+        log = self._make(['C=1', *objects])
         return [found[0] for found in WARNING.finditer(log)]
 
     def canary(self) -> Case:

@@ -2,13 +2,12 @@
 """The tree builds after every patch, with no new W=1 or sparse warning."""
 
 import dataclasses
-from pathlib import Path
 from typing import Iterator
 
-from . import cache, kernel, overlay, patch, source, sparse
+from . import cache, kernel, overlay, patch, process, source, sparse
 from .errors import LabError
 from .settings import Settings
-from .tally import Case, Outcome, judge
+from .tally import Case, judge
 
 # Each architecture in each word size.
 TARGETS = ('mipsel', 'mips64el', 'ppc32', 'ppc64le', 'x86_64', 'i386', 'csky')
@@ -39,31 +38,32 @@ def cases(settings: Settings) -> Iterator[Case]:
     tree = source.linked(base, cache.private() / f'{base.path.name}-stepwise')
     step = dataclasses.replace(usual, directory=tree / usual.directory.name)
     checker = sparse.Checker(step)
+    counts = [count for count, each in enumerate(patches, 1)
+              if affects(each, target.arch)]
 
     def build(count: int) -> list[str]:
         source.sync(base, tree, patches[:count])
         step.configure()
         step.make(f'Building {target.name} with {count} patches', ['vmlinux'])
-        return checker.warnings(files, recheck=not count)
+        return checker.warnings(files, recheck=count in (0, counts[-1]))
 
+    warnings, errors = {}, {}
     with cache.lock(tree):
-        # An object from an earlier run would pass for one that is configured.
-        for path in files:
-            (step.directory / Path(path).with_suffix('.o')).unlink(
-                missing_ok=True)
+        # Backwards, because ccache is likely to have the finished kernel.
+        for count in reversed(counts):
+            try:
+                warnings[count] = build(count)
+            except LabError as error:
+                errors[count] = str(error)
+                process.say(f'The build with {count} patches failed')
         known = {sparse.essence(line) for line in build(0)}
         yield checker.canary()
-        for count, each in enumerate(patches, 1):
-            if not affects(each, target.arch):
-                continue
-            name = f'{target.name} after {each.name}'
-            try:
-                # A new file may bring in a header whose warnings are old.
-                new = [line for line in build(count)
-                       if sparse.essence(line) not in known
-                       and sparse.essence(line)[0] in files]
-            except LabError as error:
-                yield Case(name, Outcome.FAIL, str(error))
-                continue
-            known |= {sparse.essence(line) for line in new}
-            yield judge(name, '\n'.join(new))
+
+    for count in counts:
+        # A new file may bring in a header whose warnings are old.
+        new = [line for line in warnings.get(count, [])
+               if sparse.essence(line) not in known
+               and sparse.essence(line)[0] in files]
+        known |= {sparse.essence(line) for line in new}
+        yield judge(f'{target.name} after {patches[count - 1].name}',
+                    errors.get(count) or '\n'.join(new))
