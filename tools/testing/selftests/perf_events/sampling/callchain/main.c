@@ -206,6 +206,8 @@ static void prepare(const struct run *run)
 	deferred = source->deferred;
 	if (deferred && !kernel_is("x86_64"))
 		skip("only x86-64 kernels defer callchains");
+	if (deferred && !kernel_knows_defer_flags())
+		skip("the kernel is too old to defer callchains");
 	stay_on_this_cpu();
 	window.source = source->source;
 	window.pid = getpid();

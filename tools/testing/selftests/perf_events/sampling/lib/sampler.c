@@ -112,6 +112,20 @@ void defer_callchains(struct perf_event_attr *attr)
 	((char *)attr)[flags + 38 / 8] |= 3 << 38 % 8;
 }
 
+/* On an event that takes no samples, they are refused only as unknown. */
+bool kernel_knows_defer_flags(void)
+{
+	struct perf_event_attr attr = new_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0);
+	int fd;
+
+	defer_callchains(&attr);
+	fd = event_open(&attr, 0, -1);
+	if (fd < 0)
+		return errno != EINVAL;
+	close(fd);
+	return true;
+}
+
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
 	return syscall(__NR_perf_event_open, attr, pid, cpu, -1,

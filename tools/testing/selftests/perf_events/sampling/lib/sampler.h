@@ -33,6 +33,7 @@ struct perf_event_attr probe_event(const char *pmu, bool on_return,
 				   const char *target, __u64 offset);
 
 void defer_callchains(struct perf_event_attr *attr);
+bool kernel_knows_defer_flags(void);
 const char *tracefs_path(const char *name);
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu);
 int event_open_or_skip(struct perf_event_attr *attr, pid_t pid, int cpu);
