@@ -82,6 +82,16 @@ class Checkpatch(unittest.TestCase):
             report)
 
 
+class Lockups(unittest.TestCase):
+    def test_each_detector_fails_the_test(self) -> None:
+        for line in ('watchdog: BUG: soft lockup - CPU#1 stuck for 41s!',
+                     'watchdog: CPU1: Watchdog detected hard LOCKUP on cpu 0',
+                     'rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:'):
+            results = judged(f'lab-init: start|1..1|{line}|ok 1 a|'
+                             'lab-init: status 0')
+            self.assertEqual(results.get('p: kernel warning'), FAIL, line)
+
+
 class AgainstStock(unittest.TestCase):
     def verdict(self, stock: Outcome | None, ours: Outcome | None,
                 name: str = 't') -> list[Outcome]:
