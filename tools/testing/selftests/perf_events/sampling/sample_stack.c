@@ -21,7 +21,7 @@ static struct sample dump_stack(void *sp, __u32 size, __u64 more_fields)
 
 	attr.exclude_kernel = 1;
 	attr.sample_period *= 10;
-	attr.sample_type = PERF_SAMPLE_STACK_USER | PERF_SAMPLE_DATA_SRC | more_fields;
+	attr.sample_type = PERF_SAMPLE_STACK_USER | field_after_stack(&attr) | more_fields;
 	attr.sample_stack_user = size;
 	if (more_fields & PERF_SAMPLE_REGS_INTR)
 		attr.sample_regs_intr = LOADED_REGISTERS;

@@ -10,7 +10,7 @@
 #define KNOWN_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD |	\
 		      PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |		\
 		      PERF_SAMPLE_STACK_USER | PERF_SAMPLE_DATA_SRC |		\
-		      PERF_SAMPLE_REGS_INTR)
+		      PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR)
 
 struct cursor {
 	const __u64 *next, *end;
@@ -142,6 +142,8 @@ static void take_sample(struct cursor *c, const struct perf_event_attr *attr,
 		if (!sample->data_src && attr->type != PERF_TYPE_HARDWARE)
 			reject(c, "data_src is not in its place");
 	}
+	if (fields & PERF_SAMPLE_TRANSACTION)
+		take_word(c);
 	if (fields & PERF_SAMPLE_REGS_INTR)
 		take_regs(c, attr->sample_regs_intr, &sample->regs_intr);
 }

@@ -38,6 +38,15 @@ struct sample {
 #define RECORD_DEFERRED		22
 #define CONTEXT_DEFERRED	((__u64)-640)
 
+/*
+ * A field that follows the stack dump. On Linux 6.12, POWER's PMU drops
+ * the samples that have no data source.
+ */
+static inline __u64 field_after_stack(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE ? PERF_SAMPLE_TRANSACTION : PERF_SAMPLE_DATA_SRC;
+}
+
 /* Returns NULL, or what is wrong with the record. A deferred chain joins @sample. */
 const char *record_parse(const struct perf_event_attr *attr,
 			 const struct perf_event_header *record,

@@ -49,7 +49,7 @@ static struct perf_event_attr with_everything(struct perf_event_attr attr)
 {
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN |
 			   PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
-			   PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_REGS_INTR;
+			   field_after_stack(&attr) | PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_user = LOADED_REGISTERS;
 	attr.sample_regs_intr = REG(REG_PC) | REG(REG_SP);
 	attr.sample_stack_user = 512;
