@@ -128,6 +128,7 @@ def locate(settings: Settings) -> Kernel:
 def build(settings: Settings, goals: Sequence[str] = ()) -> Kernel:
     """Bring a kernel, or only some Kbuild goals, up to date."""
     kernel = locate(settings)
+    toolchain.prepare_clang(kernel.clang)
     with contextlib.ExitStack() as locks:
         if kernel.stock:
             source.stock(kernel.linux)

@@ -3,8 +3,11 @@
 
 import importlib
 import os
+import re
+import shutil
 
 from . import apt, cache
+from .errors import LabError
 from .target import Target
 
 KBUILD_PACKAGES = ('make', 'gcc', 'libc6-dev', 'flex', 'bison', 'bc', 'ccache',
@@ -21,6 +24,16 @@ def prepare(target: Target) -> dict[str, str]:
     elif target.bin:
         env['PATH'] = f'{target.bin}:{os.environ["PATH"]}'
     return env
+
+
+def prepare_clang(name: str) -> None:
+    """Install the clang that CLANG names, if it is one of Debian's."""
+    if not name or shutil.which(name):
+        return
+    if re.fullmatch(r'clang(-\d+)?', name):
+        apt.install([name])
+    if not shutil.which(name):
+        raise LabError(f'CLANG is "{name}", and there is no such program')
 
 
 def ccache_environment() -> dict[str, str]:
