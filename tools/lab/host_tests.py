@@ -3,6 +3,7 @@
 
 import io
 import unittest
+from pathlib import Path
 from typing import Iterator
 
 from . import apt, cache, process, source, tap, toolchain
@@ -13,16 +14,21 @@ DIRECTORY = 'tools/testing/unwind'
 PACKAGES = ('libdw-dev', 'libelf-dev')
 
 
-def unwinder(linux: Linux) -> Iterator[Case]:
+def build(tree: Path, out: Path) -> list[str]:
+    """Build the unwinder's tests; return the make command for them."""
     apt.install([*toolchain.KBUILD_PACKAGES, *PACKAGES])
+    make = ['make', '-s', '-C', str(tree / DIRECTORY), f'O={out}',
+            'CC=ccache gcc']
+    process.step('Building the host tests', [*make, process.jobs()],
+                 out / 'make.log', env=toolchain.ccache_environment())
+    return make
+
+
+def unwinder(linux: Linux) -> Iterator[Case]:
     out = cache.private() / f'{linux.path.name}-host-tests'
-    env = toolchain.ccache_environment()
     with source.patched_and_locked(linux) as tree:
-        make = ['make', '-s', '-C', str(tree / DIRECTORY), f'O={out}',
-                'CC=ccache gcc']
-        process.step('Building the host tests', [*make, process.jobs()],
-                     out / 'make.log', env=env)
-        done = process.attempt([*make, 'check'], env=env)
+        done = process.attempt([*build(tree, out), 'check'],
+                               env=toolchain.ccache_environment())
     yield from tap.parse('host', done.stdout + done.stderr, done.returncode)
 
 

@@ -25,14 +25,14 @@ OPTIONS = ('DEBUG=1', 'WERROR=0', 'BUILD_BPF_SKEL=0', 'PKG_CONFIG=pkg-config',
            *(f'NO_{feature}=1' for feature in LEFT_OUT))
 
 
-def for_host(settings: Settings) -> Path:
-    """The perf program for this machine."""
+def for_host(settings: Settings, last: patch.Patch | None = None) -> Path:
+    """The perf program for this machine, without the patches after `last`."""
     apt.install(toolchain.KBUILD_PACKAGES)
     triplet = process.output(['gcc', '-dumpmachine']).strip()
     debian = process.output(['dpkg', '--print-architecture']).strip()
     compiler = Compiler(f'{triplet}-', (), toolchain.ccache_environment())
     arch = 'x86' if debian in ('amd64', 'i386') else ''
-    return _build(settings, compiler, arch, debian) / 'perf'
+    return _build(settings, compiler, arch, debian, last) / 'perf'
 
 
 def for_guest(settings: Settings) -> Path:
@@ -56,19 +56,21 @@ def without_noise(output: str) -> str:
                   flags=re.M)
 
 
-def _patches(base: linux.Linux) -> list[patch.Patch]:
+def patches_to_perf(base: linux.Linux) -> list[patch.Patch]:
     return [each for each in patch.load(base.version)
             if any(path.startswith('tools/perf/')
                    for path in overlay.touched([each]))]
 
 
 def _build(settings: Settings, compiler: Compiler, arch: str,
-           debian: str) -> Path:
+           debian: str, last: patch.Patch | None = None) -> Path:
     base = linux.choose(settings)
-    if base.version != linux.supported()[0]:
-        # Only the newest series patches perf, which runs on any kernel.
+    if base.version != linux.supported()[0] and not last:
+        # Only the newest series has all our fixes; perf runs on any kernel.
         base = linux.choose(settings.but(LINUX='', LINUX_VERSION=''))
-    patches = _patches(base)
+    patches = patches_to_perf(base)
+    if last:
+        del patches[patches.index(last) + 1:]
     # Shared by all checkouts, so that a change rebuilds only what it touches.
     work = cache.root() / 'perf' / base.path.name / compiler.name
     key = cache.digest(OPTIONS, [

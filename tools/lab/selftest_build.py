@@ -38,23 +38,27 @@ def headers(linux: Linux, arch: str) -> Path:
     return cache.entry(path, export) / 'include'
 
 
+def make_command(linux: Linux, tree: Path, target: Target, abi: Abi,
+                 out: Path) -> list[str]:
+    apt.install(abi.packages)
+    cross = abi.cross or target.cross
+    out.mkdir(parents=True, exist_ok=True)
+    return ['make', '-C', str(tree / DIRECTORY), '--no-print-directory',
+            f'OUTPUT={out}', f'ARCH={target.arch}', f'CROSS_COMPILE={cross}',
+            f'CC=ccache {cross}gcc', f'USERCFLAGS={shlex.join(abi.cflags)}',
+            f'KHDR_INCLUDES=-isystem {headers(linux, target.arch)}',
+            *abi.variables]
+
+
 def build(linux: Linux, target: Target, abi: Abi, only: list[str]) -> Build:
     """Build our programs, or those that match a shell pattern."""
     env = toolchain.prepare(target)
-    apt.install(abi.packages)
     cross = abi.cross or target.cross
     compiler = [f'{cross}gcc', *abi.cflags]
-    includes = headers(linux, target.arch)
     out = (cache.private() / 'selftests'
            / f'{linux.path.name}-{cross}{cache.digest(abi)}')
-    out.mkdir(parents=True, exist_ok=True)
     with source.patched_and_locked(linux) as tree:
-        make = ['make', '-C', str(tree / DIRECTORY), '--no-print-directory',
-                f'OUTPUT={out}', f'ARCH={target.arch}',
-                f'CROSS_COMPILE={cross}', f'CC=ccache {cross}gcc',
-                f'USERCFLAGS={shlex.join(abi.cflags)}',
-                f'KHDR_INCLUDES=-isystem {includes}',
-                *abi.variables]
+        make = make_command(linux, tree, target, abi, out)
         listed = process.output([*make, '--eval', LIST_RULE, 'lab-list'],
                                 env=env).split('\n')
         programs = [name for name in listed[0].split()

@@ -2,8 +2,8 @@
 """The groups of checks that the test commands are made of."""
 
 from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, offline,
-               other_configs, perf_check, selftest, stepwise, stress, target,
-               upstream_tests)
+               other_configs, perf_check, selftest, stepwise, stepwise_tools,
+               stress, target, upstream_tests)
 from .settings import Settings
 from .tally import Tally
 
@@ -71,9 +71,16 @@ def series(tally: Tally, settings: Settings) -> None:
     """What maintainers expect of patches, beyond the lints."""
     chosen = settings.each_target(settings.words('TARGET') or stepwise.TARGETS)
     for version in linux.supported()[1:]:
-        tally.run(f'Linux {version}', lambda: lint.backport(
-            linux.choose(settings.but(LINUX='', LINUX_VERSION=version))))
+        older = settings.but(LINUX='', LINUX_VERSION=version)
+        tally.run(f'Linux {version}',
+                  lambda: lint.backport(linux.choose(older)))
+        tally.run(f'the tools of Linux {version}',
+                  lambda: stepwise_tools.on_host(older))
     tally.run('Sphinx', lambda: docs.cases(linux.choose(settings)))
     for each in chosen:
         tally.run(f'every patch on {each.target.name}',
                   lambda: stepwise.cases(each))
+        tally.run(f'every patch to the selftests on {each.target.name}',
+                  lambda: stepwise_tools.selftests(each))
+    tally.run('every patch to the other tools',
+              lambda: stepwise_tools.on_host(settings))
