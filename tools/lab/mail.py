@@ -113,9 +113,12 @@ def _fill_cover(directory: Path, linux: Linux, group: str) -> None:
     subject, text = cover_text(linux.version, group)
     if group == SECURITY:
         text = f'{SECURITY_NOTE}\n{text}'
+    base = f'This set is based on Linux {linux.release}.'
+    if linux.version != patch.NEWEST:
+        base += (f'  It is a backport: the text above\ndescribes the set for '
+                 f'{patch.NEWEST}, and its figures were measured there.')
     template = min(directory.iterdir())
     letter = template.read_text().replace('*** SUBJECT HERE ***', subject)
     template.unlink()
     template.with_suffix(COVER_SUFFIX).write_text(letter.replace(
-        '*** BLURB HERE ***',
-        f'{text}\n\nThis set is based on Linux {linux.release}.'))
+        '*** BLURB HERE ***', f'{text}\n\n{base}'))
