@@ -59,9 +59,17 @@ class Kernel:
              f'CROSS_COMPILE={cross}', 'HOSTCC=ccache gcc',
              f'CC=ccache {self.clang or cross + "gcc"}',
              # The cheapest setting that leaves CFI and lines in vmlinux.
-             'KCFLAGS=-g1', '--no-print-directory', *arguments],
+             'KCFLAGS=-g1', '--no-print-directory', *self._clang_variables(),
+             *arguments],
             self.directory / 'make.log',
             env=toolchain.prepare(self.target) | REPRODUCIBLE)
+
+    def _clang_variables(self) -> list[str]:
+        if not self.clang or self.target.arch != 'mips':
+            return []
+        # Clang 19's own assembler rejects this file in stock Linux too.
+        return ['AFLAGS_genex.o=-fno-integrated-as --prefix=$(dir $(shell '
+                'which $(CROSS_COMPILE)as))$(notdir $(CROSS_COMPILE))']
 
     def modules(self, name: str, sources: Sequence[Path]) -> Path:
         """Build out-of-tree modules, and return their directory."""
