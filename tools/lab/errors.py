@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The failure that a user is meant to read."""
 
+import re
+
 
 class LabError(Exception):
     """Its first line names the cause; a log's tail may follow."""
@@ -9,3 +11,11 @@ class LabError(Exception):
 def tail(text: str, count: int = 25) -> str:
     """The last lines of a log, indented to go under an error."""
     return ''.join(f'\n  | {line}' for line in text.splitlines()[-count:])
+
+
+def from_first_error(text: str, count: int) -> str:
+    """Like tail(), but a parallel build may go on long after its error."""
+    lines = text.splitlines()
+    first = next((at for at, line in enumerate(lines) if re.search(
+        r'\b[Ee]rror: |undefined reference', line)), len(lines))
+    return tail('\n'.join(lines[:first + count - 3]), count)

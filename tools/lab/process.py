@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Mapping, Sequence
 
-from .errors import LabError, tail
+from .errors import LabError, from_first_error, tail
 
 Command = Sequence[str | Path]
 
@@ -72,7 +72,7 @@ def step(title: str, command: Command, log: Path, *, cwd: Path | None = None,
     text = log.read_text(errors='replace')
     if child.returncode:
         raise LabError(f'{title} failed; the full output is in {log}'
-                       f'{tail(text, 40)}')
+                       f'{from_first_error(text, 40)}')
     return text
 
 

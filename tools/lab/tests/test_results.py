@@ -5,7 +5,7 @@ import unittest
 
 from lab import checkpatch, kconfig, selftest, tap, upstream_tests
 from lab.console import Console
-from lab.errors import LabError
+from lab.errors import LabError, from_first_error
 from lab.tally import Case, Outcome
 
 PASS, FAIL, SKIP = Outcome.PASS, Outcome.FAIL, Outcome.SKIP
@@ -72,6 +72,17 @@ class Kernel(unittest.TestCase):
             kconfig.verify({'B': 'y'}, got)
         with self.assertRaisesRegex(LabError, 'CONFIG_UNWIND_CODE=y'):
             kconfig.verify({}, {'HAVE_UNWIND_CODE': 'y'})
+
+
+class BuildLog(unittest.TestCase):
+    NOISE = '  CC      other.o\n' * 100
+
+    def test_early_error_is_shown(self) -> None:
+        self.assertIn('a.c:1: error: bad', from_first_error(
+            f'{self.NOISE}a.c:1: error: bad\n{self.NOISE}', 40))
+
+    def test_otherwise_the_end(self) -> None:
+        self.assertIn('Killed', from_first_error(f'{self.NOISE}Killed\n', 40))
 
 
 class Checkpatch(unittest.TestCase):
