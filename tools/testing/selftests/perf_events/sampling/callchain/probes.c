@@ -57,13 +57,24 @@ SAMPLED(probed_outer) static void probed_outer(bool loop)
 	call_at_start(probed_inner, loop);
 }
 
-SAMPLED(pass_probes) static void pass_probes(void)
+SAMPLED(pass_probes) __makes_syscalls static void pass_probes(void)
 {
+	__u32 noise = 0;
+
 	RECORD(pass_probes);
 	CALLED_BY(probed_outer, pass_probes);
 	window.samples_left = window.samples_left / 16 + 16;	/* mostly kernel time */
-	WHILE_SAMPLING(pass_probes)
+	WHILE_SAMPLING(pass_probes) {
 		call_at_start(probed_outer, false);
+		/*
+		 * A coarse timer can fall into step with this loop, and never
+		 * find it in user mode. Varying the user time would draw the
+		 * samples away from the probes.
+		 */
+		noise = next_noise(noise);
+		if (noise >> 31)
+			raw_syscall(__NR_getppid, 0, 0, 0);
+	}
 }
 
 CASE(uprobe_hit, AT_OWN_EVENT)

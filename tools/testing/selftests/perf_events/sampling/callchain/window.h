@@ -69,13 +69,15 @@ void add_case(const char *name, void (*run)(void), unsigned int sources,
 	SAMPLED(fn) static void fn(void)
 
 /* These are macros because GCC does not inline across MIPS instruction sets. */
+#define next_noise(noise)	((noise) * 1103515245 + 12345)
+
 #define window_advance(position) do {						\
 	window.seen = (position);						\
 	if (!window.begun)							\
 		window.start = window.seen;					\
 	window.begun = true;							\
 	/* Or an emulator's exact clock would hit the same few pcs. */		\
-	window.noise = window.noise * 1103515245 + 12345;			\
+	window.noise = next_noise(window.noise);				\
 	for (__u32 __i = window.noise >> 27; __i; __i--)			\
 		if (READ_ONCE(window.noise) & __i)				\
 			WRITE_ONCE(window.spins, __i);				\
