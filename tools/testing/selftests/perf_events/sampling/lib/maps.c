@@ -67,10 +67,14 @@ static bool is_user_address(unsigned long address)
 
 unsigned long top_of_user_space(void)
 {
+	static unsigned long top;	/* the search takes milliseconds */
 	unsigned long last_page = 0;
 
+	if (top)
+		return top;
 	for (unsigned long bit = ~(~0UL >> 1); bit >= getpagesize(); bit >>= 1)
 		if (is_user_address(last_page | bit))
 			last_page |= bit;
-	return last_page + getpagesize();
+	top = last_page + getpagesize();
+	return top;
 }

@@ -34,10 +34,8 @@ struct load {
 
 void check_user_chain(const struct sample *sample)
 {
-	static unsigned long top;
+	unsigned long top = top_of_user_space();
 
-	if (!top)
-		top = top_of_user_space();
 	/* The pc is what it is; in execve() it is not yet the new program's. */
 	for (unsigned int i = 1; i < sample->user.nr; i++)
 		if (!sample->user.ip[i] || sample->user.ip[i] >= top)
