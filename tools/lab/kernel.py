@@ -120,6 +120,9 @@ def locate(settings: Settings) -> Kernel:
     stock, clang = settings.stock, settings.get('CLANG')
     if stock:
         options |= kconfig.parse('\n'.join(target.stock_config))
+    if clang and target.arch == 'mips':
+        # MIPS patches only GCC's calls to _mcount rightly: modules would oops.
+        options |= kconfig.parse('# CONFIG_FUNCTION_TRACER is not set')
     base = linux.choose(settings)
     name = '-'.join(['build', target.kernel or target.name, *variants])
     if clang:
