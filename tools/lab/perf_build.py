@@ -19,7 +19,9 @@ LEFT_OUT = (
     'AIO', 'BABELTRACE2', 'CAPSTONE', 'DEMANGLE', 'JEVENTS', 'JVMTI', 'LIBBPF',
     'LIBDEBUGINFOD', 'LIBLLVM', 'LIBNUMA', 'LIBPFM4', 'LIBPYTHON', 'LZMA',
     'PERF_READ_VDSO32', 'PERF_READ_VDSOX32', 'RUST', 'SDT', 'SHELLCHECK',
-    'SLANG')
+    'SLANG',
+    # 6.12's perf would take these from this machine, and a guest lacks them.
+    'LIBAUDIT', 'LIBBABELTRACE', 'LIBCAP', 'LIBCRYPTO', 'LIBPERL', 'LIBUNWIND')
 # DEBUG=1 is perf's only way not to use -O3, which takes several times longer.
 OPTIONS = ('DEBUG=1', 'WERROR=0', 'BUILD_BPF_SKEL=0', 'PKG_CONFIG=pkg-config',
            *(f'NO_{feature}=1' for feature in LEFT_OUT))
