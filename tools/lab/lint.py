@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from . import cache, linux, mail, overlay, patch, process, project, source
+from . import cache, cover, linux, overlay, patch, process, project, source
 from .errors import LabError
 from .tally import Case, judge
 
@@ -63,6 +63,21 @@ def series(version: str) -> Iterator[Case]:
         version, list(dict.fromkeys(each.group for each in patches)))))
 
 
+def sets_apply_alone(base: linux.Linux) -> Iterator[Case]:
+    for group in patch.read_sets(base.version):
+        problem = ''
+        with cache.scratch() as stage:
+            try:
+                patches = cover.taken_alone(base.version, group)
+                overlay.copy_files(overlay.touched(patches), base.path, stage)
+                for each in patches:
+                    overlay.apply(each, stage)
+            except LabError as error:
+                problem = str(error)
+        yield judge(f'{base.version}: the set {group} applies on those that '
+                    'its cover letter names', problem)
+
+
 def new_files() -> Iterator[Case]:
     brought = overlay.touched(patch.load(patch.NEWEST))
     yield judge('every file is in a patch', '\n'.join(
@@ -74,6 +89,7 @@ def new_files() -> Iterator[Case]:
 def backport(base: linux.Linux) -> Iterator[Case]:
     """An older kernel's series keeps up with the newest, and applies."""
     yield from series(base.version)
+    yield from sets_apply_alone(base)
     text = (patch.directory(base.version) / 'series').read_text()
     yield judge(f'{base.version}: no patch is forgotten', '\n'.join(
         f'{each.name} is neither listed nor explained'
@@ -85,7 +101,7 @@ def backport(base: linux.Linux) -> Iterator[Case]:
 def _missing_covers(version: str, groups: list[str]) -> Iterator[str]:
     for group in groups:
         try:
-            mail.cover_text(version, group)
+            cover.read(version, group)
         except LabError as error:
             yield str(error)
 

@@ -2,13 +2,11 @@
 """The series as mails, a directory for each set.  Nothing is ever sent."""
 
 import contextlib
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from . import cache, git, overlay, patch, process, source
-from .errors import LabError
+from . import cache, cover, git, overlay, patch, process, source
 from .linux import Linux
 from .patch import Patch
 
@@ -96,29 +94,27 @@ def _recipients(tree: Path, group: str, patches: list[Patch]) -> list[str]:
             *(f'--cc={each}' for each in copied)]
 
 
-def cover_text(version: str, group: str) -> tuple[str, str]:
-    """A set's subject and text.  "Include: name" lines share passages."""
-    def read(name: str) -> str:
-        path = patch.inherited(version, f'{name}.txt')
-        if not path.is_file():
-            raise LabError(f'the cover letter needs {path}, which is missing')
-        return re.sub(r'^Include: ([\w-]+)$', lambda found: read(found[1]),
-                      path.read_text().strip(), flags=re.M)
-
-    subject, _, text = read(f'cover-{group}').partition('\n')
-    return subject.removeprefix('Subject: '), text.strip()
+def _basis(linux: Linux, group: str) -> str:
+    text = f'This set is based on Linux {linux.release}'
+    if needed := cover.prerequisites(linux.version, group):
+        text += ', and goes on top of these sets:\n' + ''.join(
+            f'\n  {cover.read(linux.version, name).subject}'
+            for name in needed)
+    else:
+        text += ', and needs no other set.'
+    if linux.version != patch.NEWEST:
+        text += ('\n\nIt is a backport: the text above describes the set for '
+                 f'{patch.NEWEST}, and its\nfigures were measured there.')
+    return text
 
 
 def _fill_cover(directory: Path, linux: Linux, group: str) -> None:
-    subject, text = cover_text(linux.version, group)
+    written = cover.read(linux.version, group)
+    subject, text = written.subject, written.text
     if group == SECURITY:
         text = f'{SECURITY_NOTE}\n{text}'
-    base = f'This set is based on Linux {linux.release}.'
-    if linux.version != patch.NEWEST:
-        base += (f'  It is a backport: the text above\ndescribes the set for '
-                 f'{patch.NEWEST}, and its figures were measured there.')
     template = min(directory.iterdir())
     letter = template.read_text().replace('*** SUBJECT HERE ***', subject)
     template.unlink()
     template.with_suffix(COVER_SUFFIX).write_text(letter.replace(
-        '*** BLURB HERE ***', f'{text}\n\n{base}'))
+        '*** BLURB HERE ***', f'{text}\n\n{_basis(linux, group)}'))

@@ -2,9 +2,9 @@
 """The tree builds after every patch, with no new W=1 or sparse warning."""
 
 import dataclasses
-from typing import Iterator
+from typing import Iterator, Sequence
 
-from . import cache, kernel, overlay, patch, process, source, sparse
+from . import cache, cover, kernel, overlay, patch, process, source, sparse
 from .errors import LabError
 from .settings import Settings
 from .tally import Case, judge
@@ -30,25 +30,44 @@ def final_state(settings: Settings) -> Iterator[Case]:
         line for line in warnings if sparse.essence(line)[0] in ours))
 
 
-def cases(settings: Settings) -> Iterator[Case]:
+def _scratch_kernel(settings: Settings) -> kernel.Kernel:
     usual = kernel.locate(settings.but(STOCK='0'))
-    base, target = usual.linux, usual.target
-    patches = patch.load(base.version)
+    tree = source.linked(usual.linux,
+                         cache.private() / f'{usual.linux.path.name}-stepwise')
+    return dataclasses.replace(usual, directory=tree / usual.directory.name)
+
+
+def _link(step: kernel.Kernel, patches: Sequence[patch.Patch]) -> None:
+    source.sync(step.linux, step.source, patches)
+    step.configure()
+    step.make(f'Building {step.target.name} with {len(patches)} patches',
+              ['vmlinux'])
+
+
+def own_set_alone(settings: Settings) -> Iterator[Case]:
+    """An architecture's maintainer need not wait for any other's."""
+    step = _scratch_kernel(settings)
+    with cache.lock(step.source):
+        _link(step, cover.taken_alone(step.linux.version, step.target.arch))
+        has_unwinder = step.config.get('UNWIND_CODE') == 'y'
+    yield judge(f'{step.target.name} with only the sets that it needs',
+                '' if has_unwinder else 'it was built without the unwinder')
+
+
+def cases(settings: Settings) -> Iterator[Case]:
+    step = _scratch_kernel(settings)
+    target, patches = step.target, patch.load(step.linux.version)
     files = overlay.touched(patches)
-    tree = source.linked(base, cache.private() / f'{base.path.name}-stepwise')
-    step = dataclasses.replace(usual, directory=tree / usual.directory.name)
     checker = sparse.Checker(step)
     counts = [count for count, each in enumerate(patches, 1)
               if affects(each, target.arch)]
 
     def build(count: int) -> list[str]:
-        source.sync(base, tree, patches[:count])
-        step.configure()
-        step.make(f'Building {target.name} with {count} patches', ['vmlinux'])
+        _link(step, patches[:count])
         return checker.warnings(files, recheck=count in (0, counts[-1]))
 
     warnings, errors = {}, {}
-    with cache.lock(tree):
+    with cache.lock(step.source):
         # Backwards, because ccache is likely to have the finished kernel.
         for count in reversed(counts):
             try:

@@ -13,6 +13,7 @@ def lints(tally: Tally, settings: Settings) -> None:
     apt.install(lint.PACKAGES)
     tally.run('scripts', lint.scripts)
     tally.run('series', lambda: lint.series(base.version))
+    tally.run('sets', lambda: lint.sets_apply_alone(base))
     tally.run('new files', lint.new_files)
     tally.run('checkpatch', lambda: checkpatch.cases(base))
     tally.run('kernel-doc', lambda: lint.kernel_doc(base))
@@ -78,6 +79,8 @@ def series(tally: Tally, settings: Settings) -> None:
                   lambda: stepwise_tools.on_host(older))
     tally.run('Sphinx', lambda: docs.cases(linux.choose(settings)))
     for each in chosen:
+        tally.run(f'the set for {each.target.name}',
+                  lambda: stepwise.own_set_alone(each))
         tally.run(f'every patch on {each.target.name}',
                   lambda: stepwise.cases(each))
         tally.run(f'every patch to the selftests on {each.target.name}',

@@ -28,6 +28,23 @@ class Mails(Sandbox):
                      'To: A <a@example.org>', 'Cc: list@example.org'):
             self.assertIn(text, cover)
 
+    def test_cover_names_the_sets_that_it_needs(self) -> None:
+        self.engine_needs('security')
+        private, _, cover, _ = map(
+            Path.read_text, sorted(Path(self.make('series')).glob('*/*')))
+        self.assertIn('needs no other set', private)
+        self.assertIn('on top of these sets:\n\n  Fixes\n', cover)
+        self.assertNotIn('Needs:', cover)
+
+    def test_a_set_needs_only_earlier_ones(self) -> None:
+        for name in ('engine', 'typo'):
+            self.engine_needs(name)
+            self.refuses(f'"{name}", which is not an earlier set', 'series')
+
+    def engine_needs(self, name: str) -> None:
+        write_files(self.checkout, {'patches/7.3/cover-engine.txt':
+                                    f'Subject: Engine\nNeeds: {name}\n\nA.\n'})
+
     def test_edited_export_is_kept(self) -> None:
         self.make('series')
         out = Path(self.make('series'))
