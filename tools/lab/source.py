@@ -5,6 +5,7 @@ A file is replaced only when its content changes, so Kbuild redoes no work.
 """
 
 import contextlib
+import os
 from pathlib import Path
 from typing import Iterator, Sequence
 
@@ -52,6 +53,13 @@ def changes(tree: Path) -> dict[str, bytes]:
             if (tree / path).exists()}
 
 
+def _remove(file: Path) -> None:
+    """As git does, with the directories that this leaves empty."""
+    file.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        os.removedirs(file.parent)
+
+
 def sync(linux: Linux, tree: Path, patches: Sequence[patch.Patch],
          extra_files: Sequence[str] = ()) -> None:
     """Make a linked tree hold these patches, and files not yet in one."""
@@ -72,5 +80,5 @@ def sync(linux: Linux, tree: Path, patches: Sequence[patch.Patch],
                 cache.update(tree / path, (stage / path).read_bytes(),
                              cache.is_executable(stage / path))
             else:
-                (tree / path).unlink(missing_ok=True)
+                _remove(tree / path)
     cache.update(record, '\n'.join(now).encode())

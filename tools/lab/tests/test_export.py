@@ -67,6 +67,7 @@ class Apply(Sandbox):
         self.assertEqual(contents(self.linux), after)
         self.make('unapply')
         self.assertEqual(contents(self.linux), before)
+        self.assertFalse((self.linux / 'kernel/unwind').exists())
 
     def test_plain_tree(self) -> None:
         self.there_and_back()

@@ -33,9 +33,10 @@ class Source(Sandbox):
         tree = Path(self.make('source'))
         write_files(self.checkout, {'patches/7.3/series': '[engine]\n'})
         shutil.rmtree(self.checkout / 'kernel')
+        (self.checkout / 'Kconfig').unlink()
         self.make('source')
         self.assertEqual((tree / 'kernel/events/core.c').read_text(), LINES)
-        self.assertFalse((tree / 'kernel/unwind/walk.c').exists())
+        self.assertFalse((tree / 'kernel/unwind').exists())
 
     def test_tarball(self) -> None:
         with tarfile.open(self.top / 'linux.tar.gz', 'w:gz') as archive:

@@ -47,7 +47,7 @@ PROGRAMS := $(if $(VARIANTS),$(basename $(wildcard *.c)))
 ifeq ($(call defined,__powerpc__),)
 PROGRAMS := $(filter-out powerpc,$(PROGRAMS))
 endif
-CALLCHAIN := $(if $(wildcard callchain),$(VARIANTS))
+CALLCHAIN := $(if $(wildcard callchain/*.c),$(VARIANTS))
 LIBRARIES := libcallchain.so libplugin_16.so libplugin_64.so
 
 TEST_GEN_PROGS := $(PROGRAMS) $(CALLCHAIN:%=callchain_%)
@@ -57,7 +57,7 @@ OVERRIDE_TARGETS := 1
 
 export KDIR ?= $(if $(O),$(O),$(realpath ../../../../..))
 ifneq ($(wildcard $(KDIR)/Module.symvers),)
-TEST_GEN_MODS_DIR := $(wildcard test_modules)
+TEST_GEN_MODS_DIR := $(if $(wildcard test_modules/*.c),test_modules)
 endif
 
 include ../../lib.mk
