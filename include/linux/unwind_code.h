@@ -6,7 +6,7 @@
 #ifndef _LINUX_UNWIND_CODE_H
 #define _LINUX_UNWIND_CODE_H
 
-#include <linux/compiler.h>
+#include <linux/rcupdate.h>
 #include <linux/types.h>
 
 struct mm_struct;
@@ -18,19 +18,21 @@ struct unwind_walk_ops;
 
 #ifdef CONFIG_UNWIND_CODE
 
-extern int sysctl_unwind_code;
 extern struct unwind_code __rcu *unwind_code;
 
-/* If not, an architecture falls back on what it does without the unwinder. */
+/*
+ * The unwinder is turned on, an event wants callchains, and there was memory for the
+ * caches. If not, an architecture falls back on what it does without the unwinder.
+ */
 static inline bool unwind_code_enabled(void)
 {
-	return READ_ONCE(sysctl_unwind_code);
+	return rcu_access_pointer(unwind_code);
 }
 
 /* In kernel/sched/core.c, where the runqueue is. */
 bool sched_switching_mm(void);
 
-int unwind_code_start(void);
+void unwind_code_start(void);
 void unwind_code_stop(void);
 void __unwind_code_changed(const void *owner);
 
@@ -40,7 +42,7 @@ void __unwind_code_changed(const void *owner);
  */
 static inline void unwind_code_mm_changed(struct mm_struct *mm)
 {
-	if (unlikely(data_race(unwind_code)))	/* the callee looks again */
+	if (unlikely(unwind_code_enabled()))
 		__unwind_code_changed(mm);
 }
 
@@ -54,7 +56,7 @@ void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_reg
 #else
 
 static inline bool unwind_code_enabled(void) { return false; }
-static inline int unwind_code_start(void) { return 0; }
+static inline void unwind_code_start(void) { }
 static inline void unwind_code_stop(void) { }
 static inline void unwind_code_mm_changed(struct mm_struct *mm) { }
 

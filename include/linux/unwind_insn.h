@@ -92,6 +92,8 @@ struct unwind_insn {
  *	place that looks as if a function has yet to build its frame there: sp
  *	and the return address are as they were on entry. Returns 0 for none.
  *	It is only a lead: the engine must then get from there to @pc.
+ * @switches_stack: optional. Whether sp was loaded just before the call that ends at
+ *	@ra, so that nothing near it belongs to the caller.
  * @call_rule: optional. The rule at every call, where the ABI fixes one, as
  *	with a back chain.
  * @breaks_call_rule: with @call_rule; whether the call that ends at @ra may be
@@ -107,8 +109,11 @@ struct unwind_insn {
  *	%UNWIND_REG_NONE if a call pushes it
  * @fp: callee-saved registers that a frame may be found through, padded with
  *	%UNWIND_REG_NONE
+ * @record_ra: how far into a frame record its return address is, or 0 if the ABI
+ *	has none. The back chain leads to the records, or else the first of @fp.
+ * @cached_apart: it is a variant of another, with which it must not share rules
  * @second_try: it differs from another in @fp, and is for repeating a walk that
- *	has left a &unwind_walk.spare_budget. Its rules are cached apart.
+ *	has left a &unwind_walk.spare_budget
  *
  * Register numbers are the decoder's own, and below %UNWIND_NR_REGS.
  */
@@ -123,6 +128,8 @@ struct unwind_isa {
 	unsigned long (*find_prologue)(const struct unwind_isa *isa,
 				       struct unwind_text *text,
 				       unsigned long pc, unsigned long limit);
+	bool (*switches_stack)(const struct unwind_isa *isa,
+			       struct unwind_text *text, unsigned long ra);
 	const struct unwind_rule *call_rule;
 	bool (*breaks_call_rule)(const struct unwind_isa *isa,
 				 struct unwind_text *text, unsigned long ra);
@@ -134,6 +141,8 @@ struct unwind_isa {
 	u8 sp;
 	u8 ra;
 	u8 fp[UNWIND_NR_FP];
+	u8 record_ra;
+	bool cached_apart;
 	bool second_try;
 };
 

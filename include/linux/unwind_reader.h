@@ -12,33 +12,72 @@
 #include <linux/unwind_code.h>
 #include <linux/unwind_space.h>
 
+struct vm_area_struct;
+
+/**
+ * struct unwind_mapping - one of a task's mappings, as it was when looked up
+ * @start: its address
+ * @size: its size, or 0 for none
+ * @vma: which may be changing, or be another by now
+ * @kind: what code it holds
+ * @device: reading it may have side effects, or hang the machine
+ */
+struct unwind_mapping {
+	unsigned long start;
+	unsigned long size;
+	struct vm_area_struct *vma;
+	enum unwind_text_kind kind;
+	bool device;
+};
+
 /**
  * struct unwind_reader - the memory of the current task, or of the kernel
- * @low: the lowest address of the stack last read; for a task, 0
- * @size: the size of that stack; for a task, of its address space
+ * @low: the lowest address of the stack last read; for a task, of that mapping
+ * @size: the size of that stack
  * @user: it is the task's
  * @space: the identity of the code
+ * @code: the task's mapping that was last asked about as code
  */
 struct unwind_reader {
 	unsigned long low;
 	unsigned long size;
 	bool user;
 	struct unwind_space space;
+	struct unwind_mapping code;
 };
 
 bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
-bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
+bool unwind_read_text(struct unwind_reader *reader, unsigned long addr,
 		      void *buf, unsigned int len);
-bool unwind_read_unmapped(const struct unwind_reader *reader,
-			  unsigned long addr, void *buf, unsigned int len);
+bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
+			  void *buf, unsigned int len);
+bool unwind_read_file(unsigned long addr, void *buf, unsigned int len);
 bool unwind_read_probed(const struct unwind_reader *reader, unsigned long addr,
 			void *buf, unsigned int room);
-enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
-				       unsigned long addr);
+bool unwind_undo_breakpoints(struct unwind_reader *reader, unsigned long addr, u8 *code,
+			     unsigned int len);
+enum unwind_text_kind unwind_text_kind(struct unwind_reader *reader, unsigned long addr);
+bool unwind_is_private_copy(struct unwind_reader *reader, unsigned long addr);
+bool unwind_share_mapping(struct unwind_reader *reader, unsigned long stack,
+			  unsigned long addr);
 bool unwind_enter_stack(struct unwind_reader *reader, unsigned long addr);
 bool unwind_on_other_stack(struct unwind_reader *reader, unsigned long sp,
 			   unsigned long addr);
+
+/* Return: true if @addr is on a stack, which @reader is then on. */
+static __always_inline bool unwind_use_stack(struct unwind_reader *reader, unsigned long addr)
+{
+	return likely(addr - reader->low < reader->size) || unwind_enter_stack(reader, addr);
+}
+
+/* Whether both are in the task's code that was last asked about. */
+static inline bool unwind_share_code(const struct unwind_reader *reader, unsigned long a,
+				     unsigned long b)
+{
+	return a - reader->code.start < reader->code.size &&
+	       b - reader->code.start < reader->code.size;
+}
 
 /* Whether a chain may hold @pc, even if there is no code there. */
 static inline bool unwind_may_report(const struct unwind_reader *reader,
@@ -78,8 +117,7 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 	/* Some architectures would emulate the access, or send a signal. */
 	if (addr & (is_long ? sizeof(long) - 1 : sizeof(u32) - 1))
 		return false;
-	if (unlikely(addr - reader->low >= reader->size) &&
-	    !unwind_enter_stack(reader, addr))
+	if (!unwind_use_stack(reader, addr))
 		return false;
 
 	if (!reader->user) {
@@ -100,8 +138,7 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 /* Until unwind_user_close(), only inline code may run. */
 static __always_inline bool unwind_user_open(const struct unwind_reader *reader)
 {
-	/* powerpc refuses a length as great as the address space. */
-	return user_read_access_begin(NULL, reader->size - 1);
+	return user_read_access_begin((void __user *)reader->low, reader->size);
 }
 
 static __always_inline void unwind_user_close(void)
@@ -124,17 +161,32 @@ fault:
 }
 
 /*
- * unwind_read_word() for a run of reads: from user memory that is open, or from
- * the kernel stack last read. @addr must be aligned. @user and @size are constants.
+ * Return: true if @addr is among the first @room bytes of the stack. A task chooses
+ * its addresses, so they must hold under speculation too. It is the offset that is
+ * masked: array_index_nospec() gives 0 for an index with the top bit set.
+ */
+static __always_inline bool unwind_clamp_to_stack(const struct unwind_reader *reader, bool user,
+						  unsigned long *addr, unsigned long room)
+{
+	unsigned long offset = *addr - reader->low;
+
+	if (offset >= room)
+		return false;
+	if (user)
+		*addr = reader->low + array_index_nospec(offset, room);
+	return true;
+}
+
+/*
+ * unwind_read_word() for a run of reads from the stack last read, which must be open
+ * if it is a task's. @addr must be aligned. @user and @size are constants.
  */
 static __always_inline bool
 unwind_read_opened(const struct unwind_reader *reader, bool user,
 		   unsigned long addr, unsigned int size, unsigned long *value)
 {
-	if (addr - (user ? 0 : reader->low) >= reader->size)
-		return false;
-	return unwind_get_opened(user, user ? array_index_nospec(addr, reader->size) : addr,
-				 size, value);
+	return unwind_clamp_to_stack(reader, user, &addr, reader->size) &&
+	       unwind_get_opened(user, addr, size, value);
 }
 
 /* The same for two slots, the second a small @offset above the first. */
@@ -143,11 +195,8 @@ unwind_read_opened_pair(const struct unwind_reader *reader, bool user,
 			unsigned long addr, unsigned long offset, unsigned int size,
 			unsigned long *first, unsigned long *second)
 {
-	if (addr - (user ? 0 : reader->low) >= reader->size - offset)
-		return false;
-	if (user)
-		addr = array_index_nospec(addr, reader->size - offset);
-	return unwind_get_opened(user, addr, size, first) &&
+	return unwind_clamp_to_stack(reader, user, &addr, reader->size - offset) &&
+	       unwind_get_opened(user, addr, size, first) &&
 	       unwind_get_opened(user, addr + offset, size, second);
 }
 

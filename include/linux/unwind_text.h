@@ -17,6 +17,7 @@
  * @start: address of @window
  * @len: valid bytes in @window
  * @missed: a read has failed, so the outcome may differ next time
+ * @fleeting: a failure may be due to a breakpoint or a stack page, and must not be kept
  * @nr_holes: entries in @holes
  * @work: what the reads have cost, in the units of a walk's budget
  * @max_work: past this, every read fails
@@ -27,10 +28,11 @@
  * @window: the bytes
  */
 struct unwind_text {
-	const struct unwind_reader *reader;
+	struct unwind_reader *reader;
 	unsigned long start;
 	unsigned int len;
 	bool missed;
+	bool fleeting;
 	u8 nr_holes;
 	unsigned int work;
 	unsigned int max_work;
@@ -47,12 +49,13 @@ struct unwind_text {
 };
 
 static inline void unwind_text_init(struct unwind_text *text,
-				    const struct unwind_reader *reader)
+				    struct unwind_reader *reader)
 {
 	text->reader = reader;
 	text->start = 0;
 	text->len = 0;
 	text->missed = false;
+	text->fleeting = false;
 	text->nr_holes = 0;
 	text->work = 0;
 	text->max_work = ~0U;
@@ -63,7 +66,6 @@ static inline void unwind_text_init(struct unwind_text *text,
 
 unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 				unsigned int size);
-bool unwind_text_unprobe(struct unwind_text *text, unsigned long addr);
 void unwind_text_save_holes(const struct unwind_text *text, unsigned long pc,
 			    s32 holes[UNWIND_MAX_HOLES]);
 bool unwind_text_fills_hole(struct unwind_text *text, unsigned long pc,

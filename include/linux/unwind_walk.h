@@ -35,6 +35,7 @@ enum unwind_site {
  * @pc: where it runs, or will go on; with the mode bit, if there is one
  * @known: which of @regs are valid; sp always is
  * @interrupted: @pc is any instruction, rather than a return address
+ * @detached: sp may not be what it was at @pc, so only a frame record leads on
  * @pc_slot: where @pc was read from, or 0; the walk's own
  * @regs: by the decoder's numbers
  */
@@ -42,8 +43,19 @@ struct unwind_frame {
 	unsigned long pc;
 	u32 known;
 	bool interrupted;
+	bool detached;
 	unsigned long pc_slot;
 	unsigned long regs[UNWIND_NR_REGS];
+};
+
+/**
+ * struct unwind_record_cursor - a place in the chain of frame records
+ * @addr: the next record
+ * @nr_passed: records before it, from the sampled frame pointer on
+ */
+struct unwind_record_cursor {
+	unsigned long addr;
+	unsigned int nr_passed;
 };
 
 struct pt_regs;
@@ -55,10 +67,12 @@ struct unwind_rule_cache;
  * @begin: set &unwind_walk.isa and &unwind_walk.frame from a sample's registers.
  *	Returns false if the chain must end at that frame's pc. The others are
  *	optional.
+ * @adapt: change &unwind_walk.isa, for what shows only on the stack
  * @retry: begin again with a &unwind_isa.second_try, after a user walk that
  *	has left a &unwind_walk.spare_budget. Returns false if there is none.
  * @classify: the enum unwind_site of @pc. Asked on a cache miss, before any
- *	other check, so the answer must depend on @pc and the code alone.
+ *	other check, so the answer must hold for every frame at @pc. The code may
+ *	be unreadable, and always is for a frame that is left by its record.
  * @cross: replace &unwind_walk.frame, whose site is %UNWIND_SITE_ARCH or above,
  *	with the one that it interrupted or was called from. Returns
  *	%UNWIND_END_NONE to go on. A new frame with no greater sp spends one
@@ -74,6 +88,7 @@ struct unwind_rule_cache;
  */
 struct unwind_walk_ops {
 	bool (*begin)(struct unwind_walk *walk, struct pt_regs *regs);
+	void (*adapt)(struct unwind_walk *walk);
 	bool (*retry)(struct unwind_walk *walk, struct pt_regs *regs);
 	unsigned int (*classify)(struct unwind_walk *walk,
 				 struct unwind_text *text, unsigned long pc,
@@ -94,8 +109,12 @@ struct unwind_walk_ops {
  * @end: why the walk ended
  * @work: how much of the sample's budget is used up, before and after
  * @misses: frames that had no rule in the cache
+ * @record_steps: frames that were left by their record
+ * @hurried_from: the number of entries when a record was first taken to save work,
+ *	or 0. A walk that finds more in the cache may differ from there on.
  * @spare_budget: what was left, if the walk ended because a return address is
  *	in a register that rules do not restore; else 0
+ * @records: how far the frame records have been followed
  * @frame: the current frame
  */
 struct unwind_walk {
@@ -107,7 +126,10 @@ struct unwind_walk {
 	enum unwind_end end;
 	unsigned int work;
 	unsigned int misses;
+	unsigned int record_steps;
+	unsigned int hurried_from;
 	unsigned int spare_budget;
+	struct unwind_record_cursor records;
 	struct unwind_frame frame;
 };
 
@@ -116,6 +138,20 @@ static inline void unwind_frame_set(struct unwind_frame *frame,
 {
 	frame->regs[reg] = value;
 	frame->known |= 1U << reg;
+}
+
+/* Make the walk's frame a caller's, of which only sp is known. @slot had its @pc. */
+static inline void unwind_frame_return(struct unwind_walk *walk, unsigned long pc,
+				       unsigned long slot, unsigned long sp)
+{
+	struct unwind_frame *frame = &walk->frame;
+
+	frame->pc = pc;
+	frame->pc_slot = slot;
+	frame->interrupted = false;
+	frame->detached = false;
+	frame->known = 0;
+	unwind_frame_set(frame, walk->isa->sp, sp);
 }
 
 unsigned int unwind_walk_run(struct unwind_walk *walk,

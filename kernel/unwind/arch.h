@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What an architecture may override in its <asm/unwind_code.h>.
+ * What an architecture may override in its <asm/unwind_code.h>. That must also have
+ * ARCH_UNWIND_INSN_ALIGN, and arch_unwind_breakpoint_size(): the size of the breakpoint
+ * that some code begins with, or 0.
  */
 #ifndef _KERNEL_UNWIND_ARCH_H
 #define _KERNEL_UNWIND_ARCH_H

@@ -35,7 +35,8 @@
  * @plain: the fast path for its kind of stack can apply @rule
  * @key: those four, to be compared at once
  * @line: for a line, in place of @key: a bit for each LINE_GRAIN bytes that have @rule
- * @rule: the way to the caller
+ * @rule: the way to the caller. After a search that failed or is unfinished, the first
+ *	rule that the stack did not confirm, or one whose cfa is from nowhere.
  * @holes: with %UNWIND_END_NO_TEXT, the pages that the search lacked
  */
 struct unwind_entry {
@@ -64,6 +65,13 @@ static __always_inline u32 unwind_plain_key(unsigned int tag)
 	static const struct unwind_entry plain = { .plain = 1 }, first = { .tag = 1 };
 
 	return plain.key + tag * first.key;
+}
+
+/* Whether @entry is a failure that another stack might not give. */
+static inline bool unwind_entry_has_refused(const struct unwind_entry *entry)
+{
+	return (entry->end == UNWIND_END_NO_RULE || entry->end == UNWIND_END_BUDGET) &&
+	       entry->rule.cfa.from != UNWIND_FROM_NOWHERE;
 }
 
 /* An entry for code that can change unseen, with a hash of that code. */
@@ -171,7 +179,7 @@ void unwind_cache_add_checked(struct unwind_rule_cache *cache,
 			      const struct unwind_entry *entry);
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 					struct unwind_rule_cache *cache,
-					unsigned int *budget);
+					bool has_record, unsigned int *budget);
 
 /* A kernel has the fast path for one kind of stack; the host has both. */
 #ifdef __KERNEL__

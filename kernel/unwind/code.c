@@ -5,6 +5,7 @@
  */
 #include <linux/hash.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
 #include <linux/sizes.h>
@@ -14,6 +15,7 @@
 
 #include "arch.h"
 #include "cache.h"
+#include "record.h"
 #include "stats.h"
 
 #define GENERATION_BITS	8
@@ -22,7 +24,7 @@ struct unwind_cpu {
 	bool busy;
 	/* What the last kernel walk took from its sample's budget. */
 	unsigned int kernel_work;
-	/* With all its registers, it is too large for an interrupted stack. */
+	/* Kept here to spare the stack, which the search uses much of. */
 	struct unwind_walk walk;
 	struct unwind_rule_cache cache;
 };
@@ -40,8 +42,12 @@ struct unwind_code {
 	struct unwind_cpu *cpus[];
 };
 
-int sysctl_unwind_code __read_mostly = 1;
 struct unwind_code __rcu *unwind_code __read_mostly;
+
+/* Protects these two, and changes to unwind_code. */
+static DEFINE_MUTEX(unwind_code_mutex);
+static int sysctl_unwind_code = 1;
+static bool callchains_wanted;
 
 static void free_caches(struct rcu_head *head)
 {
@@ -53,41 +59,65 @@ static void free_caches(struct rcu_head *head)
 	kfree(code);
 }
 
-/**
- * unwind_code_start - allocate the caches
- *
- * Context: Sleeps. The caller keeps this and unwind_code_stop() in turn.
- * Return: 0 or -ENOMEM.
- */
-int unwind_code_start(void)
+static struct unwind_code *alloc_caches(void)
 {
+	const gfp_t gfp = GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
 	struct unwind_code *code;
 	int cpu;
 
-	code = kzalloc(struct_size(code, cpus, nr_cpu_ids), GFP_KERNEL);
+	code = kzalloc(struct_size(code, cpus, nr_cpu_ids), gfp);
 	if (!code)
-		return -ENOMEM;
+		return NULL;
 
 	/* Not vmalloc or per-CPU memory, which may fault in an NMI. */
 	for_each_possible_cpu(cpu) {
-		code->cpus[cpu] = kzalloc_node(sizeof(*code->cpus[cpu]),
-					       GFP_KERNEL | __GFP_RETRY_MAYFAIL |
-					       __GFP_NOWARN, cpu_to_node(cpu));
+		code->cpus[cpu] = kzalloc_node(sizeof(*code->cpus[cpu]), gfp, cpu_to_node(cpu));
 		if (!code->cpus[cpu]) {
 			free_caches(&code->rcu);
-			return -ENOMEM;
+			return NULL;
 		}
 	}
-
-	rcu_assign_pointer(unwind_code, code);
-	return 0;
+	return code;
 }
 
+/* Make the caches exist just if they are of use. */
+static void update_caches(void)
+{
+	struct unwind_code *code;
+
+	code = rcu_dereference_protected(unwind_code, lockdep_is_held(&unwind_code_mutex));
+	if (sysctl_unwind_code && callchains_wanted) {
+		code = code ?: alloc_caches();
+		if (!code)
+			pr_notice_ratelimited("unwind_code: no memory; callchains may be inexact\n");
+		rcu_assign_pointer(unwind_code, code);
+	} else if (code) {
+		RCU_INIT_POINTER(unwind_code, NULL);
+		call_rcu(&code->rcu, free_caches);
+	}
+}
+
+/**
+ * unwind_code_start - note a new user of callchains
+ *
+ * This cannot fail. Without memory for the caches, callchains are what they would
+ * be without the unwinder, and the next user tries again.
+ *
+ * Context: Sleeps.
+ */
+void unwind_code_start(void)
+{
+	guard(mutex)(&unwind_code_mutex);
+	callchains_wanted = true;
+	update_caches();
+}
+
+/* The last user of callchains has gone. */
 void unwind_code_stop(void)
 {
-	struct unwind_code *code = rcu_replace_pointer(unwind_code, NULL, true);
-
-	call_rcu(&code->rcu, free_caches);
+	guard(mutex)(&unwind_code_mutex);
+	callchains_wanted = false;
+	update_caches();
 }
 
 static atomic_t *generation(struct unwind_code *code, const void *owner)
@@ -117,14 +147,41 @@ static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
 	return 1;
 }
 
-static __always_inline void set_reader(struct unwind_reader *reader,
-				       struct unwind_code *code, bool user)
+/* Return: false if the chain ends at the pc. */
+static __always_inline bool begin_walk(struct unwind_walk *walk, struct pt_regs *regs,
+				       const struct unwind_walk_ops *ops, bool user)
 {
-	reader->low = user ? 0 : (unsigned long)task_stack_page(current);
-	reader->size = user ? TASK_SIZE_MAX : THREAD_SIZE;
+	struct unwind_reader *reader = &walk->reader;
+
+	reader->low = (unsigned long)task_stack_page(current);
+	reader->size = user ? 0 : THREAD_SIZE;
 	reader->user = user;
+	reader->code.size = 0;
 	reader->space.owner = user ? current->mm : &init_mm;
-	reader->space.generation = atomic_read_acquire(generation(code, reader->space.owner));
+
+	walk->ops = ops;
+	walk->frame.detached = false;
+	if (unlikely(!ops->begin(walk, regs)))
+		return false;
+	if (ops->adapt)
+		ops->adapt(walk);
+	return true;
+}
+
+/* This CPU's cache is in use, or has just been freed. Frame records need none. */
+static noinline unsigned int walk_uncached(u64 *ips, unsigned int room, struct pt_regs *regs,
+					   const struct unwind_walk_ops *ops, bool user)
+{
+	struct unwind_walk walk = {};
+	unsigned int nr = 1;
+
+	pagefault_disable();
+	if (begin_walk(&walk, regs, ops, user) && unwind_has_records(walk.isa))
+		nr = unwind_walk_run(&walk, NULL, ips, room);
+	else
+		ips[0] = walk.frame.pc;
+	pagefault_enable();
+	return nr;
 }
 
 static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_regs *regs,
@@ -141,15 +198,16 @@ static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_r
 	code = rcu_dereference_sched(unwind_code);
 	cpu = code ? code->cpus[smp_processor_id()] : NULL;
 	if (unlikely(!cpu || cpu->busy))
-		return pc_only(ips, regs, ops);
+		return walk_uncached(ips, room, regs, ops, user);
 
 	cpu->busy = true;
 	pagefault_disable();
 	walk = &cpu->walk;
-	walk->ops = ops;
 	walk->work = after_kernel ? cpu->kernel_work : 0;
-	set_reader(&walk->reader, code, user);
-	if (likely(ops->begin(walk, regs))) {
+	/* Before any VMA is looked up, so that a later change shows in it. */
+	walk->reader.space.generation =
+		atomic_read_acquire(generation(code, user ? current->mm : &init_mm));
+	if (likely(begin_walk(walk, regs, ops, user))) {
 		nr = unwind_walk_run(walk, &cpu->cache, ips, room);
 		/* Both walks give the same chain as far as they go. */
 		if (user && unlikely(walk->spare_budget) && ops->retry && ops->retry(walk, regs))
@@ -251,13 +309,25 @@ static struct notifier_block module_notifier = {
 	.notifier_call = module_changed,
 };
 
+static int unwind_code_sysctl(const struct ctl_table *table, int write, void *buffer,
+			      size_t *lenp, loff_t *ppos)
+{
+	int err;
+
+	guard(mutex)(&unwind_code_mutex);
+	err = proc_dointvec_minmax(table, write, buffer, lenp, ppos);
+	if (write)
+		update_caches();
+	return err;
+}
+
 static const struct ctl_table unwind_code_sysctls[] = {
 	{
 		.procname	= "unwind_code",
 		.data		= &sysctl_unwind_code,
 		.maxlen		= sizeof(sysctl_unwind_code),
 		.mode		= 0644,
-		.proc_handler	= proc_dointvec_minmax,
+		.proc_handler	= unwind_code_sysctl,
 		.extra1		= SYSCTL_ZERO,
 		.extra2		= SYSCTL_ONE,
 	},

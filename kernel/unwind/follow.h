@@ -78,6 +78,8 @@ struct pushed_state {
 	unsigned long slot;
 	/* The highest address that a replay came to, short of its goal. */
 	unsigned long nearest;
+	/* The first rule that the live frame did not confirm. */
+	struct unwind_rule refused;
 	u8 nr_dead_ends;
 	u8 seen;
 	bool body_is_final;
@@ -90,6 +92,7 @@ struct pushed_state {
  * @budget: the search stops when the work of @text gets here
  * @live_ra: for an interrupted frame, its return address register or 0
  * @walk: optional; a walk that is at this frame, to try rules on
+ * @has_record: that frame has a record, so only a near return is looked for
  * @method: the first method to try; set to the last one tried
  * @cache: optional; rules that are known already
  * @trace: optional; called for each instruction that is followed
@@ -106,6 +109,7 @@ struct unwind_search {
 	unsigned int budget;
 	unsigned long live_ra;
 	struct unwind_walk *walk;
+	bool has_record;
 	enum unwind_method method;
 	struct unwind_rule_cache *cache;
 	void (*trace)(void *context, unsigned long pc,

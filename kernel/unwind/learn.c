@@ -5,6 +5,7 @@
 #include <linux/minmax.h>
 
 #include "cache.h"
+#include "pushed.h"
 
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
@@ -25,6 +26,7 @@ static unsigned long live_ra(const struct unwind_walk *walk)
 static enum unwind_end examine(struct unwind_walk *walk,
 			       struct unwind_search *search,
 			       enum unwind_text_kind kind,
+			       const struct unwind_rule *refused,
 			       struct unwind_entry *entry)
 {
 	const struct unwind_isa *isa = walk->isa;
@@ -45,7 +47,13 @@ static enum unwind_end examine(struct unwind_walk *walk,
 	    !isa->follows_call(isa, &search->text, entry->pc, &callee))
 		return UNWIND_END_CHECK;
 
+	search->pushed.refused.cfa.from = UNWIND_FROM_NOWHERE;
+	/* A resumed search does not try the earlier methods again. */
+	if (refused)
+		search->pushed.refused = *refused;
 	end = unwind_find_rule(search, entry->pc, interrupted, &entry->rule);
+	if (end)
+		entry->rule = search->pushed.refused;
 	if (end == UNWIND_END_BUDGET)
 		entry->site = CACHE_RESUME | search->method;
 	if (end == UNWIND_END_NO_TEXT)
@@ -87,6 +95,8 @@ static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule 
  */
 static bool is_lasting(const struct unwind_text *text, enum unwind_end end)
 {
+	if (text->fleeting && end != UNWIND_END_NONE)
+		return false;
 	if (!text->missed || end == UNWIND_END_NONE || end == UNWIND_END_BUDGET)
 		return true;
 	return end == UNWIND_END_NO_TEXT && text->work <= text->max_work;
@@ -127,10 +137,17 @@ static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
 }
 
 /* Whether the failure in @entry, if it has one, no longer describes its frame. */
-static bool is_outdated(struct unwind_walk *walk, struct unwind_text *text,
-			enum unwind_text_kind kind, const struct unwind_entry *entry)
+static bool is_outdated(struct unwind_search *search, enum unwind_text_kind kind,
+			const struct unwind_entry *entry)
 {
+	struct unwind_text *text = &search->text;
+	struct unwind_walk *walk = search->walk;
 	unsigned long callee;
+
+	/* The stack that it was found on may have been unreadable, or corrupt. */
+	if (unwind_call_pushes(walk->isa) && unwind_entry_has_refused(entry) &&
+	    unwind_pushed_holds_now(search, &entry->rule))
+		return true;
 
 	if (entry->end == UNWIND_END_NO_TEXT &&
 	    unwind_text_fills_hole(text, entry->pc, entry->holes))
@@ -146,13 +163,14 @@ static bool is_outdated(struct unwind_walk *walk, struct unwind_text *text,
  * unwind_learn - get the entry for a frame that has no final one
  * @walk: the walk, at that frame
  * @cache: its cache
+ * @has_record: a frame record will do, if no return is near
  * @budget: the work that the walk has left; reduced by what this takes
  *
  * Return: the entry, valid until the next call.
  */
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 					struct unwind_rule_cache *cache,
-					unsigned int *budget)
+					bool has_record, unsigned int *budget)
 {
 	struct unwind_search *search = &cache->search;
 	unsigned int tag = cache->tag | walk->frame.interrupted;
@@ -168,13 +186,14 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 		unwind_cache_find_checked(cache, pc, tag) :
 		unwind_cache_find(cache, pc, tag);
 
-	if (entry && is_outdated(walk, &search->text, kind, entry))
+	search->isa = walk->isa;
+	search->walk = walk;
+	if (entry && is_outdated(search, kind, entry))
 		entry = NULL;
 
 	if (!entry || entry->site & CACHE_RESUME) {
-		search->isa = walk->isa;
 		search->budget = *budget;
-		search->walk = walk;
+		search->has_record = has_record;
 		search->live_ra = live_ra(walk);
 		/* What it learns from other entries would go unchecked. */
 		search->cache = kind == UNWIND_TEXT_FIXED ? cache : NULL;
@@ -191,7 +210,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
 		cache->scratch.pc = pc;
 		cache->scratch.key = 0;
 		cache->scratch.tag = tag;
-		cache->scratch.end = examine(walk, search, kind,
+		cache->scratch.end = examine(walk, search, kind, entry ? &entry->rule : NULL,
 					     &cache->scratch);
 		if (last_chance && cache->scratch.site == last_chance)
 			cache->scratch.site++;

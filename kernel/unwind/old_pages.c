@@ -9,6 +9,10 @@
 #include <linux/uaccess.h>
 #include <linux/unwind_code.h>
 
+#include "page.h"
+
+#define CHUNK_SIZE	256U
+
 /* Interrupts are off, so no table is freed. A huge page gives no entry. */
 static pte_t find_pte(struct mm_struct *mm, unsigned long addr)
 {
@@ -42,13 +46,16 @@ static pte_t find_pte(struct mm_struct *mm, unsigned long addr)
 
 /*
  * No reference is taken on the page, since dropping it might take locks. Its
- * entry is looked up again afterwards instead.
+ * entry is looked up again afterwards instead. Until then the bytes may be those of
+ * the page's next owner, and @to may be a ring buffer that the task has mapped, so
+ * they wait on the stack.
  */
 static bool read_page(void *to, unsigned long addr, unsigned int len)
 {
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
-	struct page *page;
+	u8 chunk[CHUNK_SIZE] __uninitialized;
+	unsigned int done, part;
 	pte_t pte;
 
 	guard(irqsave)();
@@ -61,17 +68,18 @@ static bool read_page(void *to, unsigned long addr, unsigned int len)
 	pte = find_pte(mm, addr);
 	if (!pte_access_permitted(pte, false) || !pfn_valid(pte_pfn(pte)))
 		return false;
-	page = pte_page(pte);
-	if (PageHighMem(page) || PageHWPoison(page) ||
-	    copy_from_kernel_nofault(to, lowmem_page_address(page) + offset_in_page(addr), len))
-		return false;
 
-	/* Pairs with the store that unmaps the page. */
-	smp_rmb();
-	if (pte_same(pte, find_pte(mm, addr)))
-		return true;
-	memset(to, 0, len);
-	return false;
+	for (done = 0; done < len; done += part) {
+		part = min(len - done, CHUNK_SIZE);
+		if (!unwind_copy_page(chunk, pte_page(pte), offset_in_page(addr) + done, part))
+			return false;
+		/* Pairs with the store that unmaps the page. */
+		smp_rmb();
+		if (!pte_same(pte, find_pte(mm, addr)))
+			return false;
+		memcpy(to + done, chunk, part);
+	}
+	return true;
 }
 
 /**

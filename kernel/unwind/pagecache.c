@@ -10,21 +10,22 @@
 #include <linux/unwind_reader.h>
 #include <linux/xarray.h>
 
+#include "page.h"
+
 /* More than any folio has, and few enough to bound a racy index. */
 #define MAX_FOLIO_PAGES		BIT(18)
 
 /*
- * The file behind @addr, if the task would see just what is in it. With no lock
- * held, the VMA and the file may be reused meanwhile, but are not freed.
+ * The file behind @addr. With no lock held, the VMA and the file may be reused
+ * meanwhile, but are not freed.
  */
 static struct file *backing_file(unsigned long addr, pgoff_t *index)
 {
 	struct vm_area_struct *vma = vma_lookup(current->mm, addr);
 	const vm_flags_t wanted = VM_READ | VM_EXEC;
 
-	if (!vma || READ_ONCE(vma->anon_vma) ||
-	    /* Another thread may be changing the flags. */
-	    (data_race(vma->vm_flags) & (wanted | VM_SPECIAL | VM_HUGETLB)) != wanted)
+	/* Another thread may be changing the flags. */
+	if (!vma || (data_race(vma->vm_flags) & (wanted | VM_SPECIAL | VM_HUGETLB)) != wanted)
 		return NULL;
 
 	/* Or moving the VMA. */
@@ -52,8 +53,7 @@ static bool read_mapping(struct address_space *mapping, pgoff_t index,
 		return false;
 
 	page = pfn_to_page(pfn);
-	if (PageHighMem(page) || PageHWPoison(page) || !PageUptodate(page) ||
-	    copy_from_kernel_nofault(buf, lowmem_page_address(page) + offset, len))
+	if (!PageUptodate(page) || !unwind_copy_page(buf, page, offset, len))
 		return false;
 
 	/* Pairs with the store that takes the folio out of the mapping. */
@@ -61,18 +61,12 @@ static bool read_mapping(struct address_space *mapping, pgoff_t index,
 	return xa_load(&mapping->i_pages, index) == folio;
 }
 
-/* Read code, within one page, for which unwind_read_text() has failed. */
-bool unwind_read_unmapped(const struct unwind_reader *reader,
-			  unsigned long addr, void *buf, unsigned int len)
+/* Read, within one page, what the file that is mapped at @addr has there. */
+bool unwind_read_file(unsigned long addr, void *buf, unsigned int len)
 {
 	struct address_space *mapping;
 	struct file *file;
 	pgoff_t index;
-
-	if (!reader->user)
-		return false;
-	if (!unwind_copy_old_pages(buf, (void __user *)addr, len))
-		return true;
 
 	guard(rcu)();
 	file = backing_file(addr, &index);
@@ -85,4 +79,15 @@ bool unwind_read_unmapped(const struct unwind_reader *reader,
 	return mapping && backing_file(addr, &index) == file &&
 	       READ_ONCE(file->f_mapping) == mapping &&
 	       read_mapping(mapping, index, offset_in_page(addr), buf, len);
+}
+
+/* Read code, within one page, for which unwind_read_text() has failed. */
+bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
+			  void *buf, unsigned int len)
+{
+	if (!reader->user)
+		return false;
+	/* A page of the task's own that is swapped out may differ from the file's. */
+	return !unwind_copy_old_pages(buf, (void __user *)addr, len) ||
+	       (!unwind_is_private_copy(reader, addr) && unwind_read_file(addr, buf, len));
 }

@@ -226,9 +226,6 @@ static __always_inline enum step run(struct unwind_search *search,
 		}
 		if (!decode(search, pc))
 			return STEP_DEAD;
-		if (unlikely(insn->flow == UNWIND_FLOW_STOP) &&
-		    unwind_text_unprobe(&search->text, pc) && !decode(search, pc))
-			return STEP_DEAD;
 		if (unlikely(search->trace))
 			search->trace(search->context, pc, insn);
 

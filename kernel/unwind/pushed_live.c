@@ -5,11 +5,13 @@
 #include <linux/string.h>
 
 #include "pushed.h"
+#include "record.h"
 
 /* What it costs to ask about an address, in instructions followed. */
 #define LOOKUP_WORK	2
 /* A stub has at most a landing pad before its jump. */
 #define MAX_STUB_INSNS	2
+#define MAX_FUNCTION_BYTES	4096
 
 /* Whether a walk would take @ra for a return address. */
 bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
@@ -36,17 +38,44 @@ bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
 	return is_return;
 }
 
-static bool fetch_return_address(struct unwind_walk *walk,
+/* If so, a slot that cannot be read may be swapped out, and back for the next sample. */
+static bool is_on_stack(struct unwind_walk *walk, unsigned long slot)
+{
+	return slot % walk->isa->word_size == 0 &&
+	       unwind_share_mapping(&walk->reader, walk->frame.regs[walk->isa->sp], slot);
+}
+
+static bool fetch_return_address(struct unwind_search *search,
 				 const struct unwind_rule *rule,
 				 unsigned long *slot, unsigned long *ra)
 {
+	struct unwind_walk *walk = search->walk;
+	enum unwind_end end;
 	unsigned long cfa;
 
-	if (unwind_fetch(walk, rule->cfa, 0, slot, &cfa))
-		return false;
-	cfa = (cfa + rule->cfa_offset) & walk->isa->addr_mask;
-	return cfa >= walk->frame.regs[walk->isa->sp] &&
-	       !unwind_fetch(walk, rule->ra, cfa, slot, ra);
+	end = unwind_fetch(walk, rule->cfa, 0, slot, &cfa);
+	if (!end) {
+		cfa = (cfa + rule->cfa_offset) & walk->isa->addr_mask;
+		if (cfa < walk->frame.regs[walk->isa->sp])
+			return false;
+		end = unwind_fetch(walk, rule->ra, cfa, slot, ra);
+	}
+	if (end == UNWIND_END_NO_STACK &&
+	    (rule->cfa.from == walk->isa->sp || is_on_stack(walk, *slot)))
+		search->text.fleeting = true;
+	return !end;
+}
+
+/*
+ * A scan of the stack has come to @slot, which it cannot read. A stack may end anywhere
+ * in a larger mapping, so with a record to go on by, the search is not worth repeating.
+ */
+void unwind_pushed_scan_ended(struct unwind_search *search, unsigned long slot)
+{
+	struct unwind_record record;
+
+	if (is_on_stack(search->walk, slot) && !unwind_record_of_frame(search->walk, &record))
+		search->text.fleeting = true;
 }
 
 /* Where @rule has the return address of the live frame. */
@@ -55,7 +84,19 @@ bool unwind_pushed_slot(struct unwind_search *search,
 {
 	unsigned long ra;
 
-	return fetch_return_address(search->walk, rule, slot, &ra);
+	return fetch_return_address(search, rule, slot, &ra);
+}
+
+/*
+ * A runtime may push a return address and jump, and a call's page may be out of
+ * memory. Then the frame pointer can stand in for the call, if it agrees.
+ */
+static bool is_in_record(struct unwind_walk *walk, unsigned long slot)
+{
+	struct unwind_record record;
+
+	return slot == walk->frame.regs[walk->isa->fp[0]] + walk->isa->record_ra &&
+	       unwind_record_of_frame(walk, &record) && unwind_record_is_sound(walk, &record, 0);
 }
 
 /**
@@ -75,10 +116,31 @@ bool unwind_pushed_confirm(struct unwind_search *search,
 	search->pushed.callee = 0;
 	if (!search->walk)
 		return true;
-	if (!fetch_return_address(search->walk, rule, &slot, &ra) ||
-	    (aligned && (slot + isa->word_size) & (isa->stack_align - 1)))
+	if (fetch_return_address(search, rule, &slot, &ra)) {
+		if (aligned && (slot + isa->word_size) & (isa->stack_align - 1))
+			return false;
+		if (unwind_pushed_is_return(search, ra, &search->pushed.callee) ||
+		    is_in_record(search->walk, slot))
+			return true;
+	}
+	/* With @aligned, the rule is only one reading of an indirect jump. */
+	if (!aligned && search->pushed.refused.cfa.from == UNWIND_FROM_NOWHERE)
+		search->pushed.refused = *rule;
+	return false;
+}
+
+/*
+ * Whether a rule that the stack once refused holds now. This is asked in every sample,
+ * so a stale return address would pass in the end: the call must be to this function.
+ */
+bool unwind_pushed_holds_now(struct unwind_search *search, const struct unwind_rule *rule)
+{
+	unsigned long entry;
+
+	if (!unwind_pushed_confirm(search, rule, false))
 		return false;
-	return unwind_pushed_is_return(search, ra, &search->pushed.callee);
+	entry = unwind_pushed_past_stub(search, search->pushed.callee);
+	return entry && search->walk->frame.pc - entry < MAX_FUNCTION_BYTES;
 }
 
 /*

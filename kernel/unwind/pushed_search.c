@@ -302,8 +302,10 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 			continue;
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
-		if (!unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
+		if (!unwind_read_word(&walk->reader, slot, isa->word_size, &ra)) {
+			unwind_pushed_scan_ended(search, slot);
 			break;
+		}
 		if (!unwind_pushed_is_return(search, ra, &entry) || !entry)
 			continue;
 
@@ -359,8 +361,9 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 					struct unwind_rule *rule)
 {
 	/* Generated code must get to the frame pointer within one walk. */
-	unsigned int max_work = search->walk && !search->cache ?
+	unsigned int max_work = search->has_record || (search->walk && !search->cache) ?
 				GENERATED_WORK : METHOD_WORK;
+	int nr_methods = search->has_record ? BY_RETURN + 1 : NR_METHODS;
 	/* What an earlier attempt saw is lost; assume that it saw everything. */
 	u8 seen = SEEN_MISALIGNED | SEEN_INDIRECT;
 	struct unwind_text *text = &search->text;
@@ -371,7 +374,7 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 	if (interrupted && !unwind_text_has(text, pc, 1))
 		return UNWIND_END_NO_TEXT;
 
-	for (; search->method < (int)NR_METHODS; search->method++) {
+	for (; search->method < nr_methods; search->method++) {
 		bool missed = text->missed;
 
 		search->budget = min(budget, text->work + max_work);

@@ -12,6 +12,7 @@ enum {
 	STAT_WALKS = UNWIND_END_NONE,
 	STAT_FRAMES = UNWIND_NR_ENDS,
 	STAT_MISSES,
+	STAT_RECORDS,
 	NR_STATS
 };
 
@@ -26,6 +27,7 @@ static const char * const stat_names[NR_STATS] = {
 	[UNWIND_END_CHECK]	= "end_failed_check",
 	[STAT_FRAMES]		= "frames",
 	[STAT_MISSES]		= "cache_misses",
+	[STAT_RECORDS]		= "frame_records",
 };
 
 /* For the kernel, then for tasks. */
@@ -39,6 +41,7 @@ void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames)
 	stats[walk->end]++;
 	stats[STAT_FRAMES] += frames;
 	stats[STAT_MISSES] += walk->misses;
+	stats[STAT_RECORDS] += walk->record_steps;
 }
 
 static unsigned long stat_total(bool user, unsigned int stat)

@@ -16,25 +16,33 @@
 #define FAULT_WORK	8
 #define LOOKUP_WORK	2
 
-static void note_hole(struct unwind_text *text, unsigned long page)
+static bool is_hole(const struct unwind_text *text, unsigned long page)
 {
 	unsigned int i;
 
 	for (i = 0; i < text->nr_holes; i++)
 		if (text->holes[i] == page)
-			return;
-	if (i < UNWIND_MAX_HOLES)
-		text->holes[text->nr_holes++] = page;
+			return true;
+	return false;
 }
 
 static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr,
 				    void *buf, unsigned int len)
 {
-	if (text->unmapped != addr / MIN_PAGE_SIZE)
+	unsigned long page = addr / MIN_PAGE_SIZE;
+
+	if (text->unmapped != page)
 		text->work += FAULT_WORK;
-	text->unmapped = addr / MIN_PAGE_SIZE;
+	text->unmapped = page;
+	if (is_hole(text, page))
+		return false;
+
 	text->work += LOOKUP_WORK;
-	return unwind_read_unmapped(text->reader, addr, buf, len);
+	if (unwind_read_unmapped(text->reader, addr, buf, len))
+		return true;
+	if (text->nr_holes < UNWIND_MAX_HOLES)
+		text->holes[text->nr_holes++] = page;
+	return false;
 }
 
 static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
@@ -44,9 +52,10 @@ static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
 		text->work += REFILL_WORK;
 		if ((text->unmapped != addr / MIN_PAGE_SIZE &&
 		     unwind_read_text(text->reader, addr, buf, len)) ||
-		    fetch_unmapped(text, addr, buf, len))
+		    fetch_unmapped(text, addr, buf, len)) {
+			text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
 			return true;
-		note_hole(text, addr / MIN_PAGE_SIZE);
+		}
 	}
 	text->missed = true;
 	return false;
@@ -86,22 +95,6 @@ unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 	text->low = min(text->low, start);
 	text->high = max(text->high, start + len - 1);
 	return min_t(unsigned int, size, len - (addr - start));
-}
-
-/**
- * unwind_text_unprobe - put back the code that a probe's breakpoint replaced
- * @text: the code
- * @addr: an instruction that was just read, and turned out to be a trap
- *
- * Return: true if it was a probe; the window is mended until it next moves.
- */
-bool unwind_text_unprobe(struct unwind_text *text, unsigned long addr)
-{
-	unsigned long offset = addr - text->start;
-
-	return offset < text->len &&
-	       unwind_read_probed(text->reader, addr, text->window.bytes + offset,
-				  text->len - offset);
 }
 
 /* Pack the holes for a cache entry, as pages from @pc. One that is too far is lost. */

@@ -18,10 +18,18 @@ class Result:
     """One job.  Its status is None if it never ended."""
     lines: list[str] = field(default_factory=list)
     status: int | None = None
+    timed_out: bool = False     # and so was asked to stop
 
     @property
     def output(self) -> str:
         return '\n'.join(self.lines).strip('\n')
+
+    @property
+    def ending(self) -> str:
+        """The status, with the signal that it stands for in a shell."""
+        number = (self.status or 0) - 128
+        return f'status {self.status}' + (
+            f' (killed by signal {number})' if 0 < number < 127 else '')
 
     @property
     def complaint(self) -> str:
@@ -37,10 +45,14 @@ class Console:
     has_files: bool = False
     failure: str = ''           # why the guest did not finish
 
+    @property
+    def running(self) -> bool:
+        return bool(self.results) and self.results[-1].status is None
+
     def feed(self, line: str) -> bool:
         """Take one line; true if it shows that the guest has moved on."""
         self.lines.append(line)
-        running = self.results and self.results[-1].status is None
+        running = self.running
         ended = re.fullmatch(r'lab-init: status (\d+)', line)
         if running and ended:
             self.results[-1].status = int(ended[1])

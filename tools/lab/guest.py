@@ -21,12 +21,15 @@ from .settings import Settings
 from .target import Target
 
 TRAILER = b'lab-end'
+# Host seconds for a job to finish once asked, and for a transfer to move on.
+GRACE = 120
 
 
 @dataclass(frozen=True)
 class Job:
     argv: Sequence[str]
     cwd: str = '/root'
+    name: str = ''              # for messages, in place of its first word
 
 
 def shell(script: str) -> Job:
@@ -45,6 +48,8 @@ class Guest:
     cmdline: str = ''
     qemu_args: Sequence[str] = ()
     interactive: bool = False
+    # A job that runs out of time is stopped, and /out still comes back.
+    stoppable: bool = False
 
     @classmethod
     def configured(cls, settings: Settings, kernel: Kernel,
@@ -68,17 +73,26 @@ class Guest:
             check: bool = True) -> list[Result]:
         """Boot; fail on a hang, a warning or, with check, a failed job."""
         console = self.boot(jobs, out)
+        if trouble := self.trouble(console, jobs if check else []):
+            raise LabError(trouble)
+        return console.results
+
+    def trouble(self, console: Console, jobs: Sequence[Job]) -> str:
+        """What went wrong with the guest or with these jobs, if anything."""
         complaint = first_complaint(console.lines)
         if console.failure or complaint:
-            raise LabError(
-                f'{console.failure or "the kernel warned: " + complaint}; '
-                f'the console is in {self.log}'
-                + tail('\n'.join(console.lines), 40))
+            return (f'{console.failure or "the kernel warned: " + complaint}; '
+                    f'the console is in {self.log}'
+                    + tail('\n'.join(console.lines), 40))
         for job, result in zip(jobs, console.results):
-            if check and result.status:
-                raise LabError(f'{job.argv[0]} failed in the guest with '
-                               f'status {result.status}{tail(result.output)}')
-        return console.results
+            if result.timed_out:
+                how = f'was stopped after TIMEOUT={self.timeout} seconds'
+            elif result.status:
+                how = f'failed in the guest with {result.ending}'
+            else:
+                continue
+            return f'{job.name or job.argv[0]} {how}{tail(result.output)}'
+        return ''
 
     def boot(self, jobs: Sequence[Job], out: Path | None = None) -> Console:
         """Boot and leave the judging to the caller.  /out goes to out."""
@@ -98,7 +112,7 @@ class Guest:
             if self.kernel.target.arch == 'csky':
                 command = csky_boot.adapt(command, self.kernel.target)
             with qemu.start(command, self.log, self.interactive) as emulator:
-                console = self._watch(emulator)
+                console = self._watch(emulator, scratch / 'channel')
                 if console.has_files and out:
                     unpack(self._receive(scratch / 'channel'), out)
         return console
@@ -123,6 +137,7 @@ class Guest:
         cmdline = (f'console={target.console} loglevel=5 panic=-1 '
                    f'rootfstype=ramfs {target.cmdline} {self.cmdline} '
                    f'{"INTERACTIVE=1 " if self.interactive else ""}'
+                   f'{"STOPPABLE=1 " if self.stoppable else ""}'
                    f'-- {target.channel_node}')
         # Without ACPI, x86 learns of only one CPU in each socket.
         cpus = f'{self.cpus}' + (f',sockets={self.cpus}'
@@ -136,16 +151,25 @@ class Guest:
                 *target.channel, *(qemu.ICOUNT if self.icount else []),
                 *self.qemu_args]
 
-    def _watch(self, emulator: qemu.Emulator) -> Console:
+    def _watch(self, emulator: qemu.Emulator, channel: Path) -> Console:
         console = Console()
         deadline = time.monotonic() + self.timeout
+        received = requests = 0
         while not console.done and not console.failure:
             try:
                 line = emulator.read_line(deadline)
             except TimeoutError:
-                console.failure = (f'the guest hung, or needs more than '
-                                   f'TIMEOUT={self.timeout} seconds')
-                break
+                deadline = time.monotonic() + GRACE
+                if channel.exists() and channel.stat().st_size > received:
+                    received = channel.stat().st_size
+                elif self.stoppable and console.running and requests < 2:
+                    console.results[-1].timed_out = True
+                    emulator.press_enter()
+                    requests += 1
+                else:
+                    console.failure = (f'the guest hung, or needs more than '
+                                       f'TIMEOUT={self.timeout} seconds')
+                continue
             if line is None:
                 console.failure = 'QEMU ended before the guest was done'
             elif console.feed(line):

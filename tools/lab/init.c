@@ -8,6 +8,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,6 +56,28 @@ static void exec_job(FILE *job)
 	err(127, "%s", words[1]);
 }
 
+/*
+ * A line on the console asks the job to finish. perf waits for its workload before it
+ * completes its file, so all else is killed. A second line kills the job too.
+ */
+static void stop_on_request(pid_t job)
+{
+	char line[8];
+	glob_t found;
+
+	if (!fgets(line, sizeof(line), stdin) || glob("/proc/[0-9]*", 0, NULL, &found))
+		return;
+	kill(job, SIGINT);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		pid_t pid = atoi(found.gl_pathv[i] + sizeof("/proc"));
+
+		if (pid != job && pid != getpid())
+			kill(pid, SIGKILL);
+	}
+	if (fgets(line, sizeof(line), stdin))
+		kill(-1, SIGKILL);
+}
+
 /* Returns the job's status as a shell would give it. */
 static int run_job(FILE *job)
 {
@@ -65,6 +88,10 @@ static int run_job(FILE *job)
 		err(1, "fork");
 	if (!child)
 		exec_job(job);
+	if (getenv("STOPPABLE") && !fork()) {
+		stop_on_request(child);
+		_exit(0);
+	}
 	while (wait(&status) != child)
 		;
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Recording a workload in a guest, and reporting on it from the host."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import (busybox, cache, debian, kernel, perf_build, process, stacks,
                workload)
-from .errors import LabError, tail
 from .guest import Guest, Job, shell
 from .settings import Settings
 
@@ -30,8 +29,9 @@ def perf_guest(settings: Settings, packages: list[str]) -> Guest:
     else:
         root = busybox.root(target)
     perf = perf_build.guest_files(settings) if patched else {}
-    return Guest.configured(settings, kernel.build(settings), root,
-                            {**files, **perf})
+    guest = Guest.configured(settings, kernel.build(settings), root,
+                             {**files, **perf})
+    return replace(guest, stoppable=True)
 
 
 @dataclass(frozen=True)
@@ -62,17 +62,19 @@ class Recording:
 
 
 def record(settings: Settings, guest: Guest, command: str, into: Path) -> str:
-    """Run "perf record -g" on a shell command; return what it printed."""
+    """Run "perf record -g" on a shell command; return what went wrong.
+
+    Whatever the guest left in /out is in the directory either way.
+    """
     options = settings.split('RECORD', DEFAULT_RECORD)
-    result = guest.run(
-        [Job(['perf', 'record', '-g', '--no-bpf-event', '--no-buildid',
-              '-o', '/out/perf.data', *options, '--', 'sh', '-c', command]),
-         SAVE_KALLSYMS], into, check=False)[0]
-    if result.status:
-        raise LabError(f'the command, or perf record, failed with status '
-                       f'{result.status}{tail(result.output)}')
-    guest.copy_root(into / 'symfs')
-    return perf_build.without_noise(result.output)
+    jobs = [Job(['perf', 'record', '-g', '--no-bpf-event', '--no-buildid',
+                 '-o', '/out/perf.data', *options, '--', 'sh', '-c', command],
+                name='the command, or perf record,'), SAVE_KALLSYMS]
+    console = guest.boot(jobs, into)
+    trouble = guest.trouble(console, jobs)
+    if not trouble:
+        process.say(perf_build.without_noise(console.results[0].output))
+    return trouble
 
 
 def flame_graph(samples: list[stacks.Sample], title: str) -> str:

@@ -46,8 +46,13 @@ class Emulator:
                  echo: Callable[[bytes], object]) -> None:
         assert child.stdout
         self._pipe = child.stdout.fileno()
+        self._keyboard = child.stdin
         self._echo = echo
         self._pending = b''
+
+    def press_enter(self) -> None:
+        assert self._keyboard
+        os.write(self._keyboard.fileno(), b'\n')
 
     def read_line(self, deadline: float) -> str | None:
         """A console line, or None when QEMU is gone.  Raises TimeoutError."""
@@ -83,7 +88,7 @@ def start(command: list[str], log: Path, interactive: bool,
         # setpriv takes QEMU down even when this process is killed outright.
         child = stack.enter_context(subprocess.Popen(
             ['setpriv', '--pdeathsig', 'KILL', *command],
-            stdin=None if interactive else subprocess.DEVNULL,
+            stdin=None if interactive else subprocess.PIPE,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             env=process.environment()))
         stack.callback(child.kill)

@@ -2,8 +2,8 @@
 """The groups of checks that the test commands are made of."""
 
 from . import (apt, cfi, checkpatch, docs, host_tests, lint, linux, offline,
-               other_configs, perf_check, selftest, stepwise, stepwise_tools,
-               stress, target, upstream_tests)
+               other_configs, perf_check, run_check, selftest, stepwise,
+               stepwise_tools, stress, target, upstream_tests)
 from .settings import Settings
 from .tally import Tally
 
@@ -33,6 +33,8 @@ def selftests(tally: Tally, settings: Settings) -> None:
 def machine(tally: Tally, settings: Settings) -> None:
     """All that is checked for one target."""
     selftests(tally, settings)
+    if settings.target.name == target.DEFAULT:
+        tally.run('make run', lambda: run_check.cases(settings))
     if settings.target.check_cfi:
         tally.run(f'CFI on {settings.target.name}',
                   lambda: cfi.cases(settings))

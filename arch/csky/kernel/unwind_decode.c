@@ -201,6 +201,7 @@ const struct unwind_isa unwind_isa_csky = {
 	.tracked	= FRAME_REGS | BIT(CSKY_REG_SP) | BIT(CSKY_REG_T1),
 	.call_clobbers	= CALL_CLOBBERS,
 	.word_size	= 4,
+	.record_ra	= 4,	/* with -mbacktrace */
 	.stack_align	= 4,
 	.sp		= CSKY_REG_SP,
 	.ra		= CSKY_REG_LR,

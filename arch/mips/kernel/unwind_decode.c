@@ -9,6 +9,9 @@
 
 #define INSN_MCOUNT_PUSH	0x27bdfff8	/* addiu sp, sp, -8 */
 
+#define GS_PAIR			0x0020
+#define GS_FLOAT		0x8000
+
 /* What comes after the word that was decoded. */
 enum slot {
 	NO_SLOT,
@@ -75,6 +78,25 @@ static enum slot store(const struct unwind_isa *isa, struct unwind_insn *insn,
 	    BIT(RT(word)) & (SAVED_REGS | BIT(isa->fp[1])))
 		unwind_insn_add(insn, UNWIND_OP_STORE, RT(word), RS(word),
 				SIMM(word));
+	return NO_SLOT;
+}
+
+/* Loongson's gslq and gssq move two registers, and its compiler saves ra with them. */
+static enum slot move_pair(const struct unwind_isa *isa, struct unwind_insn *insn, u32 word)
+{
+	s32 offset = sign_extend32(word >> 6, 8) * 16;
+	int i;
+
+	for (i = 0; i < 2 && !(word & GS_FLOAT); i++) {
+		/* An ld or sd of rt, and then of rq. */
+		u32 single = RS(word) << 21 | (i ? word & 31 : RT(word)) << 16 |
+			     (u16)(offset + i * sizeof(u64));
+
+		if (OPCODE(word) == lwc2_op)
+			load(isa, insn, single, sizeof(u64));
+		else
+			store(isa, insn, single, sizeof(u64));
+	}
 	return NO_SLOT;
 }
 
@@ -320,6 +342,9 @@ static enum slot decode_variant(const struct unwind_isa *isa,
 		/* bbit0, bbit032, bbit1 and bbit132 */
 		if (has(isa, MIPS_UNWIND_OCTEON))
 			return branch(insn, pc, word, DELAY_SLOT);
+		if (has(isa, MIPS_UNWIND_LOONGSON) && word & GS_PAIR &&
+		    (OPCODE(word) == lwc2_op || OPCODE(word) == swc2_op))
+			return move_pair(isa, insn, word);
 		fallthrough;
 	default:
 		return stop(insn);

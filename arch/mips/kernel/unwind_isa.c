@@ -88,5 +88,6 @@ void mips_unwind_isa_init_for_stubs(struct mips_unwind_isa *mips_isa)
 	mips_unwind_isa_init(mips_isa, MIPS_UNWIND_O32, MIPS_UNWIND_MIPS16);
 	mips_isa->isa.fp[1] = MIPS_UNWIND_S2;
 	mips_isa->isa.skim = NULL;
+	mips_isa->isa.cached_apart = true;
 	mips_isa->isa.second_try = true;
 }

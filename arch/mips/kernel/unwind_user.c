@@ -182,6 +182,8 @@ static int __init mips_unwind_init(void)
 		features |= MIPS_UNWIND_R6;
 	if (IS_ENABLED(CONFIG_CPU_CAVIUM_OCTEON))
 		features |= MIPS_UNWIND_OCTEON;
+	if (IS_ENABLED(CONFIG_CPU_LOONGSON64))
+		features |= MIPS_UNWIND_LOONGSON;
 	if (cpu_has_mmips)
 		features |= MIPS_UNWIND_MICROMIPS;
 	else if (cpu_has_mips16)

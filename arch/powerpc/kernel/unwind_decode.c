@@ -22,12 +22,10 @@
  */
 #define BIG_FRAME	0x400000
 
-/* A probe is a trap, or in the kernel may have been optimised to a branch. */
+/* The reader takes out a probe's trap, but a kprobe may be optimised to a branch. */
 static bool could_be_probe(const struct unwind_text *text, u32 inst)
 {
-	return inst == PPC_RAW_TRAP() ||
-	       (get_op(inst) == OP_B && !(inst & BRANCH_LINKS) &&
-		!text->reader->user);
+	return get_op(inst) == OP_B && !(inst & BRANCH_LINKS) && !text->reader->user;
 }
 
 static noinline u32 under_probe(struct unwind_text *text, unsigned long addr,
@@ -334,8 +332,8 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 	return true;
 }
 
-static bool follows_call(const struct unwind_isa *isa, struct unwind_text *text,
-			 unsigned long ra, unsigned long *callee)
+bool unwind_ppc_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+			     unsigned long ra, unsigned long *callee)
 {
 	u32 inst = peek(text, ra - INSN_SIZE);
 
@@ -352,12 +350,12 @@ static bool follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 }
 
 static const struct unwind_rule back_chain_32 = BACK_CHAIN_RULE(LR_SAVE_32);
-static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
+const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 
 #define PPC_ISA(bytes, mask, rule) {					\
 	.decode		= decode,					\
 	.skim		= unwind_ppc_skim,				\
-	.follows_call	= follows_call,					\
+	.follows_call	= unwind_ppc_follows_call,			\
 	.find_prologue	= unwind_ppc_find_prologue,			\
 	.call_rule	= &(rule),					\
 	.breaks_call_rule = unwind_ppc_odd_call,			\
@@ -365,6 +363,7 @@ static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.tracked	= ~0U,						\
 	.call_clobbers	= VOLATILE_GPRS | BIT(LR),			\
 	.word_size	= (bytes),					\
+	.record_ra	= (bytes) == 8 ? LR_SAVE_64 : LR_SAVE_32,	\
 	.stack_align	= 16,						\
 	.sp		= SP,						\
 	.ra		= LR,						\
@@ -373,4 +372,4 @@ static const struct unwind_rule back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 }
 
 const struct unwind_isa unwind_isa_ppc32 = PPC_ISA(4, 0xffffffff, back_chain_32);
-const struct unwind_isa unwind_isa_ppc64 = PPC_ISA(8, ~0UL, back_chain_64);
+const struct unwind_isa unwind_isa_ppc64 = PPC_ISA(8, ~0UL, unwind_ppc_back_chain_64);

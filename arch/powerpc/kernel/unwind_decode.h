@@ -140,6 +140,11 @@ enum mcount_kind {
 	MCOUNT_LR_SAVED,
 };
 
+/* unwind_decode.c */
+extern const struct unwind_rule unwind_ppc_back_chain_64;
+bool unwind_ppc_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+			     unsigned long ra, unsigned long *callee);
+
 /* unwind_decode_writes.c */
 u32 unwind_ppc_writes(u32 inst);
 unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,

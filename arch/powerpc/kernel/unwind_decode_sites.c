@@ -35,16 +35,6 @@ unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 	}
 }
 
-static enum unwind_end go_to_caller(struct unwind_frame *frame,
-				    unsigned long pc, unsigned long sp)
-{
-	frame->pc = pc;
-	frame->interrupted = false;
-	frame->known = 0;
-	unwind_frame_set(frame, UNWIND_PPC_SP, sp);
-	return UNWIND_END_NONE;
-}
-
 /* Go to the caller whose sp is @cfa, by the LR save slot in its frame. */
 enum unwind_end unwind_ppc_return(struct unwind_walk *walk, unsigned long cfa)
 {
@@ -54,7 +44,8 @@ enum unwind_end unwind_ppc_return(struct unwind_walk *walk, unsigned long cfa)
 	if (!unwind_read_word(&walk->reader, cfa + lr_save_offset(isa),
 			      isa->word_size, &ra))
 		return UNWIND_END_NO_STACK;
-	return go_to_caller(&walk->frame, ra, cfa);
+	unwind_frame_return(walk, ra, 0, cfa);
+	return UNWIND_END_NONE;
 }
 
 enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
@@ -71,7 +62,8 @@ enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 		frame->known &= ~BIT(UNWIND_PPC_LR);
 		return UNWIND_END_NONE;
 	case UNWIND_PPC_AFTER_HELPER:
-		return go_to_caller(frame, frame->regs[0], sp);
+		unwind_frame_return(walk, frame->regs[0], 0, sp);
+		return UNWIND_END_NONE;
 	case UNWIND_PPC_AFTER_MCOUNT:
 		return unwind_ppc_return(walk, sp);
 	default:

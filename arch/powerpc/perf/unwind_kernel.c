@@ -138,10 +138,6 @@ static unsigned long snapshot_sp(const struct pt_regs *regs)
 	return regs->gpr[1];
 }
 
-/*
- * The chain starts at nip even where the sample's address is SIAR, which may be
- * in another function than the one that r1 and LR belong to.
- */
 static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
 	struct unwind_frame *frame = &walk->frame;
@@ -166,7 +162,11 @@ static const struct unwind_walk_ops kernel_ops = {
 };
 
 void perf_callchain_kernel_exact(struct perf_callchain_entry_ctx *entry,
-				 struct pt_regs *regs)
+				 struct pt_regs *regs, unsigned long ip)
 {
+	unsigned int first = entry->entry->nr;
+
 	unwind_code_perf_kernel(entry, regs, &kernel_ops);
+	if (ip != regs->nip)
+		start_chain_at_siar(entry, first, ip, regs->link);
 }

@@ -35,7 +35,7 @@ enum {
 
 static bool is_64bit(const struct unwind_walk *walk)
 {
-	return IS_ENABLED(CONFIG_PPC64) && walk->isa == &unwind_isa_ppc64;
+	return IS_ENABLED(CONFIG_PPC64) && walk->isa->word_size == sizeof(u64);
 }
 
 static bool insn_is(struct unwind_text *text, unsigned long pc, u32 expected)
@@ -64,6 +64,13 @@ static bool in_syscall_stub(struct unwind_text *text, unsigned long pc,
 static unsigned int trampoline_64(struct unwind_text *text, unsigned long pc,
 				  bool interrupted)
 {
+#ifdef CONFIG_PPC64
+	void __user *vdso = current->mm->context.vdso;
+
+	/* The back chain passes a signal frame too, so this must not need the code. */
+	if (vdso && pc == VDSO64_SYMBOL(vdso, sigtramp_rt64) + 4)
+		return SITE_RT_SIGRETURN_64;
+#endif
 	if (interrupted) {
 		if (in_syscall_stub(text, pc, true, __NR_rt_sigreturn))
 			return SITE_RT_SIGRETURN_64_POPPED;
@@ -214,6 +221,9 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 
 static const struct unwind_walk_ops user_ops = {
 	.begin		= begin,
+#ifdef CONFIG_PPC64
+	.adapt		= unwind_ppc_adapt_to_go,
+#endif
 	.classify	= classify,
 	.cross		= cross,
 	.reveal		= unwind_code_reveal_uretprobe,
@@ -249,11 +259,16 @@ static void stop_perf_from_deleting_entries(struct perf_callchain_entry_ctx *ent
 }
 
 void perf_callchain_user_exact(struct perf_callchain_entry_ctx *entry,
-			       struct pt_regs *regs)
+			       struct pt_regs *regs, unsigned long ip)
 {
+	unsigned int first;
+
 	stop_perf_from_deleting_entries(entry);
+	first = entry->entry->nr;
 	if (unlikely(has_foreign_byte_order(regs) || is_new_thread(regs)))
 		perf_callchain_store(entry, regs->nip);
 	else
 		unwind_code_perf_user(entry, regs, &user_ops);
+	if (ip != regs->nip)
+		start_chain_at_siar(entry, first, ip, regs->link);
 }

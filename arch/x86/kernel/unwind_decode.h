@@ -36,6 +36,8 @@ void x86_decode_indirect_jump(const struct unwind_isa *isa,
 			      struct unwind_insn *insn);
 bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 		      unsigned long ra, unsigned long *callee);
+bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
+			unsigned long ra);
 unsigned long x86_find_prologue(const struct unwind_isa *isa,
 				struct unwind_text *text, unsigned long pc,
 				unsigned long limit);

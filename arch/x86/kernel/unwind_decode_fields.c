@@ -8,6 +8,9 @@
 
 #include "unwind_decode_fields.h"
 
+/* It has push2 and pop2, and new forms of add and sub. */
+#define EVEX_MAP_APX	4
+
 static u8 opcode_map(struct insn *insn)
 {
 	if (insn_is_avx_or_xop(insn))
@@ -48,8 +51,8 @@ static bool address_is_modified(struct insn *insn)
  * @is_64bit: the processor's mode
  * @f: the result
  *
- * Return: false if it is invalid or cut short, or has the extended registers of
- * APX, which the decoder does not follow.
+ * Return: false if it is invalid or cut short, or is one of APX,
+ * which the decoder does not follow.
  */
 bool x86_split_any(const u8 *code, unsigned int size, bool is_64bit,
 		   struct x86_fields *f)
@@ -58,7 +61,7 @@ bool x86_split_any(const u8 *code, unsigned int size, bool is_64bit,
 	struct insn insn;
 
 	if (insn_decode(&insn, code, size, is_64bit ? INSN_MODE_64 : INSN_MODE_32) ||
-	    insn_is_rex2(&insn))
+	    insn_is_rex2(&insn) || (insn_is_evex(&insn) && insn_vex_m_bits(&insn) == EVEX_MAP_APX))
 		return false;
 
 	f->len = insn.length;

@@ -23,6 +23,10 @@
 #define OPCODE_RET		0xc3
 #define DIRECT_CALL_SIZE	5
 #define PLT_PUSH_SIZE		6
+#define OPCODE_MOV_TO_RM	0x89
+#define OPCODE_MOV_FROM_RM	0x8b
+#define REX_W			0x48
+#define MAX_SWITCH_BYTES	48
 
 /* Return: @size bytes of code, valid until the next read, or NULL. */
 const u8 *x86_peek(struct unwind_text *text, unsigned long addr,
@@ -179,5 +183,45 @@ bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 	for (; size >= 2; size--, code++)
 		if (is_indirect_call(code, size))
 			return true;
+	return false;
+}
+
+/* Whether the three bytes at @code begin a mov to sp. On i386, the first is not part of it. */
+static bool loads_sp(const struct unwind_isa *isa, const u8 *code)
+{
+	u8 rex = x86_is_64bit(isa) ? code[0] : REX_W;
+
+	if ((rex & 0xf8) != REX_W)
+		return false;
+	if (code[1] == OPCODE_MOV_FROM_RM)
+		return X86_MODRM_REG(code[2]) == SP && !X86_REX_R(rex);
+	return code[1] == OPCODE_MOV_TO_RM && X86_MODRM_MOD(code[2]) == 3 &&
+	       X86_MODRM_RM(code[2]) == SP && !X86_REX_B(rex);
+}
+
+static bool runs_straight_to(const struct unwind_isa *isa, struct unwind_text *text,
+			     unsigned long pc, unsigned long goal)
+{
+	struct unwind_insn insn;
+
+	for (; pc < goal; pc += insn.len)
+		if (!unwind_decode(isa, text, pc, &insn) ||
+		    (insn.flow != UNWIND_FLOW_NEXT && insn.flow != UNWIND_FLOW_CALL))
+			return false;
+	return pc == goal;
+}
+
+/* Go, and other runtimes with stacks of their own, do so with a mov and a call. */
+bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra)
+{
+	unsigned long at;
+	const u8 *code;
+
+	for (at = ra - MAX_SWITCH_BYTES; at != ra - 3; at++) {
+		code = x86_peek(text, at, 3);
+		if (code && loads_sp(isa, code) &&
+		    runs_straight_to(isa, text, at + !x86_is_64bit(isa), ra))
+			return true;
+	}
 	return false;
 }

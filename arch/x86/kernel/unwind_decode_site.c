@@ -3,7 +3,6 @@
  * The places in x86 user code where a frame has no caller in the usual sense.
  * User space brings its own signal restorers, so all are known by their code.
  */
-#include <linux/bits.h>
 #include <linux/types.h>
 #include <linux/unwind_walk.h>
 
@@ -134,23 +133,13 @@ static bool is_frameless(struct unwind_walk *walk)
 /* The rule for a frame whose code gives none; the walk checks where it leads. */
 bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
-	const struct unwind_frame *frame = &walk->frame;
-	unsigned long bp = frame->regs[UNWIND_X86_BP];
 	int word = walk->isa->word_size;
 
-	rule->ra = (struct unwind_loc) { UNWIND_FROM_CFA_SLOT, -word / UNWIND_SLOT_UNIT };
-	if (is_frameless(walk)) {
-		rule->cfa.from = UNWIND_X86_SP;
-		rule->cfa_offset = word;
-		rule->fp[0].from = UNWIND_X86_BP;
-		rule->fp[1].from = UNWIND_X86_BX;
-		return true;
-	}
-
-	rule->cfa.from = UNWIND_X86_BP;
-	rule->cfa_offset = 2 * word;
-	rule->fp[0] = (struct unwind_loc) { UNWIND_FROM_CFA_SLOT, 2 * rule->ra.slot };
-	rule->fp[1].from = UNWIND_FROM_NOWHERE;
-	return frame->known & BIT(UNWIND_X86_BP) && bp % word == 0 &&
-	       bp >= frame->regs[UNWIND_X86_SP];
+	*rule = (struct unwind_rule) {
+		.cfa_offset = word,
+		.cfa.from = UNWIND_X86_SP,
+		.ra = { UNWIND_FROM_CFA_SLOT, -word / UNWIND_SLOT_UNIT },
+		.fp = { { .from = UNWIND_X86_BP }, { .from = UNWIND_X86_BX } },
+	};
+	return is_frameless(walk);
 }

@@ -51,6 +51,44 @@ static void set_interrupted(struct unwind_walk *walk, unsigned long pc)
 	walk->frame.interrupted = true;
 }
 
+/*
+ * A handler returns to its restorer with bp as the signal found it. So where the
+ * restorer cannot be read, the sigcontext that is at @offset in the frame shows it.
+ */
+#define IS_SIGNAL_FRAME(walk, type, offset, user_cs)					\
+	is_signal_frame(walk, (offset) + offsetof(type, bp), (offset) + offsetof(type, cs), user_cs)
+
+static bool is_signal_frame(struct unwind_walk *walk, unsigned int bp_offset,
+			    unsigned int cs_offset, u16 user_cs)
+{
+	unsigned int size = walk->isa->word_size;
+	unsigned long frame = walk->frame.regs[UNWIND_X86_SP] - size, bp, cs;
+
+	return walk->frame.known & BIT(UNWIND_X86_BP) &&
+	       unwind_read_word(&walk->reader, frame + bp_offset, size, &bp) &&
+	       bp == walk->frame.regs[UNWIND_X86_BP] &&
+	       unwind_read_word(&walk->reader, frame + cs_offset, size, &cs) && (u16)cs == user_cs;
+}
+
+static unsigned int classify_by_stack(struct unwind_walk *walk)
+{
+#ifdef CONFIG_X86_64
+	if (walk->isa == &unwind_isa_x86_64)
+		return IS_SIGNAL_FRAME(walk, struct sigcontext_64,
+				       offsetof(struct rt_sigframe, uc.uc_mcontext), __USER_CS) ?
+		       UNWIND_X86_RT_SIGRETURN : UNWIND_SITE_CODE;
+#endif
+#if defined(CONFIG_X86_32) || defined(CONFIG_IA32_EMULATION)
+	if (IS_SIGNAL_FRAME(walk, struct sigcontext_32,
+			    offsetof(struct rt_sigframe_ia32, uc.uc_mcontext), __USER32_CS))
+		return UNWIND_X86_RT_SIGRETURN;
+	if (IS_SIGNAL_FRAME(walk, struct sigcontext_32, offsetof(struct sigframe_ia32, sc),
+			    __USER32_CS))
+		return UNWIND_X86_SIGRETURN;
+#endif
+	return UNWIND_SITE_CODE;
+}
+
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 			     unsigned long pc, bool interrupted)
 {
@@ -59,7 +97,17 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 	/* Its system call rewrites the stack, and drops the return instance. */
 	if (interrupted && unwind_code_is_uretprobe(round_down(pc, URETPROBE_BYTES)))
 		return UNWIND_SITE_OUTERMOST;
+	if (!interrupted && pc == walk->frame.pc && !unwind_text_has(text, pc, 1))
+		return classify_by_stack(walk);
 	return unwind_x86_classify(walk->isa, text, pc, interrupted);
+}
+
+/* A PMU that reports its own ip leaves sp as it was at the interrupt, some way on. */
+static void start_at(struct unwind_walk *walk, struct pt_regs *regs, unsigned long pc)
+{
+	set_interrupted(walk, pc);
+	walk->frame.detached = regs->flags & PERF_EFLAGS_EXACT;
+	unwind_code_leave_xol(&walk->frame);
 }
 
 #ifdef CONFIG_X86_64
@@ -99,8 +147,7 @@ static bool begin_64(struct unwind_walk *walk, struct pt_regs *regs)
 	walk->isa = &unwind_isa_x86_64;
 	COPY_LOW_REGS(walk->frame.regs, regs);
 	COPY_HIGH_REGS(walk->frame.regs, regs);
-	set_interrupted(walk, regs->ip);
-	unwind_code_leave_xol(&walk->frame);
+	start_at(walk, regs, regs->ip);
 	return true;
 }
 
@@ -143,8 +190,7 @@ static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
 	COPY_LOW_REGS(walk->frame.regs, regs);
 	for (reg = UNWIND_X86_AX; reg <= UNWIND_X86_DI; reg++)
 		walk->frame.regs[reg] &= U32_MAX;
-	set_interrupted(walk, (u32)regs->ip);
-	unwind_code_leave_xol(&walk->frame);
+	start_at(walk, regs, (u32)regs->ip);
 	return true;
 }
 
@@ -193,8 +239,7 @@ bool unwind_user_by_code(struct unwind_stacktrace *trace,
 
 	BUILD_BUG_ON(sizeof(*trace->entries) != sizeof(u64));
 
-	/* The caches exist only while a perf event has callchains. */
-	if (!rcu_access_pointer(unwind_code) || !user_mode(regs) || !ops)
+	if (!user_mode(regs) || !ops)
 		return false;
 	trace->nr = unwind_code_user((u64 *)trace->entries, max_entries, regs, ops);
 	return true;

@@ -2,24 +2,29 @@
 """Record CMD's page and slab allocations in a guest; show who made them."""
 
 import shlex
-import shutil
 
-from .. import cache, kmem, perf_build, process
+from .. import cache, kmem, perf_build, process, results
+from ..errors import LabError
 from ..settings import Settings
 
 
 def main(settings: Settings) -> None:
     # Apart, as the kallsyms of "make run" may be another kernel's.
     out = settings.out / 'kmem'
-    out.mkdir(parents=True, exist_ok=True)
+    results.prepare(out)
     guest = kmem.guest(settings, settings.words('PACKAGES'))
     jobs = kmem.jobs(settings.get('CMD', kmem.DEFAULT_COMMAND))
     with cache.scratch() as scratch:
-        for result in guest.run(jobs, scratch):
-            if result.output:
-                process.say(perf_build.without_noise(result.output))
-        for path in scratch.iterdir():
-            shutil.move(path, out / path.name)
+        console = guest.boot(jobs, scratch)
+        trouble = guest.trouble(console, jobs)
+        if (scratch / kmem.DATA).exists():
+            results.publish(scratch, out, failed=bool(trouble))
+            process.say(f'The recording is in {out}')
+    if trouble:
+        raise LabError(trouble)
+    for result in console.results:
+        if result.output:
+            process.say(perf_build.without_noise(result.output))
     print((out / kmem.TABLES).read_text())
     process.say(f'To read the recording here, with the perf that "make perf" '
                 f'builds:\n  cd {shlex.quote(str(out))} && '

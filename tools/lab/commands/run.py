@@ -1,52 +1,51 @@
 # SPDX-License-Identifier: GPL-2.0
 """Boot Debian, "perf record -g" a program (CMD), and show its call graph."""
 
-import shutil
 from pathlib import Path
 
-from .. import apt, cache, process, profile, stacks, workload
+from .. import apt, cache, process, profile, results, stacks, workload
 from ..errors import LabError
+from ..guest import Guest
 from ..settings import Settings
 
 REPORT_LINES = 40
-# Marks a symfs directory as ours to replace.
-STAMP = '.guest-root'
 
 
 def main(settings: Settings) -> None:
     work, out = workload.choose(settings), settings.out
-    if (out / 'symfs').exists() and not (out / 'symfs' / STAMP).exists():
-        raise LabError(f'{out}/symfs is in the way; choose another OUT')
-    out.mkdir(parents=True, exist_ok=True)
+    results.prepare(out)
     # Counted time lets a sample fall on any instruction, on any host.
     settings = settings.with_default(ICOUNT='1')
     guest = profile.perf_guest(settings, work.packages)
     apt.install(profile.HOST_PACKAGES)
     with cache.scratch() as scratch:
-        process.say(profile.record(settings, guest, work.command, scratch))
-        (scratch / 'symfs' / STAMP).touch()
-        recording = profile.Recording(scratch)
-        recording.save_command()
-        samples = recording.samples()
-        report = recording.report() if samples else ''
-        (scratch / 'report.txt').write_bytes(process.encode(report))
-        if samples:
-            (scratch / 'flamegraph.svg').write_bytes(process.encode(
-                profile.flame_graph(samples, str(guest.kernel))))
+        trouble = profile.record(settings, guest, work.command, scratch)
+        if trouble and all(path.name == 'kallsyms'
+                           for path in scratch.iterdir()):
+            raise LabError(trouble)
+        try:
+            print(_report(guest, scratch))
+        except LabError as error:
+            trouble = f'{trouble}\nThere is no report: {error}'.lstrip()
         names = sorted(path.name for path in scratch.iterdir())
-        _publish(scratch, out)
-    print(*[line for line in report.splitlines()
-            if line and not line.startswith('#')][:REPORT_LINES], sep='\n')
-    print(f'\n{stacks.summarize(samples)}\nIn {out}: {" ".join(names)}')
+        results.publish(scratch, out, failed=bool(trouble))
+    print(f'In {out}: {" ".join(names)}', flush=True)
+    if trouble:
+        raise LabError(trouble)
 
 
-def _publish(results: Path, out: Path) -> None:
-    """Only a run that succeeded replaces the last one's results."""
-    with cache.lock(cache.root() / 'results' / cache.digest(str(out))):
-        shutil.rmtree(out / 'symfs', ignore_errors=True)
-        (out / 'flamegraph.svg').unlink(missing_ok=True)
-        for path in results.iterdir():
-            if path.is_dir() and (out / path.name).is_dir():
-                shutil.copytree(path, out / path.name, dirs_exist_ok=True)
-            else:
-                shutil.move(path, out / path.name)
+def _report(guest: Guest, directory: Path) -> str:
+    """Write what is made from the recording; return the part to show."""
+    guest.copy_root(directory / 'symfs')
+    (directory / 'symfs' / results.STAMP).touch()
+    recording = profile.Recording(directory)
+    recording.save_command()
+    samples = recording.samples()
+    report = recording.report() if samples else ''
+    (directory / 'report.txt').write_bytes(process.encode(report))
+    if samples:
+        (directory / 'flamegraph.svg').write_bytes(process.encode(
+            profile.flame_graph(samples, str(guest.kernel))))
+    top = [line for line in report.splitlines()
+           if line and not line.startswith('#')][:REPORT_LINES]
+    return '\n'.join([*top, '', str(stacks.summarize(samples))])

@@ -16,7 +16,8 @@ def main(settings: Settings) -> None:
     bash = ['bash'] if settings.target.debian else []
     guest = dataclasses.replace(
         profile.perf_guest(settings, [*bash, *settings.words('PACKAGES')]),
-        interactive=True, timeout=settings.number('TIMEOUT', A_DAY))
+        interactive=True, stoppable=False,
+        timeout=settings.number('TIMEOUT', A_DAY))
     process.say(f'Type "exit" to leave, or Ctrl-A x to stop at once. Files '
                 f'in /out are copied to {settings.out} on exit.')
     console = guest.boot([Job(['bash', '-i'])], settings.out)

@@ -7,7 +7,8 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from lab import apt, cache, guest, initramfs, kconfig, linux, process, target
+from lab import (apt, cache, guest, initramfs, kconfig, linux, process,
+                 results, target)
 from lab.errors import LabError
 from lab.settings import Settings
 
@@ -56,6 +57,20 @@ class Files(unittest.TestCase):
         self.assertEqual(contents(self.top), {'a b': b'x\0y', 'd/e': b''})
         with self.assertRaisesRegex(LabError, 'damaged'):
             guest.unpack(b'0 /out/../up\0lab-end', self.top / 'd')
+
+    def test_failed_runs_keep_the_last_good_recording(self) -> None:
+        def publish(files: dict[str, str], failed: bool) -> None:
+            write_files(self.top / 'new', files)
+            results.publish(self.top / 'new', self.top / 'out', failed=failed)
+
+        self.enterContext(mock.patch.object(process, 'say'))
+        publish({'perf.data': 'good', 'report.txt': 'good'}, False)
+        publish({'perf.data': 'first'}, True)
+        publish({'perf.data': 'second'}, True)
+        self.assertEqual(contents(self.top / 'out'), {
+            'perf.data': b'second', '.failed': b'',
+            'last-success/perf.data': b'good',
+            'last-success/report.txt': b'good'})
 
     def test_root_that_is_too_big(self) -> None:
         with (self.top / 'initrd').open('wb') as file:

@@ -34,7 +34,7 @@ INCLUDES += $(if $(PUSHED),-DCONFIG_UNWIND_CODE_PUSHED)
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
 	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c \
-	     chain.c plain.c) \
+	     chain.c plain.c record.c link.c) \
 	   $(patsubst $(TOP)/%,%,$(PUSHED)) \
 	   tools/testing/unwind/reader.c
 DECODERS :=
@@ -51,6 +51,8 @@ all: $(PROGRAMS)
 $(O)/%.o: $(TOP)/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
+
+$(O)/tools/testing/unwind/old_pages_test.o: ARCH_FLAGS := -I$(HERE)/mock
 
 $(O)/hweight.o: $(KSRC)/tools/lib/hweight.c
 	@mkdir -p $(@D)

@@ -283,3 +283,18 @@ TEST(short_cut_decodes_transfers_as_the_decoder_does)
 			EXPECT_EQ(quick.nr_ops, slow.nr_ops);
 	}
 }
+
+#define GS_PAIR(op, rq, rt, offset) \
+	((u32)(op) << 26 | SP << 21 | (rt) << 16 | (offset) / 16 << 6 | 0x20 | (rq))
+
+TEST(loongson_saves_and_restores_registers_in_pairs)
+{
+	CODE(ADDIU(SP, SP, -48), GS_PAIR(0x3a, RA, FP, 32), CALL,
+	     GS_PAIR(0x32, RA, FP, 32), JR(RA), ADDIU(SP, SP, 48));
+
+	for (int i = 2; i <= 5; i += 3) {
+		EXPECT_EQ(FRAME_ON(MIPS_UNWIND_N64, MIPS_UNWIND_LOONGSON, i), 48);
+		EXPECT_EQ(slot(rule.ra), i == 2 ? IN_REGISTER : -8);
+		EXPECT_EQ(slot(rule.fp[0]), i == 2 ? IN_REGISTER : -16);
+	}
+}

@@ -4,4 +4,4 @@ DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/powerpc/kernel/unwind_d
 POWERPC_FLAGS := -idirafter $(TOP)/arch/powerpc/include \
 		 -idirafter $(KSRC)/arch/powerpc/include
 
-$(O)/arch/powerpc/%.o $(O)/tools/testing/unwind/powerpc_test.o: ARCH_FLAGS := $(POWERPC_FLAGS)
+$(O)/arch/powerpc/%.o $(O)/tools/testing/unwind/powerpc%.o: ARCH_FLAGS := $(POWERPC_FLAGS)

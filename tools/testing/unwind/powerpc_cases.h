@@ -66,7 +66,7 @@ FUNCTION(spinning_leaf_after_noreturn_call, ppc32,
 	 { MFLR(0),		SKIP },
 	 { STW(0, 1, 20),	SKIP },
 	 { BCTRL,		SKIP },
-	 { B(0),		0, IN_LR | CUT })
+	 { B(0),		0, IN_LR })
 
 FUNCTION(large_frame, ppc64,
 	 { MFLR(0),		0, IN_LR },
@@ -135,8 +135,9 @@ FUNCTION(switch_with_range_check, ppc32,
 	 { BCTRL,		32, IN_SLOT })
 
 FUNCTION(unexplained_bctr, ppc64,
-	 { MTCTR(9),		32, IN_SLOT | CUT },
-	 { BCTR,		32, IN_SLOT | CUT })
+	 { BCTRL,		SKIP },
+	 { MTCTR(9),		32, IN_SLOT, .stale_lr = 1 },
+	 { BCTR,		32, IN_SLOT, .stale_lr = 1 })
 
 FUNCTION(save_and_restore_helpers, ppc64,
 	 { MFLR(0),		0, IN_LR },
@@ -232,7 +233,7 @@ FUNCTION(call_on_another_stack, ppc64,
 FUNCTION(clone_parent, ppc64,
 	 { PPC_RAW_SC(),	0, IN_LR },
 	 { BNE(5),		0, IN_LR },
-	 { BCTRL,		0, IN_LR | CUT },
+	 { BCTRL,		0, IN_LR },
 	 { LD(2, 1, 24),	SKIP },
 	 { LI(0, 1),		SKIP },
 	 { PPC_RAW_SC(),	SKIP },

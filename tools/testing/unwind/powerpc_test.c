@@ -29,8 +29,6 @@
 /* The slot of the frame that the vDSO pushes for its caller. */
 #define IN_SPARE_SLOT	0x20000
 #define R12_IS_CFA	0x40000
-/* The code does not tell, so the chain must end. */
-#define CUT		0x80000
 /* Data, or code that is only there to be looked at. */
 #define SKIP		0, 0
 
@@ -133,10 +131,8 @@ static void check_line(const struct unwind_isa *isa, const struct line *lines,
 
 	if (line->returns_to)
 		want[nr++] = HARNESS_TEXT + 4 * line->returns_to;
-	if (!(line->state & CUT)) {
-		want[nr++] = CALLER;
-		want[nr++] = ROOT;
-	}
+	want[nr++] = CALLER;
+	want[nr++] = ROOT;
 
 	build_frames(isa, line);
 	/* Cold, then from the cache. */

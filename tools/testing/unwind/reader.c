@@ -20,12 +20,18 @@ static const struct unwind_region *find(const struct unwind_reader *reader,
 	return NULL;
 }
 
+static bool is_paged_out(const struct unwind_region *region, unsigned long addr)
+{
+	return region->resident && addr >= region->start + region->resident;
+}
+
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len)
 {
 	const struct unwind_region *region = find(reader, addr);
 
-	if (!region || len > region->size - (addr - region->start))
+	if (!region || len > region->size - (addr - region->start) ||
+	    is_paged_out(region, addr + len - 1))
 		return false;
 	memcpy(buf, region->data + (addr - region->start), len);
 	return true;
@@ -46,7 +52,7 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 		unsigned long to = addr + len - 1 < last ? addr + len - 1 : last;
 
 		if (!region->size || addr < (region->start & HOST_PAGE_MASK) ||
-		    (addr & HOST_PAGE_MASK) > last)
+		    (addr & HOST_PAGE_MASK) > last || is_paged_out(region, addr))
 			continue;
 		mapped = true;
 		if (from <= to)
@@ -79,4 +85,10 @@ enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
 	const struct unwind_region *region = find(reader, addr);
 
 	return region ? region->kind : UNWIND_TEXT_NONE;
+}
+
+bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stack,
+			  unsigned long addr)
+{
+	return find(reader, stack) && find(reader, stack) == find(reader, addr);
 }

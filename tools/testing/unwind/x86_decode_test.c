@@ -20,7 +20,7 @@ struct code {
 
 static u8 memory[256];
 static const struct unwind_region region = { HARNESS_TEXT, sizeof(memory), memory };
-static const struct unwind_reader reader = { &region, 1 };
+static struct unwind_reader reader = { &region, 1 };
 static struct unwind_text text;
 
 static void load(struct code code)

@@ -26,6 +26,13 @@ static inline void csky_frame_from_regs(struct unwind_frame *frame,
 			 regs->regs[CSKY_REG_T1 - CSKY_REG_L0]);
 }
 
+#define ARCH_UNWIND_INSN_ALIGN	2
+
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+{
+	return *(const u16 *)code == USR_BKPT ? sizeof(u16) : 0;
+}
+
 /* The start of the entry code, which ends at __switch_to(). */
 asmlinkage void csky_pagefault(void);
 

@@ -10,6 +10,8 @@
 #include <linux/smp.h>
 #include <linux/unwind_walk.h>
 
+#include <asm/cpu-features.h>
+#include <asm/inst.h>
 #include <asm/irq.h>
 #include <asm/ptrace.h>
 #include <asm/unwind_isa.h>
@@ -52,6 +54,31 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
 	unsigned long low = (unsigned long)irq_stack[smp_processor_id()];
 
 	return addr - low < IRQ_STACK_SIZE ? low : 0;
+}
+
+#define ARCH_UNWIND_INSN_ALIGN	4
+
+/*
+ * A word that holds a "break" of any instruction set. Taking part of some other
+ * instruction for one does no harm, as that is replaced with itself.
+ */
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+{
+	const u16 *half = (const u16 *)code;
+	int i;
+
+	if ((*(const u32 *)code & 0xfc00003f) == break_op)
+		return sizeof(u32);
+	for (i = 0; i < 2; i++) {
+		if (cpu_has_mips16 && (half[i] & 0xf81f) == 0xe805)
+			return sizeof(u32);
+		/* The long form may straddle two words. */
+		if (cpu_has_mmips && ((half[i] & 0xfff0) == 0x4680 || half[i] == 0x0007))
+			return sizeof(u32);
+		if (cpu_has_mmips && i && room > sizeof(u32) && half[2] == 0x0007)
+			return sizeof(u32) + sizeof(u16);
+	}
+	return 0;
 }
 
 #define arch_unwind_user_begin	arch_unwind_user_begin

@@ -33,6 +33,7 @@ enum mips_unwind_abi {
 #define MIPS_UNWIND_OCTEON	0x02
 #define MIPS_UNWIND_MIPS16	0x04
 #define MIPS_UNWIND_MICROMIPS	0x08
+#define MIPS_UNWIND_LOONGSON	0x10
 
 struct unwind_walk;
 

@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 #include <linux/unwind_code.h>
 #include <asm/mmu.h>
+#include <asm/ppc-opcode.h>
 #include <asm/processor.h>
 #include <asm/reg.h>
 
@@ -31,5 +32,13 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
 }
 
 #define arch_unwind_cpu_stack arch_unwind_cpu_stack
+
+#define ARCH_UNWIND_INSN_ALIGN	4
+
+/* Any tw: probes use "trap", and gdb "twge r2,r2". */
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+{
+	return (*(const u32 *)code & 0xfc0007fe) == PPC_RAW_TW(0, 0, 0) ? sizeof(u32) : 0;
+}
 
 #endif /* _ASM_POWERPC_UNWIND_CODE_H */

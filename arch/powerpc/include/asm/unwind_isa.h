@@ -33,6 +33,9 @@ enum unwind_ppc_site {
 /* 32-bit System V, and 64-bit ELFv1 and ELFv2. */
 extern const struct unwind_isa unwind_isa_ppc32;
 extern const struct unwind_isa unwind_isa_ppc64;
+extern const struct unwind_isa unwind_isa_ppc64_go;
+
+void unwind_ppc_adapt_to_go(struct unwind_walk *walk);
 
 /* The classify() and cross() of a walk, for all but signals and interrupts. */
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,

@@ -10,6 +10,13 @@
 struct perf_callchain_entry_ctx;
 struct pt_regs;
 
+#define ARCH_UNWIND_INSN_ALIGN	1
+
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+{
+	return *code == 0xcc;	/* int3 */
+}
+
 #ifdef CONFIG_UNWIND_CODE
 bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
 			  struct pt_regs *regs);

@@ -20,7 +20,8 @@ static const struct unwind_isa *mips_with(unsigned int variant, unsigned int fea
 
 static const struct unwind_isa *mips(unsigned int variant)
 {
-	return mips_with(variant, variant >> 4 & (MIPS_UNWIND_R6 | MIPS_UNWIND_OCTEON));
+	return mips_with(variant, (variant >> 4 & (MIPS_UNWIND_R6 | MIPS_UNWIND_OCTEON)) |
+				  (variant & 0x80 ? MIPS_UNWIND_LOONGSON : 0));
 }
 
 static const struct unwind_isa *mips16(unsigned int variant)
@@ -35,6 +36,8 @@ static const struct unwind_isa *micromips(unsigned int variant)
 
 static const struct unwind_isa *powerpc(unsigned int variant)
 {
+	if ((variant & 7) == 6)
+		return &unwind_isa_ppc64_go;
 	return variant & 1 ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
 }
 
@@ -98,7 +101,8 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"20002138100001e8a603087c2000804e 24000180a603087c200021382000804e "
 			"1100004800000060 f1ffff4b 2104804e 0c008241 f4ff8240 2000824d 08000048 "
 			"2000804e a603897d2004804e 780b3f7c 000021e8 6a01217c 05009f42a602c87f "
-			"f0ffc1fbf8ffe1fb100001f82000804e 100081bf a602087c21000048 0800e07f",
+			"f0ffc1fbf8ffe1fb100001f82000804e 100081bf a602087c21000048 0800e07f "
+			"a602e87fe1ffe1fb 0000e1eba603e87f200021382000804e",
 	},
 	{
 		.name = "x86",

@@ -81,6 +81,12 @@ static void take_chain(const struct machine *machine, struct chain *chain)
 	require(chain->nr <= max && chain->ips[max] == POISON, "a chain fits its buffer");
 	require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS,
 		"a walk says why it ended");
+
+	/* From here on, records stood in for work that a later walk may get done. */
+	if (walk.hurried_from) {
+		chain->nr = walk.hurried_from;
+		chain->end = UNWIND_END_BUDGET;
+	}
 }
 
 static bool is_prefix(const struct chain *part, const struct chain *whole)

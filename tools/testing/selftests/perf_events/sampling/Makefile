@@ -47,6 +47,10 @@ PROGRAMS := $(if $(VARIANTS),$(basename $(wildcard *.c)))
 ifeq ($(call defined,__powerpc__),)
 PROGRAMS := $(filter-out powerpc,$(PROGRAMS))
 endif
+# MIPS has no frame records, and no stock walker for user stacks.
+ifneq ($(call defined,__mips__),)
+PROGRAMS := $(filter-out stock_frames,$(PROGRAMS))
+endif
 CALLCHAIN := $(if $(wildcard callchain/*.c),$(VARIANTS))
 LIBRARIES := libcallchain.so libplugin_16.so libplugin_64.so
 
@@ -94,6 +98,7 @@ $(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
 	$(call link,-static)
 
 $(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*.c)))
+$(OUTPUT)/stock_frames: $(call objects,common,records/links callchain/stubs callchain/truth)
 $(OUTPUT)/stress: $(call objects,common,$(basename $(wildcard stressors/*.c)) \
 					callchain/stubs callchain/truth)
 

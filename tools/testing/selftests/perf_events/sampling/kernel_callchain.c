@@ -9,6 +9,7 @@ int main(int argc, char **argv)
 	add_snapshot_tests();
 	add_chain_tests();
 	add_module_tests();
+	add_pmu_tests();
 	add_bpf_tests();
 	kallsyms_read();
 	return run_tests(argc, argv);

@@ -13,6 +13,7 @@ int main(int argc, char **argv)
 	add_isolation_tests();
 	add_atomic_tests();
 	add_residue_tests();
+	add_device_tests();
 	add_no_memory_tests();
 	return run_tests(argc, argv);
 }

@@ -14,6 +14,8 @@ struct unwind_region {
 	unsigned long size;
 	const void *data;
 	enum unwind_text_kind kind;
+	/* Its bytes from this offset on, if not 0, are mapped but not in memory. */
+	unsigned long resident;
 };
 
 struct unwind_reader {
@@ -53,6 +55,12 @@ static inline bool unwind_read_unmapped(const struct unwind_reader *reader,
 	return false;
 }
 
+static inline bool unwind_undo_breakpoints(struct unwind_reader *reader, unsigned long addr,
+					   u8 *code, unsigned int len)
+{
+	return true;
+}
+
 static inline bool unwind_read_probed(const struct unwind_reader *reader,
 				      unsigned long addr, void *buf,
 				      unsigned int room)
@@ -71,7 +79,12 @@ bool unwind_read_word(struct unwind_reader *reader, unsigned long addr,
 		      unsigned int size, unsigned long *value);
 enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
 				       unsigned long addr);
+bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stack,
+			  unsigned long addr);
 
+#define unwind_share_code(reader, a, b) \
+	(unwind_text_kind(reader, a) && unwind_share_mapping(reader, a, b))
+#define unwind_use_stack(reader, addr)	true
 #define unwind_user_open(reader)	true
 #define unwind_user_close()		do { } while (0)
 #define unwind_read_opened(reader, user, addr, size, value) \

@@ -211,7 +211,7 @@ static void prepare(const struct run *run)
 	stay_on_this_cpu();
 	window.source = source->source;
 	window.pid = getpid();
-	window.path.max_entries = read_number("/proc/sys/kernel/perf_event_max_stack");
+	window.path.max_entries = read_number(MAX_STACK);
 	wanted_samples = option_samples ?: source->samples;
 	if (source->source == AT_OWN_EVENT)
 		return;

@@ -3,6 +3,8 @@
  * Cases for uprobes, which hide an instruction and run it elsewhere, and for
  * uretprobes, which hide a return address.
  */
+#include <sys/mman.h>
+
 #include "lib/maps.h"
 #include "window.h"
 
@@ -20,11 +22,11 @@ static struct perf_event_attr uprobe_at(unsigned long address, bool on_return)
 #define uprobe(fn)	uprobe_at((unsigned long)fn##_start, false)
 #define uretprobe(fn)	uprobe_at((unsigned long)fn##_start, true)
 
-static void plant(struct perf_event_attr attr)
+static int plant(struct perf_event_attr attr)
 {
 	window.runs_out_of_line = true;
 	attr.sample_period = 0;
-	event_open_or_skip(&attr, 0, -1);
+	return event_open_or_skip(&attr, 0, -1);
 }
 
 /* Through a pointer, so that the call enters at the function's very start. */
@@ -99,8 +101,63 @@ CASE(uprobe_after_call, IN_USER | AT_TRACEPOINT)
 	call_at_start(probed_outer, false);
 	plant(uprobe_at(unprobed_info.return_address, false));
 	CALLED_BY(probed_outer, uprobe_after_call);
-	window.path.may_be_cut = true;
 	call_at_start(probed_outer, true);
+}
+
+static int probe_fd;
+
+static void toggle_uprobe(unsigned long call, bool on)
+{
+	if (on)
+		probe_fd = plant(uprobe_at(call, false));
+	else
+		close(probe_fd);
+}
+
+/* As a debugger does, it writes to a private copy of the page. */
+static void toggle_breakpoint(unsigned long call, bool on)
+{
+	static const breakpoint_t breakpoint = BREAKPOINT;
+	static breakpoint_t original;
+	void *page = (void *)(call & -(unsigned long)getpagesize());
+
+	must(!mprotect(page, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC));
+	if (on)
+		memcpy(&original, (void *)call, sizeof(original));
+	memcpy((void *)call, on ? &breakpoint : &original, sizeof(original));
+	must(!mprotect(page, getpagesize(), PROT_READ | PROT_EXEC));
+}
+
+SAMPLED(under_probed_call) static void under_probed_call(void (*toggle)(unsigned long, bool))
+{
+	unsigned long call = (RETURN_ADDRESS() & ~ISA_MODE_BITS) - CALL_SIZE;
+
+	RECORD(under_probed_call);
+	CALLED_BY(work, under_probed_call);
+	for (int on = 1; on >= 0; on--) {
+		toggle(call, on);
+		/* New code makes the kernel forget what it knew from before the probe. */
+		if (on)
+			must(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+			     MAP_FAILED);
+		WHILE_SAMPLING(under_probed_call)
+			work();
+		if (on)
+			window_check();
+	}
+}
+
+/* A call that is under way is hidden from the check on its return address. */
+CASE(uprobe_on_call, AT_TRACEPOINT)
+{
+	RECORD(uprobe_on_call);
+	CALL(under_probed_call(toggle_uprobe));
+}
+
+CASE(breakpoint_on_call, AT_TRACEPOINT)
+{
+	RECORD(breakpoint_on_call);
+	CALL(under_probed_call(toggle_breakpoint));
 }
 
 CASE(uretprobe_hit, AT_OWN_EVENT)

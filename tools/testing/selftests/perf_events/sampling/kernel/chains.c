@@ -5,12 +5,15 @@
  * returned to. Chains from other sources and under tracers must agree with it.
  */
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "trace.h"
 
 #define INSTANCE	"instances/perf_callchain"
 #define MIN_PROBES	2
+/* A stock chain may begin with the link register, and a slot that is not yet written. */
+#define STOCK_STALE_ENTRIES	3
 
 static struct trace kill_trace(void)
 {
@@ -211,12 +214,85 @@ static void across_exception(const void *unused)
 	expect_same_tail(&trace, index, &fault, 0);
 }
 
+static void take_stock_trace(const void *shared)
+{
+	struct perf_event_attr attr = tracepoint_event("signal/signal_generate");
+	struct trace *trace = (struct trace *)shared;
+	struct sampler sampler;
+	struct sample sample;
+
+	trace_start(&sampler, attr);
+	send_ignored_signal();
+	must(sampler_next(&sampler, &sample));
+	for (unsigned int i = 0; i < sample.kernel.nr; i++)
+		if (kallsyms_find(sample.kernel.ip[i]))
+			trace->ip[trace->nr++] = sample.kernel.ip[i];
+}
+
+static void keeps_stock_frames(const void *unused)
+{
+	struct trace *stock = mmap(NULL, sizeof(*stock), PROT_READ | PROT_WRITE,
+				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct trace trace;
+	int at = 0;
+
+	must(stock != MAP_FAILED);
+	with_sysctl(UNWIND_CODE, "0", take_stock_trace, stock);
+	trace = kill_trace();
+	if (stock->nr <= STOCK_STALE_ENTRIES)
+		skip("the stock walker has no frames to go by");
+
+	for (int i = STOCK_STALE_ENTRIES; i < stock->nr; i++) {
+		while (at < trace.nr && trace.ip[at] != stock->ip[i])
+			at++;
+		if (at++ == trace.nr) {
+			note("the stock walker has %s too", trace_name(stock, i));
+			trace_fail(&trace, "a frame is lost");
+		}
+	}
+}
+
+static void from_idle(const void *unused)
+{
+	struct perf_event_attr attr = clock_event();
+	unsigned int idle = 0, whole = 0;
+	struct trace trace, cut = {};
+	struct sampler sampler;
+	struct sample sample;
+
+	attr.sample_period *= 10;
+	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN;
+	attr.sample_max_stack = TRACE_DEPTH;
+	sampler_open(&sampler, &attr, -1, stay_on_this_cpu());
+	sampler_start(&sampler);
+	usleep(100000);
+	sampler_stop(&sampler);
+
+	while (sampler_next(&sampler, &sample)) {
+		if (sample.pid)
+			continue;
+		trace.nr = sample.kernel.nr;
+		memcpy(trace.ip, sample.kernel.ip, trace.nr * sizeof(*trace.ip));
+		idle++;
+		if (trace_find(&trace, "*cpu_startup_entry") >= 0)
+			whole++;
+		else
+			cut = trace;
+	}
+	if (!idle)
+		skip("the CPU was never idle");
+	if (whole < idle * 9 / 10)
+		trace_fail(&cut, "idle chains do not reach the idle loop");
+}
+
 void add_chain_tests(void)
 {
 	add_test(real_returns, NULL, "chain.real_returns");
 	add_test(from_clock, NULL, "chain.from_clock");
 	add_test(from_probes, NULL, "chain.from_kprobe");
 	add_test(from_probes, "", "chain.from_kretprobe");
+	add_test(from_idle, NULL, "chain.from_idle");
+	add_test(keeps_stock_frames, NULL, "chain.keeps_stock_frames");
 	add_test(across_exception, NULL, "chain.across_exception");
 	add_test(under_kretprobes, NULL, "chain.under_kretprobes");
 	add_test(under_graph_tracer, NULL, "chain.under_graph_tracer");

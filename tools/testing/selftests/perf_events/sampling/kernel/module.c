@@ -29,10 +29,20 @@ static void load_module(const char *name)
 	if (fd < 0 || syscall(__NR_finit_module, fd, "", 0))
 		skip("%s: %s", file + 1, strerror(errno));
 	close(fd);
-	snprintf(parameter, sizeof(parameter), "/sys/module/%s/parameters/path", name);
 }
 
-static void check_path(void)
+void with_module(const char *name, void (*run)(const void *unused))
+{
+	int result;
+
+	load_module(name);
+	result = run_apart(run, NULL);
+	must(!syscall(__NR_delete_module, name, 0));
+	if (result != KSFT_PASS)
+		_exit(result);
+}
+
+static void check_path(const void *unused)
 {
 	unsigned long long returns[PATH_DEPTH];
 	struct trace trace;
@@ -55,22 +65,12 @@ static void check_path(void)
 		note("entry %d should be %#llx", index, returns[i]);
 		trace_fail(&trace, "the chain is not the module's path");
 	}
-	pass();
 }
 
 static void check_module(const char *name)
 {
-	int result;
-	pid_t pid;
-
-	load_module(name);
-	pid = fork_with_deadline();
-	if (!pid)
-		check_path();
-	result = wait_for_result(pid);
-	must(!syscall(__NR_delete_module, name, 0));
-	if (result != KSFT_PASS)
-		_exit(result);
+	snprintf(parameter, sizeof(parameter), "/sys/module/%s/parameters/path", name);
+	with_module(name, check_path);
 }
 
 static void through_modules(const void *unused)

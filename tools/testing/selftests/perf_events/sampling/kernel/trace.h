@@ -50,9 +50,13 @@ void send_ignored_signal(void);
 /* Makes copy_to_user() fault a page in. */
 void fault_in_kernel(void);
 
+/* Run part of a test in a child, with one of the test modules loaded. */
+void with_module(const char *name, void (*run)(const void *unused));
+
 void add_snapshot_tests(void);
 void add_chain_tests(void);
 void add_module_tests(void);
+void add_pmu_tests(void);
 void add_bpf_tests(void);
 
 #endif

@@ -34,6 +34,8 @@
  * LOOP_INSN		a jump back to label 1
  * SYSCALL_CLOBBERS	the registers that a system call need not keep
  *
+ * BREAKPOINT is a debugger's, of type breakpoint_t. A direct call takes CALL_SIZE bytes.
+ *
  * reg_t is signed if a sample has the registers sign-extended. SYSCALL_ENTRY
  * lists patterns for the kernel's outermost function in a system call.
  */
@@ -67,6 +69,10 @@
 /* Whether _start leaves a return address, rather than jumping into libc. */
 #ifndef START_HAS_FRAME
 #define START_HAS_FRAME		1
+#endif
+
+#ifndef KERNEL_READS_CAN_BE_WATCHED
+#define KERNEL_READS_CAN_BE_WATCHED	0
 #endif
 
 #ifndef VDSO_HAS_CLOCK

@@ -41,6 +41,11 @@ typedef unsigned long reg_t;
 				 REGS(PERF_REG_CSKY_A0, PERF_REG_CSKY_EXREGS14))
 #define SYSCALL_CLOBBERS	REG(PERF_REG_CSKY_A0)
 
+typedef __u16 breakpoint_t;
+
+#define BREAKPOINT		0x1464
+#define CALL_SIZE		4
+
 #define SYSCALL_ENTRY		"csky_systemcall", "csky_syscall_trace"
 
 #endif

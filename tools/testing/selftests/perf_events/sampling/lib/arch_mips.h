@@ -62,6 +62,11 @@ typedef __s64 reg_t;
 #define ZERO_REGISTERS		REGS(26, 27)
 #define SYSCALL_CLOBBERS	(REGS(1, 3) | REGS(7, 15) | REGS(24, 25))
 
+typedef __u32 breakpoint_t;
+
+#define BREAKPOINT		0x0005000d
+#define CALL_SIZE		(__mips_isa_rev >= 6 ? 4 : 8)
+
 #define SYSCALL_ENTRY		"handle_sys*", "syscall_common"
 
 #endif

@@ -51,6 +51,11 @@ typedef unsigned long reg_t;
 				 REG(PERF_REG_POWERPC_LINK))
 #define SYSCALL_CLOBBERS	(REG(0) | REGS(3, 12) | REG(PERF_REG_POWERPC_CTR))
 
+typedef __u32 breakpoint_t;
+
+#define BREAKPOINT		0x7d821008
+#define CALL_SIZE		4
+
 #define SYSCALL_ENTRY		"system_call*common*", "*_syscall"
 
 #endif

@@ -55,6 +55,12 @@ typedef unsigned long reg_t;
 
 /* A data breakpoint that the kernel hits is handled in NMI context. */
 #define BREAKPOINT_IS_NMI
+#define KERNEL_READS_CAN_BE_WATCHED	1
+
+typedef __u8 breakpoint_t;
+
+#define BREAKPOINT		0xcc
+#define CALL_SIZE		5
 
 #define SYSCALL_ENTRY		"entry_*", "asm_int80_emulation", "int80_emulation"
 /* Only ORC has it. The frame-pointer unwinder loses callers in prologues. */

@@ -11,6 +11,10 @@
 #define __aligned(n)	__attribute__((__aligned__(n)))
 #define __section(name)	__attribute__((__section__(name)))
 
+#ifndef __maybe_unused
+#define __maybe_unused	__attribute__((__unused__))
+#endif
+
 /* Keeps a function whole and apart from its callers. */
 #if __has_attribute(__noipa__)
 #define __opaque	__attribute__((__noipa__))

@@ -82,3 +82,12 @@ bool kernel_is_64bit(void)
 	require_symbols();
 	return symbols[nr_symbols - 1].address >> 32;
 }
+
+__u64 kallsyms_address(const char *name)
+{
+	require_symbols();
+	for (size_t i = 0; i < nr_symbols; i++)
+		if (!strcmp(name, symbols[i].name))
+			return symbols[i].address;
+	fail("the kernel has no %s", name);
+}

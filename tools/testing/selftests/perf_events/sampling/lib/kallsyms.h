@@ -19,6 +19,8 @@ void kallsyms_read(void);
 /* These skip the test if the addresses are hidden. */
 const struct symbol *kallsyms_find(__u64 address);
 bool kallsyms_has(const char *pattern);
+/* Fails the test if there is no such symbol. */
+__u64 kallsyms_address(const char *name);
 bool kernel_is_64bit(void);
 
 #endif

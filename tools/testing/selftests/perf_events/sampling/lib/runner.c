@@ -145,6 +145,41 @@ bool write_text(const char *path, const char *text)
 	return written;
 }
 
+int run_apart(void (*run)(const void *arg), const void *arg)
+{
+	pid_t pid = fork_with_deadline();
+
+	if (!pid) {
+		run(arg);
+		pass();
+	}
+	return wait_for_result(pid);
+}
+
+/* A callchain limit is busy until the last callchain event has gone. */
+static bool set_sysctl(const char *path, const char *value)
+{
+	for (int i = 0; i < 100; i++, usleep(10000))
+		if (write_text(path, value))
+			return true;
+	return false;
+}
+
+void with_sysctl(const char *path, const char *value, void (*run)(const void *arg),
+		 const void *arg)
+{
+	char before[32];
+	int result;
+
+	snprintf(before, sizeof(before), "%ld", read_number(path));
+	if (!set_sysctl(path, value))
+		skip("%s: %s", path, strerror(errno));
+	result = run_apart(run, arg);
+	must(set_sysctl(path, before));
+	if (result != KSFT_PASS)
+		_exit(result);
+}
+
 bool cpu_has(const char *feature)
 {
 	FILE *file = fopen("/proc/cpuinfo", "r");

@@ -63,6 +63,16 @@ void join_process(pid_t pid);
 long read_number(const char *path);
 bool write_text(const char *path, const char *text);
 
+#define MAX_STACK	"/proc/sys/kernel/perf_event_max_stack"
+#define UNWIND_CODE	"/proc/sys/kernel/unwind_code"
+
+/* Run part of a test in a child, and return its KSFT_ result for the caller to clean up. */
+int run_apart(void (*run)(const void *arg), const void *arg);
+
+/* Run part of a test in a child, with a number in /proc/sys changed meanwhile. */
+void with_sysctl(const char *path, const char *value, void (*run)(const void *arg),
+		 const void *arg);
+
 /* Whether /proc/cpuinfo has the text. */
 bool cpu_has(const char *feature);
 

@@ -49,6 +49,12 @@ static void read_only(const void *unused)
 	swap_at((int *)map_pages(1, PROT_READ));
 }
 
+/* x86 writes the old value back, but the others write nothing. */
+static __maybe_unused void read_only_unequal(const void *unused)
+{
+	must(!__sync_bool_compare_and_swap((int *)map_pages(1, PROT_READ), 1, 2));
+}
+
 static void past_user_space(const void *unused)
 {
 	swap_at((int *)(top_of_user_space() + 0x100000));
@@ -58,5 +64,8 @@ void add_atomic_tests(void)
 {
 	add_test(sampled_fault, NULL, "atomic.sampled_fault");
 	add_test(read_only, NULL, "atomic.read_only");
+#if !defined(__x86_64__) && !defined(__i386__)
+	add_test(read_only_unequal, NULL, "atomic.read_only_unequal");
+#endif
 	add_test(past_user_space, NULL, "atomic.past_user_space");
 }

@@ -14,7 +14,6 @@
 #include "stress.h"
 
 #define MAX_CPUS	4
-#define MAX_STACK	"/proc/sys/kernel/perf_event_max_stack"
 #define MAX_CONTEXTS	"/proc/sys/kernel/perf_event_max_contexts_per_stack"
 #define HOTPLUG_CPU	"/sys/devices/system/cpu/cpu1/online"
 
@@ -233,33 +232,34 @@ static const struct limit limits[] = {
 	{ "max_contexts", MAX_CONTEXTS, "1000", { .run = nested_signals } },
 };
 
-/* The limit is busy until the last callchain event has gone. */
-static bool set_limit(const char *path, const char *value)
-{
-	for (int i = 0; i < 100; i++, usleep(10000))
-		if (write_text(path, value))
-			return true;
-	return false;
-}
-
 static void with_limit(const void *arg)
 {
 	const struct limit *limit = arg;
-	char before[32];
-	int result;
-	pid_t pid;
 
-	snprintf(before, sizeof(before), "%ld", read_number(limit->path));
-	if (!set_limit(limit->path, limit->value))
-		skip("%s: %s", limit->path, strerror(errno));
-	pid = fork_with_deadline();
-	if (!pid) {
-		sample_workload(&limit->workload);
-		pass();
-	}
-	result = wait_for_result(pid);
-	must(set_limit(limit->path, before));
-	_exit(result);
+	with_sysctl(limit->path, limit->value, sample_workload, &limit->workload);
+}
+
+/* One deferred record serves every event, so the limit of the one it goes to must not cut it. */
+static __maybe_unused void deferred_for_others(const void *unused)
+{
+	struct perf_event_attr attr = tracepoint_event("signal/signal_generate");
+	struct sampler sampler;
+	struct sample sample;
+
+	if (!kernel_knows_defer_flags())
+		skip("the kernel cannot defer callchains");
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.exclude_callchain_kernel = 1;
+	attr.sample_max_stack = 1;
+	defer_callchains(&attr);
+	sampler_open(&sampler, &attr, 0, -1);
+	sampler_start(&sampler);
+	kill(getpid(), SIGURG);
+	must(sampler_next(&sampler, &sample));
+	if (!sample.cookie)
+		skip("only x86-64 kernels defer callchains");
+	if (sample.user.nr <= attr.sample_max_stack)
+		fail("the deferred chain was cut to the limit of the event that carries it");
 }
 
 void add_load_tests(void)
@@ -271,4 +271,7 @@ void add_load_tests(void)
 	add_test(cpu_hotplug, NULL, "load.cpu_hotplug");
 	for (const struct limit *l = limits; l < limits + ARRAY_SIZE(limits); l++)
 		add_test(with_limit, l, "limit.%s_%s", l->name, l->value);
+#if defined(__x86_64__) || defined(__i386__)
+	add_test(deferred_for_others, NULL, "limit.deferred_for_others");
+#endif
 }

@@ -4,6 +4,7 @@
  * sample interrupts it and the sample's own read fails too. MIPS works that out
  * from a per-thread fault address, which both faults write.
  */
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -11,6 +12,7 @@
 
 #define READABLE	104
 #define STACK_PAGES	16
+#define PROBE		"sampling/residue"
 
 static struct perf_event_attr attr;
 static char *stub;
@@ -75,8 +77,24 @@ static void residue(const void *field)
 	fail("the handler returned");
 }
 
+/* A probe on the tracepoint of a timer's expiry reads from the time, as an address. */
+static void residue_of_probe(const void *unused)
+{
+	/* Not write_text(): to truncate this file removes everyone's events. */
+	int result, events = open(tracefs_path("dynamic_events"), O_WRONLY | O_APPEND);
+
+	if (dprintf(events, "e:%s timer.hrtimer_expire_entry word=+u0($now):u32", PROBE) < 0)
+		skip("the kernel has no event probes");
+	must(write_text(tracefs_path("events/" PROBE "/enable"), "1"));
+	result = run_apart(residue, (void *)PERF_SAMPLE_IP);
+	must(write_text(tracefs_path("events/" PROBE "/enable"), "0"));
+	must(dprintf(events, "-:%s", PROBE) > 0);
+	_exit(result);
+}
+
 void add_residue_tests(void)
 {
 	add_test(residue, (void *)PERF_SAMPLE_STACK_USER, "residue.stack_dump");
 	add_test(residue, (void *)PERF_SAMPLE_CALLCHAIN, "residue.callchain");
+	add_test(residue_of_probe, NULL, "residue.probe");
 }

@@ -38,6 +38,7 @@ void add_load_tests(void);
 void add_isolation_tests(void);
 void add_atomic_tests(void);
 void add_residue_tests(void);
+void add_device_tests(void);
 void add_no_memory_tests(void);
 
 #endif

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-obj-m += perf_chain_small.o perf_chain_large.o
+obj-m += perf_chain_small.o perf_chain_large.o perf_chain_pmu.o
 
 ifeq ($(KERNELRELEASE),)
 modules clean:

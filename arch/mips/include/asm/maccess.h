@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _ASM_MIPS_MACCESS_H
+#define _ASM_MIPS_MACCESS_H
+
+#include <linux/cleanup.h>
+#include <linux/sched.h>
+
+static inline void restore_fault_address(unsigned long *saved)
+{
+	current->thread.cp0_baduaddr = *saved;
+}
+
+/*
+ * A tracer's access may have interrupted a user copy that is about to use the address
+ * of its own fault. Put that address back at the end of the scope.
+ */
+#define keep_fault_state()							\
+	unsigned long __fault_address __maybe_unused __cleanup(restore_fault_address) =	\
+		current->thread.cp0_baduaddr
+
+#endif /* _ASM_MIPS_MACCESS_H */

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The frames of Go on 64-bit powerpc, which has no back chain.
+ *
+ *	caller's sp ->	|      ...       |		mflr	r31
+ *			|      ...       |		stdu	r31,-size(r1)
+ *	sp ->		| return address |
+ *
+ * So every frame's rule comes from its code, and not only an interrupted one's.
+ */
+#include <linux/minmax.h>
+
+#include "unwind_decode.h"
+
+#define GO_TEMP			31
+/* It points at the goroutine. A call may change every other register. */
+#define GO_G			30
+#define SCAN_FOR_PROLOGUE	2048UL
+
+static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
+		   unsigned long pc, struct unwind_insn *insn)
+{
+	u32 inst = peek(text, pc);
+	bool pushes = same_but_for_offset(inst, PPC_RAW_STDU(GO_TEMP, 1, 0));
+
+	if (!pushes && !(same_but_for_offset(inst, PPC_RAW_STD(GO_TEMP, 1, 0)) &&
+			 word_offset(inst) < 0))
+		return unwind_isa_ppc64.decode(isa, text, pc, insn);
+
+	insn->len = INSN_SIZE;
+	unwind_insn_add(insn, UNWIND_OP_ADD_IMM, LR, GO_TEMP, 0);
+	unwind_insn_add(insn, UNWIND_OP_STORE, LR, SP, word_offset(inst));
+	if (pushes)
+		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, word_offset(inst));
+	return true;
+}
+
+static unsigned long find_prologue(const struct unwind_isa *isa, struct unwind_text *text,
+				   unsigned long pc, unsigned long limit)
+{
+	unsigned long left = min((pc - limit) / INSN_SIZE, SCAN_FOR_PROLOGUE);
+	u32 inst;
+
+	while (left-- && unwind_text_u32(text, pc -= INSN_SIZE, &inst)) {
+		text->work += pc % 64 == 0;
+		if (inst == PPC_RAW_MFLR(GO_TEMP))
+			return pc;
+	}
+	return 0;
+}
+
+static bool every_call_is_odd(const struct unwind_isa *isa, struct unwind_text *text,
+			      unsigned long ra)
+{
+	return true;
+}
+
+const struct unwind_isa unwind_isa_ppc64_go = {
+	.decode		= decode,
+	.follows_call	= unwind_ppc_follows_call,
+	.find_prologue	= find_prologue,
+	.call_rule	= &unwind_ppc_back_chain_64,
+	.breaks_call_rule = every_call_is_odd,
+	.addr_mask	= ~0UL,
+	.tracked	= ~0U,
+	.call_clobbers	= (u32)~(BIT(SP) | BIT(GO_G)),
+	.word_size	= 8,
+	.stack_align	= 8,
+	.sp		= SP,
+	.ra		= LR,
+	.fp		= { GO_G, UNWIND_REG_NONE },
+	.cached_apart	= true,
+};
+
+/* In Go, the word at sp is a return address, where other code has the back chain. */
+void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
+{
+	unsigned long sp = walk->frame.regs[SP], word;
+
+	if (walk->isa == &unwind_isa_ppc64 &&
+	    unwind_read_word(&walk->reader, sp, sizeof(u64), &word) &&
+	    !unwind_share_mapping(&walk->reader, sp, word) &&
+	    unwind_text_kind(&walk->reader, word) == UNWIND_TEXT_FIXED)
+		walk->isa = &unwind_isa_ppc64_go;
+}

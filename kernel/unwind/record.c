@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reading frame records, and telling them from other data.
+ *
+ *	frame pointer ->  | link | return address |
+ *			     |
+ *			     '->  | link | return address |
+ *
+ * With a back chain, the word at sp points at the first record. Elsewhere the
+ * frame pointer does, but only in code that keeps one. In other code that register
+ * holds anything, so a record is believed only if it has a neighbour.
+ */
+#include <linux/minmax.h>
+#include <linux/sizes.h>
+
+#include "cache.h"
+#include "record.h"
+
+/* How much of a frame is searched for a return address that a record would skip. */
+#define MAX_SCAN_WORDS		64
+/* With no frame, or half of one, the return address is among these words at sp. */
+#define PROLOGUE_WORDS		2
+/* Enough to read the code around a call, from the page cache if need be. */
+#define MAX_LOOK_WORK		24
+/* A signal or interrupt frame is larger than this. */
+#define MAX_PLAIN_FRAME		256
+
+static __always_inline bool read_word(struct unwind_walk *walk, unsigned long addr,
+				      unsigned long *value)
+{
+	return unwind_read_word(&walk->reader, addr, walk->isa->word_size, value);
+}
+
+/* Return: true if there is a well-formed record at @addr that names executable memory. */
+bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,
+			struct unwind_record *record)
+{
+	enum unwind_text_kind kind;
+
+	record->addr = addr;
+	if (!addr || !read_word(walk, addr, &record->link) || record->link == addr ||
+	    !read_word(walk, addr + walk->isa->record_ra, &record->ra))
+		return false;
+
+	/* Where the stack or the heap is executable, any list in it would pass. */
+	kind = unwind_text_kind(&walk->reader, record->ra);
+	return kind == UNWIND_TEXT_FIXED ||
+	       (kind == UNWIND_TEXT_MUTABLE && !unwind_share_mapping(&walk->reader, addr, record->ra));
+}
+
+/* Read the record that the frame's registers lead to. */
+bool unwind_record_of_frame(struct unwind_walk *walk, struct unwind_record *record)
+{
+	const struct unwind_isa *isa = walk->isa;
+	const struct unwind_frame *frame = &walk->frame;
+	unsigned long addr = frame->regs[isa->fp[0]];
+
+	if (unwind_has_back_chain(isa) ? !read_word(walk, frame->regs[isa->sp], &addr) :
+					 !(frame->known & 1U << isa->fp[0]))
+		return false;
+	return unwind_record_read(walk, addr, record);
+}
+
+/*
+ * Whether another record links to @addr, on the way from the sampled frame pointer.
+ * The cursor only moves on, and passes no more records than the walk has frames.
+ */
+static bool is_linked(struct unwind_walk *walk, unsigned long addr, unsigned int depth)
+{
+	struct unwind_record_cursor *cursor = &walk->records;
+	struct unwind_record passed;
+
+	if (unwind_has_back_chain(walk->isa))
+		return true;
+	while (cursor->addr != addr) {
+		if (cursor->nr_passed >= depth || !unwind_record_read(walk, cursor->addr, &passed))
+			return false;
+		cursor->addr = passed.link;
+		cursor->nr_passed++;
+	}
+	return cursor->nr_passed;
+}
+
+/**
+ * unwind_record_is_sound - whether to believe a record that has been read
+ * @walk: the walk
+ * @record: the record
+ * @depth: frames that the walk has passed, or 0 not to look back at their records
+ *
+ * Return: true if it ends a chain, or has a record before or after it.
+ */
+bool unwind_record_is_sound(struct unwind_walk *walk, const struct unwind_record *record,
+			    unsigned int depth)
+{
+	struct unwind_record next;
+
+	return !record->link || is_linked(walk, record->addr, 0) ||
+	       unwind_record_read(walk, record->link, &next) ||
+	       is_linked(walk, record->addr, depth);
+}
+
+/* Whether @record is the first of @length in a row. */
+bool unwind_record_starts_run(struct unwind_walk *walk, const struct unwind_record *record,
+			      unsigned int length)
+{
+	struct unwind_record next = *record;
+
+	while (--length)
+		if (!unwind_record_read(walk, next.link, &next))
+			return false;
+	return true;
+}
+
+/* Whether @slot is the return address of a sound record that frame pointers lead to. */
+bool unwind_record_holds(struct unwind_walk *walk, unsigned long slot, unsigned int depth)
+{
+	unsigned long addr = slot - walk->isa->record_ra;
+	struct unwind_record record;
+
+	return slot && unwind_record_read(walk, addr, &record) &&
+	       (is_linked(walk, addr, depth) ||
+		(walk->records.addr == addr && unwind_record_is_sound(walk, &record, 0)));
+}
+
+/* The entry of the function that made @record, if a direct call near @pc shows it; else 0. */
+static noinline unsigned long owner_near(struct unwind_walk *walk,
+					 const struct unwind_record *record, unsigned long pc)
+{
+	struct unwind_text text __uninitialized;
+	unsigned long entry;
+
+	unwind_text_init(&text, &walk->reader);
+	if (!walk->isa->follows_call(walk->isa, &text, record->ra, &entry))
+		return 0;
+	return pc - entry < UNWIND_MAX_FUNCTION_SIZE ? entry : 0;
+}
+
+/* Whether the frame has moved to another stack, so that its caller is found only by record. */
+bool unwind_record_is_only_way(struct unwind_walk *walk)
+{
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_text text __uninitialized;
+
+	unwind_text_init(&text, &walk->reader);
+	text.max_work = MAX_LOOK_WORK;
+	return !walk->frame.interrupted && isa->switches_stack &&
+	       isa->switches_stack(isa, &text, walk->frame.pc);
+}
+
+/* Return: the first slot from @slot on that points at code, or 0. */
+static unsigned long next_code_pointer(struct unwind_walk *walk, unsigned long slot,
+				       unsigned long end, unsigned long *word)
+{
+	for (; slot < end && read_word(walk, slot, word); slot += walk->isa->word_size)
+		if (*word >= SZ_4K && !unwind_share_mapping(&walk->reader, slot, *word) &&
+		    unwind_text_kind(&walk->reader, *word) != UNWIND_TEXT_NONE)
+			return slot;
+	return 0;
+}
+
+/**
+ * unwind_record_is_own - whether a frame made the record that it leads to
+ * @walk: at that frame, of an ISA whose calls push the return address
+ * @record: the record
+ *
+ * A function that keeps no record leaves the frame pointer at a caller's, and a step
+ * by that leaves the caller out. There is then a return address into that caller
+ * below the record. Stale ones may be there too, so one counts only if it is nearer
+ * than the pc to the entry of the record's function, or if that entry is unknown.
+ *
+ * Return: true if there is no such address.
+ */
+bool unwind_record_is_own(struct unwind_walk *walk, const struct unwind_record *record)
+{
+	unsigned int size = walk->isa->word_size;
+	unsigned long slot = walk->frame.regs[walk->isa->sp], pc = walk->frame.pc, word, entry;
+	unsigned long end = slot + min(record->addr - slot, (unsigned long)MAX_SCAN_WORDS * size);
+
+	slot = next_code_pointer(walk, slot, end, &word);
+	if (!slot && end == record->addr)
+		return true;
+
+	/* A recursive function's own prologue would pass the test below. */
+	if (slot && walk->frame.interrupted &&
+	    slot - walk->frame.regs[walk->isa->sp] < PROLOGUE_WORDS * size)
+		return false;
+
+	entry = owner_near(walk, record, pc);
+	while (entry && slot && word - entry >= pc - entry)
+		slot = next_code_pointer(walk, slot + size, end, &word);
+	return entry && !slot;
+}
+
+/* Go to the caller that @record names. */
+void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *record)
+{
+	const struct unwind_isa *isa = walk->isa;
+	unsigned long slot = record->addr + isa->record_ra;
+
+	if (unwind_has_back_chain(isa)) {
+		unwind_frame_return(walk, record->ra, slot, record->addr);
+		return;
+	}
+	unwind_frame_return(walk, record->ra, slot, slot + isa->word_size);
+	unwind_frame_set(&walk->frame, isa->fp[0], record->link);
+	walk->records.addr = record->link;
+	walk->records.nr_passed++;
+}
+
+/**
+ * unwind_record_run - pass frames by their records, for as long as nothing is unusual
+ * @walk: at a return address, in code that keeps records
+ * @ips: where the addresses go
+ * @max: room in @ips
+ *
+ * It stops at another mapping's code, and at what may be a signal frame.
+ *
+ * Return: the number of frames passed.
+ */
+unsigned int unwind_record_run(struct unwind_walk *walk, u64 *ips, unsigned int max)
+{
+	const struct unwind_isa *isa = walk->isa;
+	unsigned long pc = walk->frame.pc, sp = walk->frame.regs[isa->sp];
+	struct unwind_record record, last;
+	unsigned int nr = 0;
+
+	if (!unwind_record_of_frame(walk, &record))
+		return 0;
+
+	while (nr < max && record.addr - sp < MAX_PLAIN_FRAME &&
+	       unwind_share_code(&walk->reader, pc, record.ra)) {
+		ips[nr++] = pc;
+		last = record;
+		pc = record.ra;
+		sp = record.addr + isa->word_size;
+		record.addr = record.link;
+		if (!read_word(walk, record.addr, &record.link) ||
+		    !read_word(walk, record.addr + isa->record_ra, &record.ra))
+			break;
+	}
+	if (nr)
+		unwind_record_step(walk, &last);
+	return nr;
+}
