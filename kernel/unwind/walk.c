@@ -7,8 +7,7 @@
  */
 #include <linux/minmax.h>
 
-#include "cache.h"
-#include "record.h"
+#include "walk.h"
 
 /* What a walk gets, however much of the budget an earlier one has used. */
 #define MIN_BUDGET		48
@@ -16,35 +15,6 @@
 /* A frame that the fast path fails on may be in a page that faults on each read. */
 #define FAULT_WORK		8U
 #define MAX_STACK_SWITCHES	16
-
-/*
- * The stock walker is quick on code that keeps frame records, so a walk must not be
- * slow on it. Once this much work is spent, such frames are left by their records.
- */
-#define RECORD_PATIENCE		192
-/* Past this depth, a run of so many records is followed with no check for gaps. */
-#define DEEP_FRAMES		64
-#define DEEP_RECORDS		8
-
-struct walk_state {
-	struct unwind_walk *walk;
-	struct unwind_rule_cache *cache;
-	/* Entries in the chain. */
-	unsigned int nr;
-	unsigned int budget;
-	unsigned int switches;
-	/* Work that has gone on frames that the cache did not have. */
-	unsigned int learnt;
-	/* The stack is deep, and has shown its run of records. */
-	bool deep;
-	/* The number of entries when the last step by a sound record was made, or 0. */
-	unsigned int record_nr;
-	/* Whether @record is the sound one of the frame that is being examined. */
-	bool has_record;
-	struct unwind_record record;
-	/* For a frame whose code is not read. */
-	struct unwind_entry unread;
-};
 
 static __always_inline bool read_slot(struct unwind_walk *walk,
 				      unsigned long addr, unsigned long *value)
@@ -200,18 +170,6 @@ static enum unwind_end cross(struct walk_state *state, unsigned int site)
 	return switch_stack(state);
 }
 
-/* Return: true, with state->record set, if the frame leads to a sound record. */
-static bool find_record(struct walk_state *state)
-{
-	struct unwind_walk *walk = state->walk;
-
-	if (!state->has_record)
-		state->has_record = unwind_has_records(walk->isa) &&
-				    unwind_record_of_frame(walk, &state->record) &&
-				    unwind_record_is_sound(walk, &state->record, state->nr);
-	return state->has_record;
-}
-
 static enum unwind_end step_by_record(struct walk_state *state)
 {
 	struct unwind_walk *walk = state->walk;
@@ -236,12 +194,6 @@ static bool has_single_record(struct walk_state *state, enum unwind_end end)
 	       state->record.addr >= walk->frame.regs[walk->isa->sp];
 }
 
-static void note_hurry(struct walk_state *state, unsigned int nr)
-{
-	if (!state->walk->hurried_from)
-		state->walk->hurried_from = nr;
-}
-
 /* Leave a frame that is in the chain, and that its code does not lead out of, for @end. */
 static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_end end)
 {
@@ -251,7 +203,7 @@ static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_
 	if (end == UNWIND_END_BUDGET) {
 		if (!find_record(state))
 			return end;
-		note_hurry(state, state->nr);
+		note_hurry(state);
 	}
 
 	if (walk->frame.interrupted && !walk->frame.detached && walk->ops->fallback &&
@@ -276,163 +228,16 @@ static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_
 static __always_inline enum unwind_end step_special(struct walk_state *state,
 						    const struct unwind_entry *entry)
 {
+	enum unwind_end end;
+
 	if (entry->site == UNWIND_SITE_OUTERMOST)
 		return UNWIND_END_COMPLETE;
-	if (entry->site >= UNWIND_SITE_ARCH && !(entry->site & CACHE_RESUME))
-		return cross(state, entry->site);
+	if (entry->site >= UNWIND_SITE_ARCH && !(entry->site & CACHE_RESUME)) {
+		end = cross(state, entry->site);
+		return end == UNWIND_END_NO_RULE ? fall_back(state, end) : end;
+	}
 	/* Past the budget every read fails, which proves nothing about the code. */
 	return fall_back(state, state->budget ? entry->end : UNWIND_END_BUDGET);
-}
-
-/* How much of a frame's code to read. */
-enum effort { READ_NONE, READ_AHEAD, READ_ALL };
-
-static bool is_generated(struct unwind_walk *walk, unsigned long pc)
-{
-	return unwind_text_kind(&walk->reader, pc) == UNWIND_TEXT_MUTABLE;
-}
-
-static enum effort choose_effort(struct walk_state *state)
-{
-	bool impatient = state->learnt >= RECORD_PATIENCE;
-	struct unwind_walk *walk = state->walk;
-	bool generated, own;
-
-	if (!unwind_has_records(walk->isa))
-		return READ_ALL;
-	if (!state->budget || walk->frame.detached)
-		return READ_NONE;
-
-	if (impatient && state->nr >= DEEP_FRAMES && !walk->frame.interrupted &&
-	    find_record(state)) {
-		state->deep = state->deep ||
-			      unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);
-		if (state->deep)
-			goto hurry;
-	}
-	if (!unwind_call_pushes(walk->isa) || !find_record(state))
-		return READ_ALL;
-
-	/* Generated code is dear to read, as few of its rules can be kept. */
-	generated = is_generated(walk, walk->frame.pc);
-	if (generated && !walk->frame.interrupted && is_generated(walk, state->record.ra))
-		return READ_NONE;
-	own = unwind_record_is_own(walk, &state->record);
-	if (generated && own)
-		return READ_NONE;
-	if (!generated && !own)
-		return unwind_record_is_only_way(walk) ? READ_NONE : READ_ALL;
-	if (!impatient)
-		return READ_AHEAD;
-hurry:
-	note_hurry(state, state->nr);
-	return READ_NONE;
-}
-
-/* What can be told of a frame without its code. No call vouches for its pc. */
-static noinline const struct unwind_entry *classify_unread(struct walk_state *state)
-{
-	struct unwind_walk *walk = state->walk;
-	struct unwind_entry *entry = &state->unread;
-	struct unwind_text text __uninitialized;
-
-	entry->key = 0;
-	if (walk->ops->classify && !(walk->frame.detached && walk->frame.interrupted)) {
-		unwind_text_init(&text, &walk->reader);
-		text.max_work = 0;
-		text.work = 1;
-		entry->site = walk->ops->classify(walk, &text, walk->frame.pc,
-						  walk->frame.interrupted);
-	}
-	if (!entry->site)
-		entry->end = UNWIND_END_CHECK;
-	return entry;
-}
-
-/* Get the best entry there is for the frame, for which the cache has @entry or NULL. */
-static const struct unwind_entry *examine(struct walk_state *state,
-					  const struct unwind_entry *entry)
-{
-	unsigned int before = state->budget;
-	enum effort effort;
-
-	if (entry && !(entry->site & CACHE_RESUME) && entry->end != UNWIND_END_NO_TEXT &&
-	    !unwind_entry_has_refused(entry))
-		return entry;
-	effort = choose_effort(state);
-	if (effort == READ_NONE)
-		return entry ?: classify_unread(state);
-
-	entry = unwind_learn(state->walk, state->cache, effort == READ_AHEAD, &state->budget);
-	state->learnt += before - state->budget;
-	return entry;
-}
-
-/* Whether frame records vouch for a return address that no call is seen to. */
-static bool records_vouch(struct walk_state *state)
-{
-	struct unwind_walk *walk = state->walk;
-
-	if (!unwind_has_records(walk->isa))
-		return false;
-	if (state->nr && state->record_nr == state->nr)
-		return true;
-	if (unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE ||
-	    !(unwind_record_holds(walk, walk->frame.pc_slot, state->nr) || find_record(state)))
-		return false;
-	if (!state->budget)
-		note_hurry(state, state->nr);
-	return true;
-}
-
-static __always_inline const struct unwind_entry *find_entry(struct walk_state *state)
-{
-	const struct unwind_frame *frame = &state->walk->frame;
-
-	if (unlikely(!state->cache || frame->detached))
-		return NULL;
-	return unwind_cache_find(state->cache, frame->pc, state->cache->tag | frame->interrupted);
-}
-
-/*
- * The entry for a frame that is not a plain hit, or NULL with walk->end set if
- * its pc must stay out of the chain.
- */
-static noinline const struct unwind_entry *
-find_special(struct walk_state *state, const struct unwind_entry *entry)
-{
-	struct unwind_walk *walk = state->walk;
-	struct unwind_frame *frame = &walk->frame;
-	bool revealed = false;
-
-	for (;;) {
-		if (!frame->pc && !frame->interrupted) {
-			walk->end = UNWIND_END_COMPLETE;
-			return NULL;
-		}
-
-		entry = examine(state, entry);
-		if (entry->site != UNWIND_SITE_HIDDEN)
-			break;
-
-		frame->pc = walk->ops->reveal(walk, frame->pc_slot);
-		frame->interrupted = false;
-		if (!frame->pc || (revealed && !state->budget)) {
-			walk->end = frame->pc ? UNWIND_END_BUDGET :
-						UNWIND_END_CHECK;
-			return NULL;
-		}
-		revealed = true;
-		state->budget -= !!state->budget;
-		entry = find_entry(state);
-	}
-
-	/* An interrupted pc is a fact, even if there is no code there. */
-	if (entry->end == UNWIND_END_CHECK && !frame->interrupted && !records_vouch(state)) {
-		walk->end = state->budget ? UNWIND_END_CHECK : UNWIND_END_BUDGET;
-		return NULL;
-	}
-	return entry;
 }
 
 /* Pass this frame and those after it, for as long as they are the usual kind. */
@@ -539,7 +344,7 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 		} else {
 			/* An unfinished search has an end, too. */
 			if (!entry || entry->end || entry->site == UNWIND_SITE_HIDDEN) {
-				entry = find_special(&state, entry);
+				entry = unwind_examine(&state, entry);
 				if (!entry) {
 					end = walk->end;
 					break;

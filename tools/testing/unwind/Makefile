@@ -34,7 +34,7 @@ INCLUDES += $(if $(PUSHED),-DCONFIG_UNWIND_CODE_PUSHED)
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
 	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c \
-	     chain.c plain.c record.c link.c) \
+	     chain.c plain.c examine.c record.c link.c) \
 	   $(patsubst $(TOP)/%,%,$(PUSHED)) \
 	   tools/testing/unwind/reader.c
 DECODERS :=

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A frame that has no rule in the cache: how much of its code to read, and whether
+ * its pc belongs in the chain.
+ */
+#include "walk.h"
+
+/*
+ * The stock walker is quick on code that keeps frame records, so a walk must not be
+ * slow on it. Once this much work is spent, such frames are left by their records.
+ */
+#define RECORD_PATIENCE		192
+/* Past this depth, a run of so many records is followed with no check for gaps. */
+#define DEEP_FRAMES		64
+#define DEEP_RECORDS		8
+
+/* How much of a frame's code to read. */
+enum effort { READ_NONE, READ_AHEAD, READ_ALL };
+
+static bool is_generated(struct unwind_walk *walk, unsigned long pc)
+{
+	return unwind_text_kind(&walk->reader, pc) == UNWIND_TEXT_MUTABLE;
+}
+
+static enum effort choose_effort(struct walk_state *state)
+{
+	bool impatient = state->learnt >= RECORD_PATIENCE;
+	struct unwind_walk *walk = state->walk;
+	bool generated, own;
+
+	if (!unwind_has_records(walk->isa))
+		return READ_ALL;
+	if (!state->budget || walk->frame.detached)
+		return READ_NONE;
+
+	if (impatient && state->nr >= DEEP_FRAMES && !walk->frame.interrupted &&
+	    find_record(state)) {
+		state->deep = state->deep ||
+			      unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);
+		if (state->deep)
+			goto hurry;
+	}
+	if (!unwind_call_pushes(walk->isa) || !find_record(state))
+		return READ_ALL;
+
+	/* Generated code is dear to read, as few of its rules can be kept. */
+	generated = is_generated(walk, walk->frame.pc);
+	if (generated && !walk->frame.interrupted && is_generated(walk, state->record.ra))
+		return READ_NONE;
+	own = unwind_record_is_own(walk, &state->record);
+	if (generated && own)
+		return READ_NONE;
+	if (!generated && !own)
+		return unwind_record_is_only_way(walk) ? READ_NONE : READ_ALL;
+	if (!impatient)
+		return READ_AHEAD;
+hurry:
+	note_hurry(state);
+	return READ_NONE;
+}
+
+/* What can be told of a frame without its code. No call vouches for its pc. */
+static noinline const struct unwind_entry *classify_unread(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+	struct unwind_entry *entry = &state->unread;
+	struct unwind_text text __uninitialized;
+
+	entry->key = 0;
+	if (walk->ops->classify && !walk->frame.detached) {
+		unwind_text_init(&text, &walk->reader);
+		text.max_work = 0;
+		text.work = 1;
+		entry->site = walk->ops->classify(walk, &text, walk->frame.pc,
+						  walk->frame.interrupted);
+	}
+	if (!entry->site)
+		entry->end = UNWIND_END_CHECK;
+	return entry;
+}
+
+/* Get the best entry there is for the frame, for which the cache has @entry or NULL. */
+static const struct unwind_entry *best_entry(struct walk_state *state,
+					     const struct unwind_entry *entry)
+{
+	unsigned int before = state->budget;
+	enum effort effort;
+
+	if (entry && !(entry->site & CACHE_RESUME) && entry->end != UNWIND_END_NO_TEXT &&
+	    !unwind_entry_has_refused(entry))
+		return entry;
+	effort = choose_effort(state);
+	if (effort == READ_NONE)
+		return entry ?: classify_unread(state);
+
+	entry = unwind_learn(state->walk, state->cache, effort == READ_AHEAD, &state->budget);
+	state->learnt += before - state->budget;
+	return entry;
+}
+
+/* Whether frame records vouch for a return address that no call is seen to. */
+static bool records_vouch(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+
+	if (!unwind_has_records(walk->isa))
+		return false;
+	if (state->nr && state->record_nr == state->nr)
+		return true;
+	if (unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE ||
+	    !(unwind_record_holds(walk, walk->frame.pc_slot, state->nr) || find_record(state)))
+		return false;
+	if (!state->budget)
+		note_hurry(state);
+	return true;
+}
+
+/**
+ * unwind_examine - get the entry for a frame that is not a plain hit
+ * @state: the walk, at that frame
+ * @entry: what the cache has for it, or NULL
+ *
+ * Return: the entry, or NULL with &unwind_walk.end set if the frame's pc must stay
+ * out of the chain.
+ */
+const struct unwind_entry *unwind_examine(struct walk_state *state,
+					  const struct unwind_entry *entry)
+{
+	struct unwind_walk *walk = state->walk;
+	struct unwind_frame *frame = &walk->frame;
+	bool revealed = false;
+
+	for (;;) {
+		if (!frame->pc && !frame->interrupted) {
+			walk->end = UNWIND_END_COMPLETE;
+			return NULL;
+		}
+
+		entry = best_entry(state, entry);
+		if (entry->site != UNWIND_SITE_HIDDEN)
+			break;
+
+		frame->pc = walk->ops->reveal(walk, frame->pc_slot);
+		frame->interrupted = false;
+		if (!frame->pc || (revealed && !state->budget)) {
+			walk->end = frame->pc ? UNWIND_END_BUDGET :
+						UNWIND_END_CHECK;
+			return NULL;
+		}
+		revealed = true;
+		state->budget -= !!state->budget;
+		entry = find_entry(state);
+	}
+
+	/* An interrupted pc is a fact, even if there is no code there. */
+	if (entry->end == UNWIND_END_CHECK && !frame->interrupted && !records_vouch(state)) {
+		walk->end = state->budget ? UNWIND_END_CHECK : UNWIND_END_BUDGET;
+		return NULL;
+	}
+	return entry;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the parts of a walk share.
+ */
+#ifndef _KERNEL_UNWIND_WALK_H
+#define _KERNEL_UNWIND_WALK_H
+
+#include "cache.h"
+#include "record.h"
+
+/**
+ * struct walk_state - what lasts for one pass up a stack
+ * @walk: the walk
+ * @cache: its cache, or NULL
+ * @nr: entries in the chain
+ * @budget: the work that is left
+ * @learnt: the work that has gone on frames that the cache did not have
+ * @switches: moves to a lower stack
+ * @record_nr: what @nr was at the last step that sound records vouched for, or 0
+ * @deep: the stack is deep, and has shown a long run of records
+ * @has_record: @record is the sound record of the current frame
+ * @record: the record last read
+ * @unread: the entry of a frame whose code is not read
+ */
+struct walk_state {
+	struct unwind_walk *walk;
+	struct unwind_rule_cache *cache;
+	unsigned int nr;
+	unsigned int budget;
+	unsigned int learnt;
+	unsigned int switches;
+	unsigned int record_nr;
+	bool deep;
+	bool has_record;
+	struct unwind_record record;
+	struct unwind_entry unread;
+};
+
+static __always_inline const struct unwind_entry *find_entry(struct walk_state *state)
+{
+	const struct unwind_frame *frame = &state->walk->frame;
+
+	if (unlikely(!state->cache || frame->detached))
+		return NULL;
+	return unwind_cache_find(state->cache, frame->pc, state->cache->tag | frame->interrupted);
+}
+
+/* Return: true, with state->record set, if the frame leads to a sound record. */
+static inline bool find_record(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+
+	if (!state->has_record)
+		state->has_record = unwind_has_records(walk->isa) &&
+				    unwind_record_of_frame(walk, &state->record) &&
+				    unwind_record_is_sound(walk, &state->record, state->nr);
+	return state->has_record;
+}
+
+static inline void note_hurry(struct walk_state *state)
+{
+	if (!state->walk->hurried_from)
+		state->walk->hurried_from = state->nr;
+}
+
+const struct unwind_entry *unwind_examine(struct walk_state *state,
+					  const struct unwind_entry *entry);
+
+#endif /* _KERNEL_UNWIND_WALK_H */
