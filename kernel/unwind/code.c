@@ -21,11 +21,12 @@
 #define GENERATION_BITS	8
 
 struct unwind_cpu {
-	bool busy;
+	/* Walks under way. A second is in an NMI, or in a tracepoint within the first. */
+	unsigned int nr_walks;
 	/* What the last kernel walk took from its sample's budget. */
 	unsigned int kernel_work;
 	/* Kept here to spare the stack, which the search uses much of. */
-	struct unwind_walk walk;
+	struct unwind_walk walks[2];
 	struct unwind_rule_cache cache;
 };
 
@@ -168,20 +169,16 @@ static __always_inline bool begin_walk(struct unwind_walk *walk, struct pt_regs 
 	return true;
 }
 
-/* This CPU's cache is in use, or has just been freed. Frame records need none. */
-static noinline unsigned int walk_uncached(u64 *ips, unsigned int room, struct pt_regs *regs,
-					   const struct unwind_walk_ops *ops, bool user)
+/* The cache is in use. Frame records need none, so those are followed. */
+static noinline unsigned int run_nested(struct unwind_walk *walk, u64 *ips, unsigned int room,
+					struct pt_regs *regs, const struct unwind_walk_ops *ops,
+					bool user)
 {
-	struct unwind_walk walk = {};
-	unsigned int nr = 1;
-
-	pagefault_disable();
-	if (begin_walk(&walk, regs, ops, user) && unwind_has_records(walk.isa))
-		nr = unwind_walk_run(&walk, NULL, ips, room);
-	else
-		ips[0] = walk.frame.pc;
-	pagefault_enable();
-	return nr;
+	walk->work = 0;
+	if (begin_walk(walk, regs, ops, user) && unwind_has_records(walk->isa))
+		return unwind_walk_run(walk, NULL, ips, room);
+	ips[0] = walk->frame.pc;
+	return 1;
 }
 
 static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_regs *regs,
@@ -193,16 +190,19 @@ static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_r
 	struct unwind_cpu *cpu;
 	unsigned int nr = 1;
 
-	/* That leaves an NMI, or a tracepoint within the walk, to find it busy. */
 	guard(irqsave)();
 	code = rcu_dereference_sched(unwind_code);
 	cpu = code ? code->cpus[smp_processor_id()] : NULL;
-	if (unlikely(!cpu || cpu->busy))
-		return walk_uncached(ips, room, regs, ops, user);
+	if (unlikely(!cpu || cpu->nr_walks == ARRAY_SIZE(cpu->walks)))
+		return pc_only(ips, regs, ops);
 
-	cpu->busy = true;
+	walk = &cpu->walks[cpu->nr_walks++];
 	pagefault_disable();
-	walk = &cpu->walk;
+	if (unlikely(walk != cpu->walks)) {
+		nr = run_nested(walk, ips, room, regs, ops, user);
+		goto out;
+	}
+
 	walk->work = after_kernel ? cpu->kernel_work : 0;
 	/* Before any VMA is looked up, so that a later change shows in it. */
 	walk->reader.space.generation =
@@ -218,8 +218,9 @@ static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_r
 	}
 	if (!user)
 		cpu->kernel_work = walk->work;
+out:
 	pagefault_enable();
-	cpu->busy = false;
+	cpu->nr_walks--;
 	return nr;
 }
 

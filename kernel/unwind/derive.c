@@ -133,11 +133,17 @@ static struct unwind_loc find_saved(const struct unwind_track *track,
 	/* The slot comes first: another path may have changed the register. */
 	for (i = 0; i < track->now.nr_stores; i++) {
 		const struct track_store *store = &track->stores[i];
+		struct unwind_loc loc;
 
-		if (store->value == reg && value_sym(store->addr) == isa->sp &&
-		    !value_below(store->addr, sp))
-			return slot_loc(UNWIND_FROM_CFA_SLOT,
-					value_offset(store->addr) - pushed);
+		if (store->value != reg || value_sym(store->addr) != isa->sp ||
+		    value_below(store->addr, sp))
+			continue;
+		loc = slot_loc(UNWIND_FROM_CFA_SLOT, value_offset(store->addr) - pushed);
+		/* Go keeps its return address at sp, however large the frame. */
+		if (loc.from == UNWIND_FROM_NOWHERE && reg == isa->ra && store->addr == sp &&
+		    !track->now.fp_from_sp)
+			return slot_loc(UNWIND_FROM_SLOT | isa->sp, 0);
+		return loc;
 	}
 
 	if (track_get(track, reg) == reg)

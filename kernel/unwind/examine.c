@@ -30,16 +30,18 @@ static enum effort choose_effort(struct walk_state *state)
 
 	if (!unwind_has_records(walk->isa))
 		return READ_ALL;
-	if (!state->budget || walk->frame.detached)
+	if (walk->frame.detached)
 		return READ_NONE;
 
-	if (impatient && state->nr >= DEEP_FRAMES && !walk->frame.interrupted &&
-	    find_record(state)) {
+	if ((impatient || !state->budget) && state->nr >= DEEP_FRAMES &&
+	    !walk->frame.interrupted && find_record(state)) {
 		state->deep = state->deep ||
 			      unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);
 		if (state->deep)
 			goto hurry;
 	}
+	if (!state->budget)
+		return READ_NONE;
 	if (!unwind_call_pushes(walk->isa) || !find_record(state))
 		return READ_ALL;
 

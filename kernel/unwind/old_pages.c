@@ -11,7 +11,7 @@
 
 #include "page.h"
 
-#define CHUNK_SIZE	256U
+#define CHUNK_SIZE	128U
 
 /* Interrupts are off, so no table is freed. A huge page gives no entry. */
 static pte_t find_pte(struct mm_struct *mm, unsigned long addr)

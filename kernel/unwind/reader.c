@@ -62,8 +62,15 @@ static bool find_code(struct unwind_reader *reader, unsigned long addr)
 /* A false rule or frame pointer can lead anywhere, so a device must be ruled out. */
 static bool enter_user_stack(struct unwind_reader *reader, unsigned long addr)
 {
+	unsigned long top = round_down(current->mm->start_stack, PAGE_SIZE) + PAGE_SIZE;
 	struct unwind_mapping stack;
 
+	/* Nothing is mapped within the guard gap, so the first stack needs no lookup. */
+	if (top - addr - 1 < stack_guard_gap && top > stack_guard_gap) {
+		reader->low = top - stack_guard_gap;
+		reader->size = stack_guard_gap;
+		return true;
+	}
 	if (!find_mapping(addr, &stack) || stack.device)
 		return false;
 	reader->low = stack.start;

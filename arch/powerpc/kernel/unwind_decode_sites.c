@@ -5,12 +5,24 @@
  */
 #include "unwind_decode.h"
 
+/*
+ * A function that makecontext() starts returns to "ld r1,0(r1)", after a branch that
+ * took that address. The back chain goes on to name a caller that has long returned.
+ */
+static bool ends_context(const struct unwind_isa *isa, struct unwind_text *text, u32 before,
+			 unsigned long pc)
+{
+	return get_op(before) == OP_BC && before & BRANCH_LINKS &&
+	       peek(text, pc) == raw_load(isa, 1, 1, 0);
+}
+
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted)
 {
 	const struct unwind_isa *isa = walk->isa;
 	unsigned long call = pc - INSN_SIZE;
+	u32 inst;
 
 	if (interrupted) {
 		enum helper_kind helper = unwind_ppc_helper_at(isa, text, pc);
@@ -22,8 +34,9 @@ unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 		return UNWIND_SITE_CODE;
 	}
 
-	if (!is_call(peek(text, call)))
-		return UNWIND_SITE_CODE;
+	inst = peek(text, call);
+	if (!is_call(inst))
+		return ends_context(isa, text, inst, pc) ? UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
 
 	switch (unwind_ppc_mcount_call(isa, text, call)) {
 	case MCOUNT_LR_SAVED:

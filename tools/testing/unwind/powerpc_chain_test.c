@@ -57,7 +57,7 @@ TEST(go_frames_are_found_by_their_code)
 		/* 2: its caller, with a frame too large for a slot's offset */
 		GO_PROLOGUE(1024), PPC_RAW_NOP(), BL(-5), GO_EPILOGUE(1024),
 		/* 10: an endless loop */
-		GO_PROLOGUE(40), BL(-10), PPC_RAW_BRANCH(-4),
+		GO_PROLOGUE(1000), BL(-10), PPC_RAW_BRANCH(-4),
 		/* 14: the root */
 		GO_PROLOGUE(32), BL(-6), GO_EPILOGUE(32),
 	};

@@ -83,6 +83,24 @@ CASE(generated_code, EVERYWHERE)
 	run_stub();
 }
 
+SAMPLED(unmaps_its_caller) static void unmaps_its_caller(void)
+{
+	RECORD(unmaps_its_caller);
+	CALLED_BY(work, unmaps_its_caller);
+	must(!madvise(CODE_ADDRESS, getpagesize(), MADV_DONTNEED));
+	WHILE_SAMPLING(unmaps_its_caller)
+		work();
+}
+
+/* As in a child of fork(), the code is only in the page cache, which may be high memory. */
+CASE(caller_not_mapped, AT_TRACEPOINT)
+{
+	RECORD(caller_not_mapped);
+	CALLED_BY(generated, caller_not_mapped);
+	map_stub_file(&small_stub_info);
+	CALL(stub_at(CODE_ADDRESS)(unmaps_its_caller));
+}
+
 /* Sample the small stub, then the large one in its place. */
 #define REPLACEMENT_CASE(name, prepare, replace)				\
 	CASE(name, IN_USER | AT_TRACEPOINT)					\
