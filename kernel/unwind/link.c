@@ -82,7 +82,8 @@ bool unwind_step_by_link(struct unwind_walk *walk, const struct unwind_record *r
 		return false;
 	/* It is stale if its call went elsewhere, or if the record's call came here. */
 	if (boundary == MAYBE_BOUNDARY &&
-	    ((entries[0] && !may_be_in(entries[0], pc)) || (entries[1] && may_be_in(entries[1], pc))))
+	    ((entries[0] && !may_be_in(entries[0], pc)) ||
+	     (entries[1] && may_be_in(entries[1], pc))))
 		return false;
 
 	/* A leaf with a frame leaves its record as an earlier callee of its caller wrote it. */

@@ -44,8 +44,9 @@ bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,
 
 	/* Where the stack or the heap is executable, any list in it would pass. */
 	kind = unwind_text_kind(&walk->reader, record->ra);
-	return kind == UNWIND_TEXT_FIXED ||
-	       (kind == UNWIND_TEXT_MUTABLE && !unwind_share_mapping(&walk->reader, addr, record->ra));
+	if (kind == UNWIND_TEXT_MUTABLE)
+		return !unwind_share_mapping(&walk->reader, addr, record->ra);
+	return kind == UNWIND_TEXT_FIXED;
 }
 
 /* Read the record that the frame's registers lead to. */

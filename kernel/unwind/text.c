@@ -48,14 +48,12 @@ static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr
 static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
 				  void *buf, unsigned int len)
 {
-	if (text->work <= text->max_work) {
-		text->work += REFILL_WORK;
-		if ((text->unmapped != addr / MIN_PAGE_SIZE &&
-		     unwind_read_text(text->reader, addr, buf, len)) ||
-		    fetch_unmapped(text, addr, buf, len)) {
-			text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
-			return true;
-		}
+	text->work += REFILL_WORK;
+	if ((text->unmapped != addr / MIN_PAGE_SIZE &&
+	     unwind_read_text(text->reader, addr, buf, len)) ||
+	    fetch_unmapped(text, addr, buf, len)) {
+		text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
+		return true;
 	}
 	text->missed = true;
 	return false;
@@ -75,6 +73,13 @@ unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 	unsigned long page = addr & ~(MIN_PAGE_SIZE - 1UL);
 	unsigned long start = addr & ~(WINDOW_ALIGN - 1UL);
 	unsigned int len;
+
+	if (text->work > text->max_work) {
+		text->start = addr;
+		text->len = 0;
+		text->missed = true;
+		return 0;
+	}
 
 	/* Just short of the window is where a backward scan goes next. */
 	if (text->start - addr - 1 < sizeof(u32))

@@ -352,7 +352,7 @@ bool unwind_ppc_follows_call(const struct unwind_isa *isa, struct unwind_text *t
 static const struct unwind_rule back_chain_32 = BACK_CHAIN_RULE(LR_SAVE_32);
 const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 
-#define PPC_ISA(bytes, mask, rule) {					\
+#define PPC_ISA(bytes, mask, lr_offset, rule) {				\
 	.decode		= decode,					\
 	.skim		= unwind_ppc_skim,				\
 	.follows_call	= unwind_ppc_follows_call,			\
@@ -363,7 +363,7 @@ const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.tracked	= ~0U,						\
 	.call_clobbers	= VOLATILE_GPRS | BIT(LR),			\
 	.word_size	= (bytes),					\
-	.record_ra	= (bytes) == 8 ? LR_SAVE_64 : LR_SAVE_32,	\
+	.record_ra	= (lr_offset),					\
 	.stack_align	= 16,						\
 	.sp		= SP,						\
 	.ra		= LR,						\
@@ -371,5 +371,5 @@ const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 			    [1 ... UNWIND_NR_FP - 1] = UNWIND_REG_NONE }, \
 }
 
-const struct unwind_isa unwind_isa_ppc32 = PPC_ISA(4, 0xffffffff, back_chain_32);
-const struct unwind_isa unwind_isa_ppc64 = PPC_ISA(8, ~0UL, unwind_ppc_back_chain_64);
+const struct unwind_isa unwind_isa_ppc32 = PPC_ISA(4, 0xffffffff, LR_SAVE_32, back_chain_32);
+const struct unwind_isa unwind_isa_ppc64 = PPC_ISA(8, ~0UL, LR_SAVE_64, unwind_ppc_back_chain_64);

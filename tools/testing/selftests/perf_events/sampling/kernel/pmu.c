@@ -98,7 +98,8 @@ static void expect_from_siar(__u64 siar, unsigned int callers_before)
 	if (sample.ip != siar)
 		skip("SIAR cannot be set");
 	if (sample.user.ip[0] != siar)
-		fail("the chain starts at %#llx, not at SIAR", (unsigned long long)sample.user.ip[0]);
+		fail("the chain starts at %#llx, not at SIAR",
+		     (unsigned long long)sample.user.ip[0]);
 	if (sample.user.nr <= callers_before + 1 ||
 	    sample.user.ip[callers_before + 1] != sender_return)
 		fail("the chain does not go on with the callers of SIAR's function");
