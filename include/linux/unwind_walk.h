@@ -110,8 +110,8 @@ struct unwind_walk_ops {
  * @work: how much of the sample's budget is used up, before and after
  * @misses: frames that had no rule in the cache
  * @record_steps: frames that were left by their record
- * @hurried_from: the number of entries when a record was first taken to save work,
- *	or 0. A walk that finds more in the cache may differ from there on.
+ * @hurried_from: the number of entries when a record was first taken to save work, or
+ *	for a failure that will not last; else 0. The next walk may differ from there on.
  * @spare_budget: what was left, if the walk ended because a return address is
  *	in a register that rules do not restore; else 0
  * @records: how far the frame records have been followed

@@ -97,6 +97,8 @@ static const struct unwind_entry *best_entry(struct walk_state *state,
 
 	entry = unwind_learn(state->walk, state->cache, effort == READ_AHEAD, &state->budget);
 	state->learnt += before - state->budget;
+	state->doubts_failure = entry->end && (state->cache->search.text.fleeting ||
+					       unwind_entry_has_refused(entry));
 	return entry;
 }
 

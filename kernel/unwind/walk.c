@@ -175,6 +175,8 @@ static enum unwind_end step_by_record(struct walk_state *state)
 	struct unwind_walk *walk = state->walk;
 	bool moves_down = state->record.addr < walk->frame.regs[walk->isa->sp];
 
+	if (state->doubts_failure)
+		note_hurry(state);
 	unwind_record_step(walk, &state->record);
 	walk->record_steps++;
 	return moves_down ? switch_stack(state) : UNWIND_END_NONE;
@@ -328,6 +330,7 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			break;
 		}
 		state.has_record = false;
+		state.doubts_failure = false;
 		if (unlikely(state.deep) && state.record_nr == state.nr) {
 			passed = unwind_record_run(walk, ips + state.nr, max - state.nr - 1);
 			walk->record_steps += passed;

@@ -19,6 +19,7 @@
  * @record_nr: what @nr was at the last step that sound records vouched for, or 0
  * @deep: the stack is deep, and has shown a long run of records
  * @has_record: @record is the sound record of the current frame
+ * @doubts_failure: the current frame has no rule, but another stack may give it one
  * @record: the record last read
  * @unread: the entry of a frame whose code is not read
  */
@@ -32,6 +33,7 @@ struct walk_state {
 	unsigned int record_nr;
 	bool deep;
 	bool has_record;
+	bool doubts_failure;
 	struct unwind_record record;
 	struct unwind_entry unread;
 };
