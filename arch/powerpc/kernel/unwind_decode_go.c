@@ -9,6 +9,7 @@
  * So every frame's rule comes from its code, and not only an interrupted one's.
  */
 #include <linux/minmax.h>
+#include <linux/sizes.h>
 
 #include "unwind_decode.h"
 
@@ -79,7 +80,7 @@ void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
 
 	if (walk->isa == &unwind_isa_ppc64 &&
 	    unwind_read_word(&walk->reader, sp, sizeof(u64), &word) &&
-	    !unwind_share_mapping(&walk->reader, sp, word) &&
+	    word - sp >= SZ_4K && !unwind_share_mapping(&walk->reader, sp, word) &&
 	    unwind_text_kind(&walk->reader, word) == UNWIND_TEXT_FIXED)
 		walk->isa = &unwind_isa_ppc64_go;
 }
