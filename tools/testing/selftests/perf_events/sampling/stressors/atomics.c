@@ -49,11 +49,19 @@ static void read_only(const void *unused)
 	swap_at((int *)map_pages(1, PROT_READ));
 }
 
-/* x86 writes the old value back, but the others write nothing. */
-static __maybe_unused void read_only_unequal(const void *unused)
+#ifdef __csky__
+/* A compare that fails writes nothing. libgcc would read the word first, and map it. */
+static void read_only_unequal(const void *unused)
 {
-	must(!__sync_bool_compare_and_swap((int *)map_pages(1, PROT_READ), 1, 2));
+	int *word = (int *)map_pages(1, PROT_READ);
+	register int a0 asm("a0") = 1;
+	register int a1 asm("a1") = 2;
+	register int *a2 asm("a2") = word;
+
+	asm volatile("trap 2" : "+r"(a0) : "r"(a1), "r"(a2) : "a3", "memory");
+	must(a0);
 }
+#endif
 
 static void past_user_space(const void *unused)
 {
@@ -64,7 +72,7 @@ void add_atomic_tests(void)
 {
 	add_test(sampled_fault, NULL, "atomic.sampled_fault");
 	add_test(read_only, NULL, "atomic.read_only");
-#if !defined(__x86_64__) && !defined(__i386__)
+#ifdef __csky__
 	add_test(read_only_unequal, NULL, "atomic.read_only_unequal");
 #endif
 	add_test(past_user_space, NULL, "atomic.past_user_space");
