@@ -77,13 +77,13 @@ static void residue(const void *field)
 	fail("the handler returned");
 }
 
-/* A probe on the tracepoint of a timer's expiry reads from the time, as an address. */
+/* A probe on the expiry of each timer reads from a bad user address. */
 static void residue_of_probe(const void *unused)
 {
 	/* Not write_text(): to truncate this file removes everyone's events. */
 	int result, events = open(tracefs_path("dynamic_events"), O_WRONLY | O_APPEND);
 
-	if (dprintf(events, "e:%s timer.hrtimer_expire_entry word=+u0($now):u32", PROBE) < 0)
+	if (dprintf(events, "e:%s timer.hrtimer_expire_entry word=+u0(\\16):u32", PROBE) < 0)
 		skip("the kernel has no event probes");
 	must(write_text(tracefs_path("events/" PROBE "/enable"), "1"));
 	result = run_apart(residue, (void *)PERF_SAMPLE_IP);
