@@ -53,10 +53,9 @@ static void read_only(const void *unused)
 /* A compare that fails writes nothing. libgcc would read the word first, and map it. */
 static void read_only_unequal(const void *unused)
 {
-	int *word = (int *)map_pages(1, PROT_READ);
+	register int *a2 asm("a2") = (int *)map_pages(1, PROT_READ);
 	register int a0 asm("a0") = 1;
 	register int a1 asm("a1") = 2;
-	register int *a2 asm("a2") = word;
 
 	asm volatile("trap 2" : "+r"(a0) : "r"(a1), "r"(a2) : "a3", "memory");
 	must(a0);
