@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 
-from .errors import LabError
-from .settings import Settings
+from lab.core.errors import LabError
+from lab.core.settings import Settings
 
 
 def main() -> int:

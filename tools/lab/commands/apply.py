@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Put the series on your own tree, LINUX=dir: as commits, if it is in git."""
 
-from .. import install
-from ..settings import Settings
+from lab.core.settings import Settings
+from lab.series import install
 
 
 def main(settings: Settings) -> None:

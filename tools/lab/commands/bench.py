@@ -6,19 +6,14 @@ PROGRAMS=sqlite3  Debian's programs to profile, or none; python3 and sqlite3
 SAMPLES=2000      for each of those
 """
 
-from .. import cost_report, costs
-from ..errors import LabError
-from ..settings import Settings
+from lab.core.settings import Settings
+from lab.measure import cost_report, costs
 
 METHODS = {'patched': '0', 'stock': '1'}
 
 
 def main(settings: Settings) -> None:
-    methods = settings.words('METHODS') or list(METHODS)
-    for method in methods:
-        if method not in METHODS:
-            raise LabError(f'METHODS: unknown "{method}"; choose from: '
-                           + ' '.join(METHODS))
+    methods = settings.some_of('METHODS', METHODS)
     kernels = {method: costs.measure(settings.but(STOCK=METHODS[method]))
                for method in methods}
     print(f'Instructions for the stack of a sample on {settings.target.name}')

@@ -6,9 +6,13 @@ ARGS='-l wrong' lists addresses, ARGS='-x 4f0' explains one, ARGS=-h has more.
 
 import subprocess
 
-from .. import linux, oracle, process, toolchain, workload
-from ..errors import LabError
-from ..settings import Settings
+from lab.build import toolchain
+from lab.core import process
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.measure import oracle
+from lab.profile import workload
+from lab.series import linux
 
 
 def main(settings: Settings) -> None:

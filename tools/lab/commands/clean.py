@@ -3,8 +3,9 @@
 
 import shutil
 
-from .. import cache, worktree
-from ..settings import Settings
+from lab.core import cache
+from lab.core.settings import Settings
+from lab.series import worktree
 
 
 def main(settings: Settings) -> None:

@@ -9,9 +9,9 @@ DEBUG_FILES=1       give the dwarf column the debug files too
 V=1                 list where chains go astray
 """
 
-from .. import comparison
-from ..errors import LabError
-from ..settings import Settings
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.measure import comparison
 
 
 def main(settings: Settings) -> None:

@@ -4,8 +4,8 @@
 import io
 import tarfile
 
-from .. import cache, project
-from ..settings import Settings
+from lab.core import cache, project
+from lab.core.settings import Settings
 
 NAME = 'perf-unwind'
 

@@ -3,10 +3,11 @@
 
 from dataclasses import replace
 
-from .. import kernel, workload
-from ..errors import LabError
-from ..guest import Guest, Job
-from ..settings import Settings
+from lab.build import kernel
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.guest.guest import Guest, Job
+from lab.profile import workload
 
 
 def main(settings: Settings) -> None:

@@ -7,9 +7,9 @@ DURATION=600         stop each after this many seconds, if that is sooner
 COVERAGE=0           leave out the report on lines
 """
 
-from .. import fuzzing, linux
-from ..errors import LabError
-from ..settings import Settings
+from lab.checks import fuzzing
+from lab.core.settings import Settings
+from lab.series import linux
 
 
 def main(settings: Settings) -> None:
@@ -20,12 +20,7 @@ def main(settings: Settings) -> None:
     base = linux.choose(settings)
     fuzzer = fuzzing.build(base, 'fuzz', fuzzing.SANITIZERS)
     known = fuzzing.decoders(fuzzer)
-    names = settings.words('DECODERS') or known
-    for name in names:
-        if name not in known:
-            raise LabError(f'DECODERS: unknown "{name}"; choose from: '
-                           + ' '.join(known))
-    for name in names:
+    for name in settings.some_of('DECODERS', known):
         done = fuzzing.fuzz(fuzzer, name, runs, seconds, settings.out)
         print(f'{name}: {done:,} inputs, nothing found', flush=True)
     if with_coverage:

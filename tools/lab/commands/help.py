@@ -4,8 +4,9 @@
 import importlib
 import pkgutil
 
-from .. import commands, target
-from ..settings import Settings
+from lab import commands
+from lab.core import target
+from lab.core.settings import Settings
 
 VARIABLES = '''
 Variables (Documentation/manual/using.rst has them all):

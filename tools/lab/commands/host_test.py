@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run the tests that need no guest."""
 
-from .. import suites
-from ..settings import Settings
-from ..tally import Tally
+from lab.checks import suites
+from lab.checks.tally import Tally
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Build the kernel, or only the Kbuild goals in GOALS."""
 
-from .. import kernel
-from ..settings import Settings
+from lab.build import kernel
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

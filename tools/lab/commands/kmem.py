@@ -3,9 +3,11 @@
 
 import shlex
 
-from .. import cache, kmem, perf_build, process, results
-from ..errors import LabError
-from ..settings import Settings
+from lab.build import perf_build
+from lab.core import cache, process
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.profile import kmem, results
 
 
 def main(settings: Settings) -> None:

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Build the series' perf for this machine, or for TARGET if it is given."""
 
-from .. import perf_build
-from ..settings import Settings
+from lab.build import perf_build
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Test the series' perf here and in a guest, and compare what they print."""
 
-from .. import suites
-from ..settings import Settings
-from ..tally import Tally
+from lab.checks import suites
+from lab.checks.tally import Tally
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

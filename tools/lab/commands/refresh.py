@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Write that tree's commits back to this checkout."""
 
-from .. import cache, worktree
-from ..settings import Settings
+from lab.core import cache
+from lab.core.settings import Settings
+from lab.series import worktree
 
 
 def main(settings: Settings) -> None:

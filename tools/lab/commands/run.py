@@ -3,10 +3,11 @@
 
 from pathlib import Path
 
-from .. import apt, cache, process, profile, results, stacks, workload
-from ..errors import LabError
-from ..guest import Guest
-from ..settings import Settings
+from lab.core import apt, cache, process
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.guest.guest import Guest
+from lab.profile import profile, results, stacks, workload
 
 REPORT_LINES = 40
 

@@ -4,9 +4,10 @@
 import shutil
 from pathlib import Path
 
-from .. import cache, linux, mail, process
-from ..errors import LabError
-from ..settings import Settings
+from lab.core import cache, process
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.series import linux, mail
 
 STAMP = '.exported'
 

@@ -3,10 +3,11 @@
 
 import dataclasses
 
-from .. import process, profile
-from ..errors import LabError
-from ..guest import Job
-from ..settings import Settings
+from lab.core import process
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.guest.guest import Job
+from lab.profile import profile
 
 A_DAY = 24 * 60 * 60
 

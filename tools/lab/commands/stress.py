@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sample hostile programs a million times (SAMPLES) on SMP debug kernels."""
 
-from .. import stress, suites
-from ..settings import Settings
-from ..tally import Tally
+from lab.checks import stress, suites
+from lab.checks.tally import Tally
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

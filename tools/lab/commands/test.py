@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run the lints, the host tests, and the selftests on each TARGET."""
 
-from .. import suites, target
-from ..settings import Settings
-from ..tally import Tally
+from lab.checks import suites
+from lab.checks.tally import Tally
+from lab.core import target
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

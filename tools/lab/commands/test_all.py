@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run every check on every target; this takes hours."""
 
-from .. import linux, sabotage, stress, suites, target
-from ..settings import Settings
-from ..tally import Tally
+from lab.checks import sabotage, stress, suites
+from lab.checks.tally import Tally
+from lab.core import target
+from lab.core.settings import Settings
+from lab.series import linux
 
 
 def main(settings: Settings) -> None:

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Break the MIPS decoder in a copy, and see that all three checks notice."""
 
-from .. import sabotage
-from ..settings import Settings
-from ..tally import Tally
+from lab.checks import sabotage
+from lab.checks.tally import Tally
+from lab.core.settings import Settings
 
 
 def main(settings: Settings) -> None:

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Make a kernel git tree with one commit for each patch; print its path."""
 
-from .. import linux, worktree
-from ..settings import Settings
+from lab.core.settings import Settings
+from lab.series import linux, worktree
 
 
 def main(settings: Settings) -> None:

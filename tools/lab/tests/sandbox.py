@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from lab import apt, cache
+from lab.core import apt, cache
 
 LINES = ''.join(f'line {number}\n' for number in range(1, 31))
 KERNEL = {

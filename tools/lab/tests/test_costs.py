@@ -3,8 +3,8 @@
 
 import unittest
 
-from .. import costs
-from ..errors import LabError
+from lab.core.errors import LabError
+from lab.measure import costs
 
 OUTPUT = '''\
                        user kernel

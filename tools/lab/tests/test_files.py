@@ -7,10 +7,13 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from lab import (apt, cache, guest, initramfs, kconfig, linux, process,
-                 results, target)
-from lab.errors import LabError
-from lab.settings import Settings
+from lab.build import kconfig
+from lab.core import apt, cache, process, target
+from lab.core.errors import LabError
+from lab.core.settings import Settings
+from lab.guest import guest, initramfs
+from lab.profile import results
+from lab.series import linux
 
 from .sandbox import OLDER, contents, write_files
 

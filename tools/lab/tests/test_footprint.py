@@ -6,8 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from .. import footprint
-from ..errors import LabError
+from lab.core.errors import LabError
+from lab.measure import footprint
 
 THROUGH_A_POINTER = '''
 struct ops { void (*step)(void); void (*other)(void); };

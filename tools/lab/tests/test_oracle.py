@@ -9,8 +9,11 @@ import unittest
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from lab import comparison, linux, oracle, process, target, toolchain
-from lab.settings import Settings
+from lab.build import toolchain
+from lab.core import process, target
+from lab.core.settings import Settings
+from lab.measure import comparison, oracle
+from lab.series import linux
 
 CROSS = 'mipsel-linux-gnu-'
 BASE = 0x400000

@@ -5,8 +5,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from lab import perf_check
-from lab.tally import Outcome
+from lab.checks import perf_check
+from lab.checks.tally import Outcome
 
 
 def dump(*frames: str) -> str:

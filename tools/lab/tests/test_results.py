@@ -3,10 +3,11 @@
 
 import unittest
 
-from lab import checkpatch, kconfig, selftest, tap, upstream_tests
-from lab.console import Console
-from lab.errors import LabError, from_first_error
-from lab.tally import Case, Outcome
+from lab.build import kconfig
+from lab.checks import checkpatch, selftest, tap, upstream_tests
+from lab.checks.tally import Case, Outcome
+from lab.core.errors import LabError, from_first_error
+from lab.guest.console import Console
 
 PASS, FAIL, SKIP = Outcome.PASS, Outcome.FAIL, Outcome.SKIP
 

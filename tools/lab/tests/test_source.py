@@ -79,7 +79,7 @@ class Source(Sandbox):
 
     def test_bad_variables(self) -> None:
         for message, variable in (
-                ('unknown target "vax"', 'TARGET=vax'),
+                ('TARGET: unknown "vax"', 'TARGET=vax'),
                 ('unknown variant', 'VARIANT=nope'),
                 ('STOCK must be 0 or 1', 'STOCK=yes'),
                 ('not a Linux source tree', f'LINUX={self.top}'),

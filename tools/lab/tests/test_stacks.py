@@ -3,7 +3,7 @@
 
 import unittest
 
-from lab import stacks
+from lab.profile import stacks
 
 EXEC = 'prog 7/7 PERF_RECORD_COMM exec: prog:7/7\n'
 LOADER = ('[unknown]', '/lib/mipsel-linux-gnu/ld.so.1')

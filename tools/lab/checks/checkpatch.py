@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The kernel's checkpatch.pl --strict, less the exceptions we list."""
+
+import re
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
+from typing import Iterator
+
+from lab.checks.tally import Case, judge
+from lab.core import cache, process, project
+from lab.core.errors import LabError, tail
+from lab.series import git, mail, overlay, patch, source
+from lab.series.linux import Linux
+
+REPORT = re.compile(r'^(\S*):\d*: (?:ERROR|WARNING|CHECK):(\w+): .*', re.M)
+
+
+def cases(linux: Linux) -> Iterator[Case]:
+    patches = patch.load(linux.version)
+    with mail.commits(linux, patches, git.NOBODY) as made:
+        mails = {each.name: made.mail(index)
+                 for index, each in enumerate(patches)}
+    in_series = set(overlay.touched(patches))
+    for path in project.files():
+        if path.suffix in ('.c', '.h') and str(path) not in in_series:
+            mails[str(path)] = process.attempt(
+                ['git', 'diff', '--no-index', '/dev/null', path],
+                cwd=cache.CHECKOUT).stdout
+    with ThreadPoolExecutor(process.cpus()) as pool:
+        outputs = pool.map(lambda text: run(linux, text), mails.values())
+        for name, text in zip(mails, outputs):
+            yield judge(f'checkpatch {name}', unexcused(text))
+
+
+def run(linux: Linux, text: str) -> str:
+    """checkpatch is slow, so its answer to each input is kept."""
+    kept = cache.root() / 'checkpatch' / cache.digest(linux.path.name, text)
+    if not kept.exists():
+        done = process.attempt(
+            ['perl', 'scripts/checkpatch.pl', '--strict', '--terse',
+             '--show-types', '--showfile', '--color=never', '-'],
+            cwd=source.stock(linux), stdin=text)
+        if done.returncode and not REPORT.search(done.stdout):
+            raise LabError(f'checkpatch.pl failed{tail(done.stderr)}')
+        cache.update(kept, process.encode(done.stdout))
+    return process.decode(kept.read_bytes())
+
+
+def unexcused(output: str) -> str:
+    exceptions = tomllib.loads(
+        (cache.LAB / 'checks/checkpatch.toml').read_text())['exception']
+    return '\n'.join(
+        report[0] for report in REPORT.finditer(output)
+        if not any(report[2] in each['type'].split()
+                   and fnmatchcase(report[1], files)
+                   for each in exceptions
+                   for files in each.get('files', ['*'])))

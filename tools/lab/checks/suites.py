@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The groups of checks that the test commands are made of."""
+
+from lab.checks import (cfi, checkpatch, docs, host_tests, lint, offline,
+                        other_configs, perf_check, run_check, selftest,
+                        stepwise, stepwise_tools, stress, upstream_tests)
+from lab.checks.tally import Tally
+from lab.core import apt, target
+from lab.core.settings import Settings
+from lab.series import linux
+
+
+def lints(tally: Tally, settings: Settings) -> None:
+    base = linux.choose(settings)
+    apt.install(lint.PACKAGES)
+    tally.run('scripts', lint.scripts)
+    tally.run('layers', lint.layers)
+    tally.run('series', lambda: lint.series(base.version))
+    tally.run('sets', lambda: lint.sets_apply_alone(base))
+    tally.run('new files', lint.new_files)
+    tally.run('checkpatch', lambda: checkpatch.cases(base))
+    tally.run('kernel-doc', lambda: lint.kernel_doc(base))
+
+
+def host(tally: Tally, settings: Settings) -> None:
+    tally.run('tools/lab', host_tests.lab)
+    tally.run('host tests',
+              lambda: host_tests.unwinder(linux.choose(settings)))
+
+
+def selftests(tally: Tally, settings: Settings) -> None:
+    tally.run(f'selftests on {settings.target.name}',
+              lambda: selftest.cases(settings))
+
+
+def machine(tally: Tally, settings: Settings) -> None:
+    """All that is checked for one target."""
+    selftests(tally, settings)
+    if settings.target.name == target.DEFAULT:
+        tally.run('make run', lambda: run_check.cases(settings))
+    if settings.target.check_cfi:
+        tally.run(f'CFI on {settings.target.name}',
+                  lambda: cfi.cases(settings))
+    tally.run(f'warnings on {settings.target.name}',
+              lambda: stepwise.final_state(settings))
+
+
+def under_stress(tally: Tally, settings: Settings) -> None:
+    tally.run(f'stress on {settings.target.name}',
+              lambda: stress.cases(settings))
+
+
+def configurations(tally: Tally, settings: Settings) -> None:
+    """That the series does no harm to other options and users."""
+    names = settings.words('TARGET')
+    for each in settings.each_target(names or target.ONE_OF_EACH_FAMILY):
+        tally.run(f'other options on {each.target.name}',
+                  lambda: other_configs.cases(each))
+        tally.run(f"Linux's own selftests on {each.target.name}",
+                  lambda: upstream_tests.cases(each))
+        tally.run(f"BPF's stack helpers on {each.target.name}",
+                  lambda: selftest.cases(each.but(
+                      VARIANT='bpf', TESTS='kernel_callchain', ARGS='bpf.*')))
+    if not names:
+        tally.run('arm64', lambda: other_configs.untouched(settings))
+
+
+def perf(tally: Tally, settings: Settings) -> None:
+    tally.run('perf on this machine', lambda: perf_check.on_host(settings))
+    tally.run(f'perf on {settings.target.name}',
+              lambda: perf_check.in_guest(settings))
+    if settings.target.arch == 'mips':
+        tally.run('off-line unwinding', lambda: offline.cases(settings))
+
+
+def series(tally: Tally, settings: Settings) -> None:
+    """What maintainers expect of patches, beyond the lints."""
+    chosen = settings.each_target(settings.words('TARGET') or stepwise.TARGETS)
+    for version in linux.supported()[1:]:
+        older = settings.but(LINUX='', LINUX_VERSION=version)
+        tally.run(f'Linux {version}',
+                  lambda: lint.backport(linux.choose(older)))
+        tally.run(f'the tools of Linux {version}',
+                  lambda: stepwise_tools.on_host(older))
+    tally.run('Sphinx', lambda: docs.cases(linux.choose(settings)))
+    for each in chosen:
+        tally.run(f'the set for {each.target.name}',
+                  lambda: stepwise.own_set_alone(each))
+        tally.run(f'every patch on {each.target.name}',
+                  lambda: stepwise.cases(each))
+        tally.run(f'every patch to the selftests on {each.target.name}',
+                  lambda: stepwise_tools.selftests(each))
+    tally.run('every patch to the other tools',
+              lambda: stepwise_tools.on_host(settings))

@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The machines we build for: one file each in targets/."""
+
+import os
+import shutil
+import tomllib
+from dataclasses import dataclass, field, replace
+
+from lab.core.cache import LAB
+from lab.core.errors import LabError, one_of
+
+DIRECTORY = LAB / 'targets'
+DEFAULT = 'mipsel'
+ONE_OF_EACH_FAMILY = ('mipsel', 'ppc64le', 'x86_64', 'csky')
+
+
+@dataclass(frozen=True)
+class Abi:
+    """One ABI for which a target's selftests are built."""
+    name: str
+    cflags: list[str] = field(default_factory=list)
+    cross: str = ''             # compiler prefix, if not the target's
+    packages: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)  # for their Makefile
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    arch: str                   # Kbuild's ARCH
+    cross: str                  # Kbuild's CROSS_COMPILE
+    image: str                  # what QEMU boots, in the build directory
+    qemu: list[str]             # the emulator and its machine
+    console: str
+    abis: list[Abi]             # the first is the native one
+    packages: list[str] = field(default_factory=list)   # for the compiler
+    toolchain: str = ''         # module whose ensure() returns a bin directory
+    bin: str = ''               # where the user's own compiler is
+    fragments: list[str] = field(default_factory=list)  # files in configs/
+    config: list[str] = field(default_factory=list)
+    kernel: str = ''            # another target, whose build is the same
+    stock_config: list[str] = field(default_factory=list)   # for STOCK=1
+    qemu_package: str = ''
+    check_cfi: bool = False     # judge libc and vmlinux on the host too
+    cmdline: str = ''
+    max_root_mb: int = 200      # memory holds the root twice while it boots
+    # The way out for files: QEMU's device on chardev "out", and its node.
+    channel: list[str] = field(default_factory=lambda: [
+        '-device', 'virtio-serial-pci',
+        '-device', 'virtserialport,chardev=out'])
+    channel_node: str = '/dev/vport0p1'
+    debian: str = ''            # Debian 12's name for it, if it has a port
+    # Selftests to run once more, sampled from the PMU's interrupt.
+    pmu_tests: list[str] = field(default_factory=list)
+    # The variants that make it an SMP debug kernel, for "make stress".
+    debug_variants: list[str] = field(default_factory=list)
+    stress_skip: str = ''       # what the emulator cannot run there
+    # Selftest names, as shell patterns, and why each fails.
+    expected_failures: dict[str, str] = field(default_factory=dict)
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in DIRECTORY.glob('*.toml'))
+
+
+def load(name: str) -> Target:
+    path = DIRECTORY / f'{one_of("TARGET", name, names())}.toml'
+    try:
+        fields = tomllib.loads(path.read_text())
+        abis = [Abi(name=key, **value)
+                for key, value in fields.pop('abi').items()]
+        return Target(name=name, abis=abis, **fields)
+    except (tomllib.TOMLDecodeError, TypeError, KeyError) as error:
+        raise LabError(f'{path}: {error}') from error
+
+
+def with_compiler(target: Target, prefix: str) -> Target:
+    """The target as the user's own toolchain builds it."""
+    compiler = shutil.which(os.path.expanduser(f'{prefix}gcc'))
+    if not compiler:
+        raise LabError(f'CROSS_COMPILE is "{prefix}", but there is no '
+                       f'{prefix}gcc')
+    directory, name = os.path.split(os.path.abspath(compiler))
+    return replace(target, cross=name.removesuffix('gcc'), bin=directory,
+                   packages=[], toolchain='')

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Booting a kernel in QEMU, and running jobs there."""

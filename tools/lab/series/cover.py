@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A set's cover letter, which also says what the set must go on top of."""
+
+import re
+from dataclasses import dataclass
+
+from lab.core.errors import LabError
+from lab.series import patch
+
+
+@dataclass(frozen=True)
+class Cover:
+    subject: str
+    needs: list[str]            # names of earlier sets
+    text: str
+
+
+def _passage(version: str, name: str) -> str:
+    path = patch.inherited(version, f'{name}.txt')
+    if not path.is_file():
+        raise LabError(f'the cover letter needs {path}, which is missing')
+    return re.sub(r'^Include: ([\w-]+)$',
+                  lambda found: _passage(version, found[1]),
+                  path.read_text().strip(), flags=re.M)
+
+
+def read(version: str, group: str) -> Cover:
+    subject, _, text = _passage(version, f'cover-{group}').partition('\n')
+    needs = []
+    if text.startswith('Needs:'):
+        line, _, text = text.partition('\n')
+        needs = line.split()[1:]
+    sets = list(patch.read_sets(version))
+    for name in needs:
+        if name not in sets[:sets.index(group)]:
+            raise LabError(f'cover-{group}.txt needs "{name}", which is not '
+                           f'an earlier set of the series for {version}')
+    return Cover(subject.removeprefix('Subject: '), needs, text.strip())
+
+
+def prerequisites(version: str, group: str) -> list[str]:
+    """The sets that this one needs, and those that they need, in order."""
+    found = {each for name in read(version, group).needs
+             for each in (name, *prerequisites(version, name))}
+    return [name for name in patch.read_sets(version) if name in found]
+
+
+def taken_alone(version: str, group: str) -> list[patch.Patch]:
+    """What a maintainer has who takes one set and only what it needs."""
+    wanted = [*prerequisites(version, group), group]
+    return [each for each in patch.load(version) if each.group in wanted]

@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Our whole new files, and putting the series on top of a kernel's files."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Iterable, Sequence
+
+from lab.core import apt, cache, process
+from lab.core.errors import LabError
+from lab.series.patch import Patch
+
+KCONFIG = 'kernel/unwind/Kconfig'
+MAINTAINERS = 'MAINTAINERS'
+DIRECTORIES = ('Documentation', 'arch', 'include', 'kernel', 'lib', 'tools')
+NOT_FOR_THE_KERNEL = ('Documentation/manual/', 'tools/lab/')
+
+
+def home(path: str) -> Path:
+    """Where the checkout keeps the file that has this path in the kernel."""
+    return cache.CHECKOUT / ('Kconfig' if path == KCONFIG else path)
+
+
+def belongs(path: str) -> bool:
+    """Whether the checkout can hold a kernel file at its own path."""
+    return (path.partition('/')[0] in DIRECTORIES
+            and not path.startswith(NOT_FOR_THE_KERNEL))
+
+
+def files() -> list[str]:
+    """The kernel paths of all our files, in a patch or not yet."""
+    found = [str(path.relative_to(cache.CHECKOUT))
+             for name in DIRECTORIES
+             for path in (cache.CHECKOUT / name).rglob('*')
+             if path.is_file() and '__pycache__' not in path.parts]
+    return sorted([*filter(belongs, found), *(
+        path for path in (KCONFIG, MAINTAINERS) if home(path).exists())])
+
+
+def touched(patches: Iterable[Patch]) -> list[str]:
+    return sorted({path for patch in patches
+                   for path in (*patch.changed_files, *patch.new_files)})
+
+
+def copy_files(paths: Iterable[str], source: Path, into: Path) -> None:
+    """Copy those of the files that exist."""
+    for path in paths:
+        if (source / path).is_file():
+            (into / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source / path, into / path)
+
+
+def apply_diff(name: str, diff: str, tree: Path, *,
+               reverse: bool = False) -> None:
+    if not diff:
+        return
+    apt.install(['git'])
+    # No repository: one around the directory would shift the paths.
+    done = process.attempt(
+        ['git', 'apply', '--whitespace=nowarn', *(['-R'] if reverse else [])],
+        cwd=tree, stdin=diff, env={'GIT_DIR': '/dev/null'})
+    if done.returncode:
+        cause = done.stderr.partition('\n')[0].removeprefix('error: ')
+        raise LabError(f'{name} does not apply: {cause}')
+
+
+def is_applied(patches: Sequence[Patch], tree: Path) -> bool:
+    """Whether every patch can be taken off a copy of the tree's files."""
+    with cache.scratch() as stage:
+        copy_files(touched(patches), tree, stage)
+        for patch in reversed(patches):
+            for path in patch.new_files:
+                if not (stage / path).is_file() or home(path).read_bytes() \
+                        not in (stage / path).read_bytes():
+                    return False
+            try:
+                apply_diff(patch.name, patch.diff, stage, reverse=True)
+            except LabError:
+                return False
+    return True
+
+
+def apply(patch: Patch, tree: Path) -> None:
+    """Apply one patch to a directory that holds the files it changes."""
+    apply_diff(patch.name, patch.diff, tree)
+    for path in patch.new_files:
+        if not home(path).is_file():
+            raise LabError(f'{patch.name} brings {path}, which is not in '
+                           'the checkout')
+        if path != MAINTAINERS and (tree / path).exists():
+            raise LabError(f'{patch.name} does not apply: {path} already '
+                           'exists')
+        install(path, tree)
+
+
+def install(path: str, tree: Path) -> None:
+    data = home(path).read_bytes()
+    if path == MAINTAINERS:
+        data = _with_entry((tree / path).read_bytes(), data)
+    cache.update(tree / path, data, cache.is_executable(home(path)))
+
+
+def _with_entry(maintainers: bytes, entry: bytes) -> bytes:
+    """Insert before the first entry, of its initial, that sorts after it."""
+    title = entry.partition(b'\n')[0].upper()
+    at = len(maintainers)
+    for other in re.finditer(rb'(?<=\n\n)(.+)\n[A-Z]:\t', maintainers):
+        name = other[1].upper()
+        if name == b'THE REST' or (name[:2] == title[:2] and name > title):
+            at = other.start()
+            break
+    return maintainers[:at] + entry + b'\n' + maintainers[at:]
+
+
+def _entry_pattern() -> re.Pattern[bytes]:
+    title = home(MAINTAINERS).read_bytes().partition(b'\n')[0]
+    return re.compile(rb'^(%s\n(?:.+\n)+)\n' % re.escape(title), re.M)
+
+
+def our_entry(maintainers: bytes) -> bytes:
+    """Our entry, cut out of the kernel's MAINTAINERS."""
+    found = _entry_pattern().search(maintainers)
+    if not found:
+        raise LabError('our entry is missing from MAINTAINERS')
+    return found[1]
+
+
+def without_entry(maintainers: bytes) -> bytes:
+    return _entry_pattern().sub(b'', maintainers)

@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The files in patches/VERSION/: reading and writing their format."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lab.core import cache, process
+from lab.core.errors import LabError
+
+# Older versions take from this one each patch that they do not have.
+NEWEST = '7.3'
+DIFF_START = re.compile(r'^(?=diff --git )', re.M)
+SERIES_HEADER = ('# One patch a line, in order. '
+                 'A "[name]" line starts a set that is mailed alone.\n')
+
+
+@dataclass(frozen=True)
+class Patch:
+    name: str                   # as the series file spells it
+    group: str                  # the set that it is mailed in
+    message: str                # subject, blank line, body
+    new_files: tuple[str, ...]
+    diff: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition('\n')[0]
+
+    @property
+    def changed_files(self) -> list[str]:
+        return files_in(self.diff)
+
+    def text(self) -> str:
+        new = ''.join(f'New: {path}\n' for path in self.new_files)
+        gap = '\n' if new and self.diff else ''
+        return f'Subject: {self.message}\n---\n{new}{gap}{self.diff}'
+
+
+def files_in(diff: str) -> list[str]:
+    return re.findall(r'^diff --git a/\S+ b/(\S+)$', diff, re.M)
+
+
+def parse(name: str, group: str, text: str) -> Patch:
+    found = re.fullmatch(r'Subject: (.*?)\n---(?:\n(.*?))?(^diff --git .*)?',
+                         text, re.S | re.M)
+    if not found:
+        raise LabError(f'patch {name} needs a "Subject:" line first and a '
+                       '"---" line after its message')
+    new_files = []
+    for line in filter(str.strip, (found[2] or '').splitlines()):
+        if not line.startswith('New: '):
+            raise LabError(f'patch {name}: expected "New:" or "diff --git", '
+                           f'found "{line}"')
+        new_files.append(line.removeprefix('New: ').strip())
+    patch = Patch(name, group, found[1].strip(), tuple(new_files),
+                  found[3] or '')
+    for path in (*patch.new_files, *patch.changed_files):
+        if Path(path).is_absolute() or '..' in Path(path).parts:
+            raise LabError(f'patch {name}: {path} is outside the kernel tree')
+    return patch
+
+
+def directory(version: str) -> Path:
+    return cache.CHECKOUT / 'patches' / version
+
+
+def read_sets(version: str) -> dict[str, list[str]]:
+    """The series file: each set's name, and its patches in order."""
+    path = directory(version) / 'series'
+    sets: dict[str, list[str]] = {}
+    for line in map(str.strip, path.read_text().splitlines()):
+        if line.startswith('['):
+            sets.setdefault(line.strip('[]'), [])
+        elif line and not line.startswith('#'):
+            if not sets:
+                raise LabError(f'{path}: {line} comes before any [set]')
+            if any(line in names for names in sets.values()):
+                raise LabError(f'{path}: {line} is listed twice')
+            sets[next(reversed(sets))].append(line)
+    return sets
+
+
+def format_sets(sets: dict[str, list[str]]) -> str:
+    return SERIES_HEADER + ''.join(
+        f'\n[{group}]\n' + ''.join(f'{name}\n' for name in names)
+        for group, names in sets.items())
+
+
+def locate(version: str, name: str) -> Path:
+    return directory(version) / f'{name.removesuffix(".patch")}.patch'
+
+
+def inherited(version: str, file_name: str) -> Path:
+    """A version's own file or, if it has none, the newest version's."""
+    own = directory(version) / file_name
+    return own if own.exists() else directory(NEWEST) / file_name
+
+
+def adapt(original: Patch, text: str) -> Patch:
+    """A patch with some files' hunks replaced, added or dropped.
+
+    The text has "Backport:" and a note, "---", "Drop:" lines, then diffs.
+    """
+    note, _, rest = text.removeprefix('Backport: ').partition('\n---\n')
+    head, *own = DIFF_START.split(rest)
+    dropped = set(re.findall(r'^Drop: (\S+)$', head, re.M))
+    if stale := dropped - {*original.new_files, *original.changed_files}:
+        raise LabError(f'patch {original.name} drops {min(stale)}, which '
+                       f'the patch for {NEWEST} does not touch')
+    replaced = dropped | set(files_in(rest))
+    kept = [diff for diff in DIFF_START.split(original.diff)[1:]
+            if files_in(diff)[0] not in replaced]
+    body, _, tags = original.message.rpartition('\n\n')
+    return replace(
+        original, message=f'{body}\n\n[ {note} ]\n\n{tags}',
+        diff=''.join(kept + own), new_files=tuple(
+            path for path in original.new_files if path not in dropped))
+
+
+def _read(version: str, group: str, name: str) -> Patch:
+    path = inherited(version, locate(version, name).name)
+    if not path.is_file():
+        raise LabError(f'the series for {version} lists {name}, which is '
+                       'missing')
+    text = process.decode(path.read_bytes())
+    if version != NEWEST and text.startswith('Backport: '):
+        return adapt(_read(NEWEST, group, name), text)
+    return parse(name, group, text)
+
+
+def load(version: str) -> list[Patch]:
+    return [_read(version, group, name)
+            for group, names in read_sets(version).items() for name in names]
