@@ -38,7 +38,8 @@ def cases(settings: Settings) -> Iterator[Case]:
              for name, path in build.files.items()}
     files |= selftest_build.modules(built, list(builds.values()))
     guest = Guest.configured(settings, built, files=files)
-    expected = {} if settings.stock else target.expected_failures
+    expected = {} if settings.stock else {
+        name: each.why for name, each in target.expected_failures.items()}
     try:
         for case in run_jobs(guest, jobs):
             case = apply_expectations(case, expected)

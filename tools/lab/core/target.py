@@ -25,6 +25,12 @@ class Abi:
 
 
 @dataclass(frozen=True)
+class ExpectedFailure:
+    figure: float               # as measured; larger is worse
+    why: str
+
+
+@dataclass(frozen=True)
 class Target:
     name: str
     arch: str                   # Kbuild's ARCH
@@ -55,8 +61,8 @@ class Target:
     # The variants that make it an SMP debug kernel, for "make stress".
     debug_variants: list[str] = field(default_factory=list)
     stress_skip: str = ''       # what the emulator cannot run there
-    # Selftest names, as shell patterns, and why each fails.
-    expected_failures: dict[str, str] = field(default_factory=dict)
+    # By the name of a figure or selftest; see measure/limits.py.
+    expected_failures: dict[str, ExpectedFailure] = field(default_factory=dict)
 
 
 def names() -> list[str]:
@@ -69,7 +75,10 @@ def load(name: str) -> Target:
         fields = tomllib.loads(path.read_text())
         abis = [Abi(name=key, **value)
                 for key, value in fields.pop('abi').items()]
-        return Target(name=name, abis=abis, **fields)
+        failures = {key: ExpectedFailure(**value) for key, value
+                    in fields.pop('expected_failures', {}).items()}
+        return Target(name=name, abis=abis, expected_failures=failures,
+                      **fields)
     except (tomllib.TOMLDecodeError, TypeError, KeyError) as error:
         raise LabError(f'{path}: {error}') from error
 
