@@ -14,6 +14,7 @@ from lab.core import process, target
 from lab.core.settings import Settings
 from lab.measure import comparison, oracle
 from lab.series import linux
+from lab.tests import recordings
 
 CROSS = 'mipsel-linux-gnu-'
 BASE = 0x400000
@@ -47,6 +48,7 @@ leaf:
 '''
 TEXT = BASE + 0x1000
 IN_START, IN_OUTER, LEAF = TEXT + 8, TEXT + 0x210, TEXT + 0x21c
+STACK = 0x7f0000
 EM_SPARC = 2
 
 
@@ -124,41 +126,94 @@ class Checker(WithProgram):
 
 
 class Judge(WithProgram):
-    def recording(self, saved_ra: int, chain: list[int]) -> Path:
-        """One sample in leaf, with the registers pc, sp and ra."""
-        perf_reg = [0xffff] * 34
-        perf_reg[33], perf_reg[29], perf_reg[31], perf_reg[32] = 0, 1, 2, 2
-        entries = [2 ** 64 - 512, *chain]
+    TRUE = [LEAF, IN_OUTER, IN_START]
+    MAPPED = recordings.mmap('/program', BASE, 0x2000)
+
+    def sample(self, chain: list[int], saved: tuple[int, ...] = (IN_START,),
+               **more: int) -> bytes:
+        """In leaf, under a frame of outer for each saved return address."""
+        regs = {recordings.PC: LEAF, 29: STACK, recordings.LINK: IN_OUTER}
+        stack = b''.join(struct.pack('<28xI', ra) for ra in saved)
+        return recordings.sample(chain, regs, STACK, stack, **more)
+
+    def recording(self, *records: bytes) -> Path:
         path = self.directory / 'recording'
-        path.write_bytes(
-            struct.pack('<8s37Q', b'UWNDLVE1', 0, 0b111, 29, *perf_reg)
-            + struct.pack('<IHHII3Q16s', 1, 0, 56, 7, 7, BASE, 0x2000, 0,
-                          b'/program')
-            + struct.pack(f'<IHHQIIQ{len(entries)}Q', 9, 0, 0, LEAF, 7, 7,
-                          len(entries), *entries)
-            + struct.pack('<5QB28xI', 1, LEAF, 0x7f0000, IN_OUTER, 32, 1,
-                          saved_ra))
+        path.write_bytes(b''.join([recordings.header(29), self.MAPPED,
+                                   *records]))
         return path
 
-    def verdict(self, saved_ra: int, chain: list[int]) -> list[int]:
-        done = self.tool('live-judge', '-r', self.directory,
-                         self.recording(saved_ra, chain))
-        score = oracle.parse(done.stdout)
-        return [score.exact, score.cut, score.wrong, score.no_truth]
+    def verdict(self, *records: bytes, options: str = '-l') -> str:
+        """The class of each sample that is not exact."""
+        done = self.tool('live-judge', '-l', options, '-r', self.directory,
+                         self.recording(*records))
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return ' '.join(line.split()[0]
+                        for line in done.stdout.splitlines()[:-1]) or 'exact'
 
     def test_classes(self) -> None:
-        true = [LEAF, IN_OUTER, IN_START]
-        self.assertEqual(self.verdict(IN_START, true), [1, 0, 0, 0])
+        true = self.TRUE
+        self.assertEqual(self.verdict(self.sample(true)), 'exact')
         for cut in (true[:0], true[:2]):
-            self.assertEqual(self.verdict(IN_START, cut), [0, 1, 0, 0])
+            self.assertEqual(self.verdict(self.sample(cut)), 'cut')
         for wrong in ([LEAF, IN_START], [*true, IN_START], [IN_OUTER]):
-            self.assertEqual(self.verdict(IN_START, wrong), [0, 0, 1, 0])
-        self.assertEqual(self.verdict(0xdead, true), [0, 0, 0, 1])
+            self.assertEqual(self.verdict(self.sample(wrong)), 'wrong')
+        self.assertEqual(self.verdict(self.sample(true, (0xdead,))),
+                         'no-truth')
+
+    def test_frame_limit(self) -> None:
+        """The dump ends before the root, but after perf's last frame."""
+        deep = (IN_OUTER,) * 200
+        for chain, kernel_frames, want in (
+                ([LEAF, *deep[:126]], 0, 'exact'),
+                ([LEAF, *deep[:125]], 0, 'cut'),
+                ([LEAF, *deep[:125], IN_START], 0, 'wrong'),
+                ([LEAF, *deep[:116]], 10, 'exact'),
+                ([LEAF, *deep[:115]], 10, 'cut')):
+            self.assertEqual(self.verdict(self.sample(
+                chain, deep, kernel_frames=kernel_frames)), want)
+        self.assertEqual(self.verdict(self.sample(self.TRUE[:2]),
+                                      options='-m2'), 'exact')
+        self.assertEqual(self.verdict(self.sample([LEAF, *deep[:126]],
+                                                  deep[:100])), 'no-truth')
+
+    def test_fork_and_exec(self) -> None:
+        child = self.sample(self.TRUE, pid=8)
+        forked = recordings.fork(recordings.PID, 8)
+        self.assertEqual(self.verdict(child), 'no-truth')
+        self.assertEqual(self.verdict(forked, child), 'exact')
+        self.assertEqual(self.verdict(forked, recordings.execve(), child),
+                         'exact')
+        self.assertEqual(self.verdict(forked, recordings.execve(8), child),
+                         'no-truth')
+        self.assertEqual(self.verdict(forked, recordings.fork(9, 8), child),
+                         'no-truth')
+
+    def test_no_caller_during_exec(self) -> None:
+        for chain, want in (([LEAF], 'exact'), (self.TRUE, 'wrong')):
+            self.assertEqual(self.verdict(recordings.execve(), self.sample(
+                chain, (), kernel_frames=3)), want)
+
+    def test_mapping_is_covered_in_part(self) -> None:
+        for start, want in ((TEXT + 0x100, 'exact'), (LEAF, 'no-truth')):
+            self.assertEqual(self.verdict(recordings.mmap('/other', start, 8),
+                                          self.sample(self.TRUE)), want)
+
+    def test_pipe(self) -> None:
+        path = self.recording(self.sample(self.TRUE), self.sample([LEAF]))
+        tool = oracle.host_tool(linux.choose(Settings(dict(os.environ))),
+                                'live-judge')
+        score = oracle.parse(process.output(
+            ['sh', '-c', 'cat "$1" | "$0" -r "$2" -', tool, path,
+             self.directory]))
+        self.assertEqual((score.exact, score.cut, score.samples), (1, 1, 2))
 
     def test_bad_recordings(self) -> None:
-        path = self.recording(IN_START, [])
-        path.write_bytes(path.read_bytes()[:-1])
+        path = self.recording(self.sample([])[:-1])
         self.assert_refused(self.tool('live-judge', path), 'truncated')
+        self.assert_refused(self.tool('live-judge', '-m0', path),
+                            'not a number')
+        self.assert_refused(self.tool('live-judge', '-jnone', path),
+                            'no such judge')
         self.assert_refused(self.tool('live-judge', self.program),
                             'not a recording')
 

@@ -54,15 +54,6 @@ static void put_preamble(FILE *file, const struct recording *recording)
 	fwrite(&attr, sizeof(attr), 1, file);
 }
 
-/* NULL for the samples in the exec, before any file is mapped. */
-static const struct image *first_image(const struct recording *recording)
-{
-	for (size_t i = 0; i < recording->nr_mappings; i++)
-		if (recording->mappings[i].image)
-			return recording->mappings[i].image;
-	return NULL;
-}
-
 static void put_machine(FILE *file, const GElf_Ehdr *elf)
 {
 	put_header(file, RECORD_HEADER_FEATURE, 2 * sizeof(uint64_t));
@@ -88,6 +79,15 @@ static void put_mapping(FILE *file, const struct mapping *mapping)
 	put_word(file, mapping->size);
 	put_word(file, mapping->offset);
 	fwrite(name, sizeof(name), 1, file);
+}
+
+static void put_mappings(FILE *file, struct process *process)
+{
+	if (!process || !process->changed)
+		return;
+	for (size_t i = 0; i < process->nr_mappings; i++)
+		put_mapping(file, &process->mappings[i]);
+	process->changed = false;
 }
 
 size_t dwarf_sample_bytes(const struct recording *recording)
@@ -124,7 +124,7 @@ void dwarf_write(struct recording *recording, const char *path)
 {
 	FILE *file = fopen(path, "we");
 	static struct sample sample;
-	size_t written = 0;
+	bool has_machine = false;
 
 	if (!file)
 		err(2, "%s", path);
@@ -132,12 +132,13 @@ void dwarf_write(struct recording *recording, const char *path)
 		errx(2, "%s: not of little-endian user chains", recording->path);
 	put_preamble(file, recording);
 	while (recording_next(recording, &sample)) {
-		if (!first_image(recording))
+		/* The first samples are in the exec, before any file is mapped. */
+		if (!recording->first_image)
 			continue;
-		if (!written)
-			put_machine(file, &first_image(recording)->header);
-		while (written < recording->nr_mappings)
-			put_mapping(file, &recording->mappings[written++]);
+		if (!has_machine)
+			put_machine(file, &recording->first_image->header);
+		has_machine = true;
+		put_mappings(file, mapping_process(recording, sample.pid));
 		put_sample(file, recording, &sample);
 	}
 	if (ferror(file) || fclose(file))
@@ -151,7 +152,8 @@ void dwarf_read_chain(const struct recording *recording, FILE *script, struct sa
 	static char line[MAX_LINE];
 
 	chain->nr = 0;
-	if (!first_image(recording))
+	sample->room = PERF_MAX_STACK_DEPTH;
+	if (!recording->first_image)
 		return;
 	if (!fgets(line, sizeof(line), script) || strtoul(line, NULL, 10) != sample->pid)
 		errx(2, "the output of perf script does not match %s", recording->path);

@@ -2,6 +2,7 @@
 /* Compare each chain of a recording, frame for frame, with the true one. */
 #include <err.h>
 #include <inttypes.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +14,12 @@
 #define SAMPLE_BYTES	48
 
 static const char usage[] =
-	"usage: live-judge [-l] [-r ROOT]... [-k VMLINUX | -w DATA | -s SCRIPT] RECORDING\n"
+	"usage: live-judge [-l] [-j JUDGE] [-r ROOT]... [-v VDSO] [-m FRAMES]\n"
+	"                  [-k VMLINUX | -w DATA | -s SCRIPT] RECORDING\n"
+	"  RECORDING may be a pipe, or - for the standard input\n"
+	"  -j  the judge: cfi\n"
+	"  -v  the copy of the vDSO; RECORDING.vdso by default\n"
+	"  -m  the limit on a chain's frames when it was recorded; 127 by default\n"
 	"  -r  look for the sampled files and their debug files here, in order\n"
 	"  -k  judge kernel chains\n"
 	"  -w  only write the samples as --call-graph dwarf would have\n"
@@ -51,9 +57,16 @@ static enum class compare(const struct recording *recording, const struct sample
 	unsigned int same = 0;
 	enum class class;
 
+	/* What lies beyond perf's limit is not asked of a chain, so it need not be known. */
+	if (truth.nr > sample->room && chain->nr <= sample->room) {
+		truth.nr = sample->room;
+		has_truth = true;
+	}
 	while (same < chain->nr && same < truth.nr && chain->pcs[same] == truth.pcs[same])
 		same++;
 	class = !has_truth ? NO_TRUTH : same < chain->nr ? WRONG : same < truth.nr ? CUT : EXACT;
+	if (sample->in_exec)
+		class = chain->nr > 1 ? WRONG : EXACT;
 	if (!list || class == EXACT)
 		return class;
 
@@ -74,11 +87,27 @@ static enum class compare(const struct recording *recording, const struct sample
 	return class;
 }
 
+static void check_judge(const char *name)
+{
+	if (strcmp(name, "cfi"))
+		errx(2, "%s: no such judge", name);
+}
+
+static unsigned int frame_limit(const char *text)
+{
+	char *end;
+	unsigned long limit = strtoul(text, &end, 10);
+
+	if (*end || !limit || limit >= MAX_CHAIN)
+		errx(2, "-m %s: not a number from 1 to %d", text, MAX_CHAIN - 1);
+	return limit;
+}
+
 int main(int argc, char **argv)
 {
 	size_t counts[NR_CLASSES] = {}, samples = 0, entries = 0, nr_roots = 0;
 	static const char *roots[MAX_ROOTS + 1];
-	struct recording recording = { .roots = roots };
+	struct recording recording = { .roots = roots, .max_frames = PERF_MAX_STACK_DEPTH };
 	static struct sample sample;
 	static struct image vmlinux;
 	const char *problem, *data = NULL;
@@ -86,11 +115,17 @@ int main(int argc, char **argv)
 	bool list = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "lr:k:w:s:")) != -1) {
+	while ((option = getopt(argc, argv, "lj:r:v:m:k:w:s:")) != -1) {
 		if (option == 'l') {
 			list = true;
+		} else if (option == 'j') {
+			check_judge(optarg);
 		} else if (option == 'r' && nr_roots < MAX_ROOTS) {
 			roots[nr_roots++] = optarg;
+		} else if (option == 'v') {
+			recording.vdso = optarg;
+		} else if (option == 'm') {
+			recording.max_frames = frame_limit(optarg);
 		} else if (option == 'k') {
 			problem = image_open(&vmlinux, optarg, roots);
 			if (problem)
@@ -110,6 +145,8 @@ int main(int argc, char **argv)
 		errx(2, "%s", usage);
 
 	recording.path = argv[optind];
+	if (!recording.vdso && asprintf((char **)&recording.vdso, "%s.vdso", recording.path) < 0)
+		err(2, "out of memory");
 	recording_open(&recording);
 	if (data) {
 		dwarf_write(&recording, data);

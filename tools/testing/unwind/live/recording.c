@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading what the recorder wrote. */
+#include <endian.h>
 #include <err.h>
 #include <linux/perf_event.h>
 #include <string.h>
@@ -7,11 +8,16 @@
 #include "sample.h"
 
 #define MAX_RECORD	65536
+#define READ_AHEAD	65536
 
 uint64_t recording_number(const struct recording *recording, const uint8_t *bytes, size_t size)
 {
 	uint64_t value = 0;
 
+	if (size == sizeof(value)) {
+		memcpy(&value, bytes, sizeof(value));
+		return recording->big_endian ? be64toh(value) : le64toh(value);
+	}
 	for (size_t i = 0; i < size; i++)
 		value = value << 8 | bytes[recording->big_endian ? i : size - 1 - i];
 	return value;
@@ -19,7 +25,7 @@ uint64_t recording_number(const struct recording *recording, const uint8_t *byte
 
 static void get_bytes(struct recording *recording, void *buf, size_t size)
 {
-	if (size > MAX_RECORD || fread(buf, 1, size, recording->file) != size)
+	if (size > MAX_RECORD || fread_unlocked(buf, 1, size, recording->file) != size)
 		errx(2, "%s: truncated or damaged", recording->path);
 }
 
@@ -29,6 +35,15 @@ static uint64_t get(struct recording *recording, size_t size)
 
 	get_bytes(recording, bytes, size);
 	return recording_number(recording, bytes, size);
+}
+
+static bool get_flag(struct recording *recording)
+{
+	int byte = getc_unlocked(recording->file);
+
+	if (byte == EOF)
+		errx(2, "%s: truncated or damaged", recording->path);
+	return byte;
 }
 
 /* For a structure that is made of u64s. */
@@ -42,15 +57,17 @@ void recording_open(struct recording *recording)
 {
 	uint64_t magic = 0;
 
-	recording->file = fopen(recording->path, "re");
+	recording->file = strcmp(recording->path, "-") ? fopen(recording->path, "re") : stdin;
 	if (!recording->file)
 		err(2, "%s", recording->path);
+	setvbuf(recording->file, zeroed(READ_AHEAD), _IOFBF, READ_AHEAD);
 	if (fread(&magic, sizeof(magic), 1, recording->file) != 1 ||
 	    (magic != RECORDING_MAGIC && magic != __builtin_bswap64(RECORDING_MAGIC)))
 		errx(2, "%s: not a recording", recording->path);
 	recording->big_endian = magic != RECORDING_MAGIC;
-	rewind(recording->file);
-	get_words(recording, &recording->header, sizeof(recording->header));
+	recording->header.magic = RECORDING_MAGIC;
+	get_words(recording, (char *)&recording->header + sizeof(magic),
+		  sizeof(recording->header) - sizeof(magic));
 	if (!recording->header.regs_mask != !!recording->vmlinux)
 		errx(2, "%s: kernel chains need a vmlinux, and user chains take none",
 		     recording->path);
@@ -61,6 +78,7 @@ void recording_open(struct recording *recording)
 static void get_chain(struct recording *recording, struct sample *sample)
 {
 	uint64_t wanted = recording->vmlinux ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+	unsigned int others = 0;
 	uint64_t context = 0;
 
 	sample->nr_entries = get(recording, 8);
@@ -70,9 +88,13 @@ static void get_chain(struct recording *recording, struct sample *sample)
 
 		if (entry >= PERF_CONTEXT_MAX)
 			context = entry;
-		else if (context == wanted && sample->chain.nr < MAX_CHAIN)
+		else if (context != wanted)
+			others++;
+		else if (sample->chain.nr < MAX_CHAIN)
 			sample->chain.pcs[sample->chain.nr++] = entry;
 	}
+	/* The kernel's frames and the user's share the limit. */
+	sample->room = others < recording->max_frames ? recording->max_frames - others : 0;
 }
 
 static void get_user_state(struct recording *recording, struct sample *sample)
@@ -102,11 +124,34 @@ static void get_user_state(struct recording *recording, struct sample *sample)
 		uint8_t *block = last + (sp + at) % DELTA_WINDOW;
 
 		len = delta_block_size(sp + at, sp + size);
-		if (get(recording, 1))
+		if (get_flag(recording))
 			get_bytes(recording, block, len);
 		memcpy(dump + at, block, len);
 	}
 	sample->memory[0] = (struct memory){ sp, size, dump };
+}
+
+/*
+ * execve() drops the old memory some time before perf reports it. In between, the
+ * only sign is that the stack has gone.
+ */
+static bool is_in_exec(const struct recording *recording, const struct sample *sample)
+{
+	struct process *process = mapping_process(recording, sample->pid);
+	uint64_t pc = sample->frame.regs[LIVE_PC], addr;
+	const struct symbol *symbol;
+	const struct image *image;
+
+	if (!process)
+		return false;
+	if (!mapping_find(recording, sample->pid, pc))
+		return sample->in_kernel && process->after_exec;
+	process->after_exec = false;
+	if (!sample->in_kernel || sample->memory[0].size)
+		return false;
+	image = mapping_resolve(recording, sample->pid, pc, &addr);
+	symbol = image ? image_symbol(image, addr) : NULL;
+	return symbol && addr - symbol->addr < symbol->size && strstr(symbol->name, "execve");
 }
 
 static void get_kernel_state(struct recording *recording, struct sample *sample)
@@ -126,7 +171,8 @@ static void get_kernel_state(struct recording *recording, struct sample *sample)
 	}
 }
 
-static void note_side_band(struct recording *recording, unsigned int type, size_t size)
+static void note_side_band(struct recording *recording, unsigned int type, unsigned int misc,
+			   size_t size)
 {
 	static uint8_t body[MAX_RECORD + 1];
 	uint32_t pid;
@@ -136,13 +182,15 @@ static void note_side_band(struct recording *recording, unsigned int type, size_
 	pid = recording_number(recording, body, 4);
 	if (type == PERF_RECORD_FORK)
 		mapping_fork(recording, recording_number(recording, body + 4, 4), pid);
-	else if (type == PERF_RECORD_MMAP)
+	else if (type == PERF_RECORD_COMM && (misc & PERF_RECORD_MISC_COMM_EXEC))
+		mapping_exec(recording, pid);
+	else if (type == PERF_RECORD_MMAP && size > 32)
 		mapping_add(recording, (struct mapping){
 			.pid = pid,
 			.start = recording_number(recording, body + 8, 8),
 			.size = recording_number(recording, body + 16, 8),
 			.offset = recording_number(recording, body + 24, 8),
-			.name = strdup((char *)body + 32),
+			.name = (char *)body + 32,
 		});
 }
 
@@ -150,14 +198,15 @@ bool recording_next(struct recording *recording, struct sample *sample)
 {
 	while (ungetc(getc(recording->file), recording->file) != EOF) {
 		unsigned int type = get(recording, 4);
-		size_t size;
+		unsigned int misc = get(recording, 2);
+		size_t size = get(recording, 2) - sizeof(struct perf_event_header);
 
-		get(recording, 2);
-		size = get(recording, 2) - sizeof(struct perf_event_header);
 		if (type != PERF_RECORD_SAMPLE) {
-			note_side_band(recording, type, size);
+			note_side_band(recording, type, misc, size);
 			continue;
 		}
+		sample->in_kernel =
+			(misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 		sample->ip = get(recording, 8);
 		sample->pid = get(recording, 4);
 		get(recording, 4);
@@ -166,6 +215,7 @@ bool recording_next(struct recording *recording, struct sample *sample)
 			get_kernel_state(recording, sample);
 		else
 			get_user_state(recording, sample);
+		sample->in_exec = !recording->vmlinux && is_in_exec(recording, sample);
 		return true;
 	}
 	return false;

@@ -7,8 +7,9 @@
 
 #include "../cfi/syntax.h"
 #include "format.h"
+#include "table.h"
 
-#define MAX_CHAIN	512
+#define MAX_CHAIN	2048
 
 struct chain {
 	unsigned int nr;
@@ -33,11 +34,21 @@ struct mapping {
 	char *name;
 };
 
+struct process {
+	struct mapping *mappings;	/* executable ones, in order and apart */
+	size_t nr_mappings;
+	bool changed;			/* for a reader to clear */
+	bool after_exec;		/* and not yet sampled in the new program */
+};
+
 struct sample {
 	uint32_t pid;
 	uint64_t ip;
 	unsigned int nr_entries;	/* of the whole chain, with markers */
 	struct chain chain;		/* the part under test, without them */
+	unsigned int room;		/* the most frames that perf allowed that part */
+	bool in_kernel;
+	bool in_exec;			/* the registers are of a program that is gone */
 	struct frame frame;		/* of a user sample */
 	uint64_t abi, perf_regs[64];	/* the same, as perf has it */
 	struct tap_header tap;		/* of a kernel sample */
@@ -45,14 +56,17 @@ struct sample {
 };
 
 struct recording {
-	const char *path;
+	const char *path;		/* or "-" */
+	const char *vdso;		/* a copy of the sampled machine's */
+	unsigned int max_frames;
 	const char *const *roots;
 	const struct image *vmlinux;	/* or NULL, for user chains */
 	FILE *file;
 	bool big_endian;
 	struct recording_header header;
-	struct mapping *mappings;
-	size_t nr_mappings;
+	struct table processes;
+	void *files;			/* a tree, by name */
+	const struct image *first_image;
 };
 
 void recording_open(struct recording *recording);
@@ -61,6 +75,9 @@ uint64_t recording_number(const struct recording *recording, const uint8_t *byte
 
 void mapping_add(struct recording *recording, struct mapping mapping);
 void mapping_fork(struct recording *recording, uint32_t parent, uint32_t child);
+void mapping_exec(struct recording *recording, uint32_t pid);
+struct process *mapping_process(const struct recording *recording, uint32_t pid);
+/* The result lasts until the next record is read. */
 const struct mapping *mapping_find(const struct recording *recording, uint32_t pid, uint64_t pc);
 /* The file that holds @pc, and in @addr the address that it has there. */
 const struct image *mapping_resolve(const struct recording *recording, uint32_t pid,

@@ -149,21 +149,39 @@ static bool is_outermost(const struct unwinding *u, const struct image *image, u
 	return false;
 }
 
+/* What the tables say about one address. libdw is too slow to ask for every frame. */
+struct site {
+	bool has_row;
+	struct row row;
+};
+
+static const struct site *site_at(const struct unwinding *u, const struct image *image,
+				  uint64_t addr)
+{
+	static struct table sites;
+	struct site *site = table_find(&sites, (uintptr_t)image, addr);
+
+	if (!site) {
+		site = table_add(&sites, (uintptr_t)image, addr, sizeof(*site));
+		site->has_row = image_row(image, addr, u->syntax->link, &site->row);
+	}
+	return site;
+}
+
 static enum step step_user(struct unwinding *u)
 {
 	const struct image *image;
-	bool has_row;
-	struct row row;
+	const struct site *site;
 	uint64_t addr;
 	enum step step;
 
 	image = mapping_resolve(u->recording, u->sample->pid, inside(u), &addr);
 	if (!image)
 		return STEP_LOST;
-	has_row = image_row(image, addr, u->syntax->link, &row);
-	if (is_outermost(u, image, addr, has_row ? &row : NULL))
+	site = site_at(u, image, addr);
+	if (is_outermost(u, image, addr, site->has_row ? &site->row : NULL))
 		return STEP_DONE;
-	step = has_row && row.cfa_known ? apply_row(u, &row) : step_frameless(u);
+	step = site->row.cfa_known ? apply_row(u, &site->row) : step_frameless(u);
 	if (step != STEP_ON || u->frame.regs[LIVE_PC])
 		return step;
 
