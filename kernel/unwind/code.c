@@ -16,6 +16,7 @@
 #include "arch.h"
 #include "cache.h"
 #include "record.h"
+#include "sample.h"
 #include "stats.h"
 
 #define GENERATION_BITS	8
@@ -159,14 +160,7 @@ static __always_inline bool begin_walk(struct unwind_walk *walk, struct pt_regs 
 	reader->user = user;
 	reader->code.size = 0;
 	reader->space.owner = user ? current->mm : &init_mm;
-
-	walk->ops = ops;
-	walk->frame.detached = false;
-	if (unlikely(!ops->begin(walk, regs)))
-		return false;
-	if (ops->adapt)
-		ops->adapt(walk);
-	return true;
+	return unwind_sample_begin(walk, regs, ops);
 }
 
 /* The cache is in use. Frame records need none, so those are followed. */
@@ -208,10 +202,7 @@ static __always_inline unsigned int run(u64 *ips, unsigned int room, struct pt_r
 	walk->reader.space.generation =
 		atomic_read_acquire(generation(code, user ? current->mm : &init_mm));
 	if (likely(begin_walk(walk, regs, ops, user))) {
-		nr = unwind_walk_run(walk, &cpu->cache, ips, room);
-		/* Both walks give the same chain as far as they go. */
-		if (user && unlikely(walk->spare_budget) && ops->retry && ops->retry(walk, regs))
-			nr = max(nr, unwind_walk_run(walk, &cpu->cache, ips, room));
+		nr = unwind_sample_run(walk, &cpu->cache, ips, room, regs, ops, user);
 		unwind_stats_add(walk, nr);
 	} else {
 		ips[0] = walk->frame.pc;
