@@ -91,7 +91,7 @@ struct pushed_state {
  * @text: the code; its work counts instructions followed too
  * @budget: the search stops when the work of @text gets here
  * @live_ra: for an interrupted frame, its return address register or 0
- * @walk: optional; a walk that is at this frame, to try rules on
+ * @walk: a walk that is at this frame, to try rules on; optional with a link register
  * @has_record: that frame has a record, so only a near return is looked for
  * @method: the first method to try; set to the last one tried
  * @cache: optional; rules that are known already

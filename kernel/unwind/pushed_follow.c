@@ -126,8 +126,7 @@ static enum step tail_call(struct unwind_search *search,
 		return leave(search, plan, rule);
 	if (!back_at_entry(search))
 		return STEP_DEAD;
-	if (slot && search->walk &&
-	    unwind_read_word(&search->walk->reader, slot, search->isa->word_size, pc))
+	if (slot && unwind_read_word(&search->walk->reader, slot, search->isa->word_size, pc))
 		return STEP_ON;
 	search->pushed.seen |= SEEN_UNFINISHED;
 	return STEP_DEAD;
@@ -299,7 +298,6 @@ static enum step indirect_jump(struct unwind_search *search,
 	} else if (!value_below(sp, search->isa->sp)) {
 		unwind_caller_at_return(&search->track, VALUE_UNKNOWN, true, &caller);
 		if (unwind_rule_for_start(&search->track, &caller, rule) &&
-		    (search->walk || sp != search->isa->sp) &&
 		    unwind_pushed_confirm(search, rule, true))
 			return STEP_FOUND;
 	}

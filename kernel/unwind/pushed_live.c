@@ -101,7 +101,7 @@ static bool is_in_record(struct unwind_walk *walk, unsigned long slot)
 
 /**
  * unwind_pushed_confirm - whether a rule leads to a return address
- * @search: the search; without a walk, any rule passes
+ * @search: the search
  * @rule: the rule
  * @aligned: the call must also have been made with an aligned stack
  *
@@ -114,8 +114,6 @@ bool unwind_pushed_confirm(struct unwind_search *search,
 	unsigned long slot, ra;
 
 	search->pushed.callee = 0;
-	if (!search->walk)
-		return true;
 	if (fetch_return_address(search, rule, &slot, &ra)) {
 		if (aligned && (slot + isa->word_size) & (isa->stack_align - 1))
 			return false;
@@ -150,12 +148,10 @@ bool unwind_pushed_holds_now(struct unwind_search *search, const struct unwind_r
 bool unwind_pushed_is_early(struct unwind_search *search,
 			    const struct unwind_rule *rule)
 {
+	const unsigned long *regs = search->walk->frame.regs;
 	const struct unwind_isa *isa = search->isa;
-	const unsigned long *regs;
 	s32 offset;
 
-	if (!search->walk)
-		return false;
 	if (rule->cfa.from == (UNWIND_FROM_SLOT | isa->fp[0]))
 		offset = rule->cfa.slot * UNWIND_SLOT_UNIT;
 	else if (rule->cfa.from == isa->fp[0] && rule->fp[1].from == UNWIND_FROM_CFA_SLOT)
@@ -163,7 +159,6 @@ bool unwind_pushed_is_early(struct unwind_search *search,
 	else
 		return false;
 
-	regs = search->walk->frame.regs;
 	return offset < 0 && regs[isa->fp[0]] - regs[isa->sp] < -offset;
 }
 

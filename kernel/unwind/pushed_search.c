@@ -110,8 +110,7 @@ static const struct pushed_call *find_dead_end(struct unwind_search *search,
 	 */
 	if (!(path.flags & PATH_FAR_JUMP))
 		return NULL;
-	entry = search->walk ?
-		unwind_pushed_past_stub(search, search->pushed.callee) : 0;
+	entry = unwind_pushed_past_stub(search, search->pushed.callee);
 	if (entry && pc - entry < MAX_SCAN_BYTES)
 		return NULL;
 
@@ -206,12 +205,8 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 static bool is_own_prologue(struct unwind_search *search, unsigned long prologue,
 			    bool connected)
 {
-	unsigned long entry;
+	unsigned long entry = unwind_pushed_past_stub(search, search->pushed.callee);
 
-	if (!search->walk)
-		return connected && search->pushed.body_is_final;
-
-	entry = unwind_pushed_past_stub(search, search->pushed.callee);
 	if (prologue - entry <= MAX_PREAMBLE)
 		return true;
 	if (entry > prologue && entry <= search->walk->frame.pc)
@@ -243,7 +238,7 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 		if (connected && !search->pushed.body_is_final) {
 			/* What tells a prologue from arguments is yet to come. */
 			follow(search, prologue, ~0UL, PROBE_WORK, 0, rule);
-		} else if (end == UNWIND_END_NO_RULE && search->has_body && search->walk) {
+		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			/* No path leads to a case, or to a landing pad at the end. */
 			connected = replay_was_partial(search) ||
 				    (search->method == (int)BY_NEAREST_PROLOGUE &&
@@ -291,9 +286,6 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 	struct unwind_walk *walk = search->walk;
 	unsigned long sp, slot, ra, entry, found;
 	enum unwind_end end;
-
-	if (!walk)
-		return UNWIND_END_NO_RULE;
 
 	sp = walk->frame.regs[isa->sp];
 	for (slot = sp; slot - sp < MAX_FRAME_BYTES; slot += isa->word_size) {
@@ -361,8 +353,7 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 					struct unwind_rule *rule)
 {
 	/* Generated code must get to the frame pointer within one walk. */
-	unsigned int max_work = search->has_record || (search->walk && !search->cache) ?
-				GENERATED_WORK : METHOD_WORK;
+	unsigned int max_work = search->has_record || !search->cache ? GENERATED_WORK : METHOD_WORK;
 	int nr_methods = search->has_record ? BY_RETURN + 1 : NR_METHODS;
 	/* What an earlier attempt saw is lost; assume that it saw everything. */
 	u8 seen = SEEN_MISALIGNED | SEEN_INDIRECT;

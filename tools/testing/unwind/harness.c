@@ -38,7 +38,10 @@ void harness_expect(const char *file, int line, const char *what, long got,
 	failed = true;
 }
 
-/* The rule at @pc, in little-endian @code that is mapped at HARNESS_TEXT. */
+/*
+ * The rule at @pc, in little-endian @code that is mapped at HARNESS_TEXT. There is no
+ * stack to try it on, so @isa must have a link register.
+ */
 enum unwind_end harness_rule(const struct unwind_isa *isa, const void *code,
 			     unsigned int size, unsigned long pc,
 			     bool interrupted, struct unwind_rule *rule)

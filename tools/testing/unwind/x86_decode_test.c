@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <arch/x86/include/asm/unwind_isa.h>
 #include <arch/x86/kernel/unwind_decode_fields.h>
 
-#include "harness.h"
+#include "x86_frames.h"
 
+#undef CODE
 #define CODE(bytes)	((struct code) { bytes, sizeof(bytes) - 1 })
 #define AT		(HARNESS_TEXT + 64)
 
@@ -178,8 +178,7 @@ TEST(optimized_uprobe_leaves_sp_alone)
 	static const char code[] = "\x48\x8d\x64\x24\x80\xe8\xf6\x0f\0\0\xc3";
 	struct unwind_rule rule;
 
-	EXPECT_EQ(harness_rule(&unwind_isa_x86_64, code, sizeof(code), HARNESS_TEXT, true, &rule),
-		  UNWIND_END_NONE);
+	EXPECT_EQ(x86_entry_rule(code, sizeof(code), &rule), UNWIND_END_NONE);
 	EXPECT_EQ(rule.cfa_offset, 8);
 	load(CODE("\x48\x8d\x64\x24\x80\xe8\xb6\x0f\0\0"));
 	EXPECT_EQ(site(&unwind_isa_x86_64, 10, false), UNWIND_X86_UPROBE_CALL);

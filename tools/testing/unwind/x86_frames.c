@@ -121,6 +121,30 @@ static void check_walk(const struct unwind_isa *isa, const struct row *row,
 	EXPECT(right);
 }
 
+enum unwind_end x86_entry_rule(const void *code, unsigned int size, struct unwind_rule *rule)
+{
+	static const struct row frameless = { .frame = SP(8) };
+	struct unwind_walk walk = {
+		.isa = &unwind_isa_x86_64,
+		.ops = &ops,
+		.reader = { regions, ARRAY_SIZE(regions) },
+		.frame = { HARNESS_TEXT, .interrupted = true },
+	};
+	struct unwind_search search = {
+		.isa = walk.isa,
+		.budget = unwind_budget(walk.isa),
+		.walk = &walk,
+		.cache = &cache,
+	};
+
+	memset(&cache, 0, sizeof(cache));
+	lay_out_text(NULL, 0);
+	memcpy(text, code, size);
+	lay_out_frame(&walk, &frameless, INDIRECT_RA, true);
+	unwind_text_init(&search.text, &walk.reader);
+	return unwind_find_rule(&search, HARNESS_TEXT, true, rule);
+}
+
 static bool is_call(const struct row *row)
 {
 	const u8 *code = (const u8 *)row->code;

@@ -46,6 +46,9 @@ struct row {
 void check_x86_rows(const struct unwind_isa *isa, const struct row *rows,
 		    unsigned int nr, unsigned int flags);
 
+/* The rule at the start of a short x86-64 function at HARNESS_TEXT, that was just called. */
+enum unwind_end x86_entry_rule(const void *code, unsigned int size, struct unwind_rule *rule);
+
 /* Check the array called rows. */
 #define CHECK(abi, flags) \
 	check_x86_rows(&unwind_isa_##abi, rows, ARRAY_SIZE(rows), flags)

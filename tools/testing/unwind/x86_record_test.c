@@ -240,5 +240,5 @@ TEST(apx_push_and_pop_end_a_path)
 	static const char code[] = "\x62\xf4\x64\x18\x8f\xc5\xc3";
 	struct unwind_rule rule;
 
-	EXPECT(harness_rule(&unwind_isa_x86_64, code, sizeof(code), HARNESS_TEXT, true, &rule));
+	EXPECT(x86_entry_rule(code, sizeof(code), &rule));
 }

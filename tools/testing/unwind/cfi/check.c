@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "follow.h"
+#include "cache.h"
+#include "frame.h"
 #include "instructions.h"
 #include "verdict.h"
 
@@ -37,6 +38,9 @@ struct tally {
 static struct image image;
 static struct judge judge;
 static struct unwind_search search;
+static struct unwind_walk walk;
+/* Where a call pushes the return address: one for each line, or 0. Else NULL. */
+static uint64_t *returns;
 static struct tally tallies[2];
 static unsigned int decoded, listed;
 static unsigned long every = 1;
@@ -56,38 +60,74 @@ static void trace(void *context, unsigned long pc, const struct unwind_insn *ins
 	printf("\n");
 }
 
-static void attach_unwinder(void)
+static void map_image(struct unwind_reader *reader, bool with_frame)
 {
-	struct unwind_region *regions = calloc(image.nr_segments, sizeof(*regions));
-	static struct unwind_reader reader;
+	struct unwind_region *regions;
+	unsigned int nr = 0;
 
+	regions = calloc(image.nr_segments + FRAME_NR_REGIONS, sizeof(*regions));
 	if (!regions)
 		err(2, "out of memory");
-	for (size_t i = 0; i < image.nr_segments; i++)
-		regions[i] = (struct unwind_region){
-			.start = image.segments[i].p_vaddr,
-			.size = image.segments[i].p_filesz,
-			.data = image.bytes + image.segments[i].p_offset,
-			.kind = image.segments[i].p_flags & PF_X ? UNWIND_TEXT_FIXED :
-								   UNWIND_TEXT_NONE,
+	for (size_t i = 0; i < image.nr_segments; i++) {
+		const GElf_Phdr *segment = &image.segments[i];
+		bool is_code = segment->p_flags & PF_X;
+
+		/* A walk looks through the GOT, which no dynamic linker has filled in. */
+		if (with_frame && !is_code)
+			continue;
+		regions[nr++] = (struct unwind_region){
+			.start = segment->p_vaddr,
+			.size = segment->p_filesz,
+			.data = image.bytes + segment->p_offset,
+			.kind = is_code ? UNWIND_TEXT_FIXED : UNWIND_TEXT_NONE,
 		};
-	reader.regions = regions;
-	reader.nr_regions = image.nr_segments;
-	reader.big_endian = image_is_big_endian(&image);
-	reader.user = true;
+	}
+	if (with_frame) {
+		frame_map(&image, regions + nr);
+		nr += FRAME_NR_REGIONS;
+	}
+	reader->regions = regions;
+	reader->nr_regions = nr;
+	reader->big_endian = image_is_big_endian(&image);
+	reader->user = true;
+}
+
+static void attach_unwinder(const char *objdump)
+{
+	static const struct unwind_walk_ops no_ops;
+	static struct unwind_rule_cache empty;
+	bool pushes = unwind_call_pushes(judge.abi->isa);
+
+	map_image(&walk.reader, pushes);
 	search.isa = judge.abi->isa;
 	search.budget = UINT_MAX / 2;
 	search.trace = trace;
-	unwind_text_init(&search.text, &reader);
+	unwind_text_init(&search.text, &walk.reader);
+	if (!pushes)
+		return;
+
+	returns = find_callers(&judge.listing, objdump, image.path);
+	walk.isa = search.isa;
+	walk.ops = &no_ops;
+	search.walk = &walk;
+	/* Without one, the code is taken to be generated, and gets less work. */
+	search.cache = &empty;
+	unwind_cache_enter(&empty, &walk.reader);
 }
 
-/* As for a walk with an empty cache, and with no help from live registers. */
-static bool find_rule(unsigned long pc, bool in_call, struct unwind_rule *rule)
+/* As for a walk with an empty cache. With a link register, it has no live frame. */
+static bool find_rule(const struct line *line, unsigned long pc, bool in_call,
+		      struct unwind_rule *rule)
 {
 	unsigned long callee;
 
 	decoded = 0;
 	search.method = 0;
+	if (returns) {
+		if (!line->row || !line->row->cfa_known)
+			errx(2, "%s: no frame can be built from the CFI at %#lx", image.path, pc);
+		frame_build(&walk, &judge, line, in_call, returns[line - judge.listing.lines]);
+	}
 	unwind_text_init(&search.text, search.text.reader);
 	if (in_call && !search.isa->follows_call(search.isa, &search.text, pc, &callee))
 		return false;
@@ -103,7 +143,7 @@ static void judge_line(const struct line *line, bool in_call)
 
 	if (tally->seen++ % every)
 		return;
-	if (find_rule(addr | !!(line->flags & LINE_COMPACT), in_call, &rule))
+	if (find_rule(line, addr | !!(line->flags & LINE_COMPACT), in_call, &rule))
 		verdict = line->row && line->row->cfa_known ?
 			  judge_rule(&judge, line, in_call, &rule) : VERDICT_UNDECIDED;
 	tally->counts[verdict]++;
@@ -270,7 +310,7 @@ static void load(const char *path, const char *root, const char *objdump)
 		     image_is_64bit(&image) ? 64 : 32, image.header.e_machine);
 	listing_read(&judge.listing, &image, syntax, objdump ?: syntax->objdump);
 	judge_init(&judge);
-	attach_unwinder();
+	attach_unwinder(objdump ?: syntax->objdump);
 }
 
 int main(int argc, char **argv)

@@ -115,17 +115,6 @@ static bool merge(struct holders *to, struct holders from, const struct line *li
 	return !before.reached || before.regs != to->regs || before.in_slot != to->in_slot;
 }
 
-/* Where a branch goes once @line, which may be its delay slot, has run. */
-static const struct line *branch_target(const struct listing *listing, const struct line *line)
-{
-	const struct line *control = line_control(line);
-	uint64_t mode_bit = !!(line->flags & LINE_COMPACT);
-
-	if (!control->target || (line->flags & LINE_DELAYED) || (control->flags & LINE_CALL))
-		return NULL;
-	return listing_find(listing, control->target & ~mode_bit);
-}
-
 static bool sweep(const struct listing *listing, struct holders *all, int reg, bool seed_targets)
 {
 	bool again = false;
@@ -144,7 +133,7 @@ static bool sweep(const struct listing *listing, struct holders *all, int reg, b
 		after = step(listing, line, all[i], reg);
 		if (line_falls_through(listing, line))
 			merge(&all[i + 1], after, line + 1, reg);
-		target = branch_target(listing, line);
+		target = listing_branch_target(listing, line);
 		if (target && merge(&all[target - listing->lines], after, target, reg))
 			again |= target <= line;
 	}
@@ -158,7 +147,7 @@ struct holders *find_holders(const struct listing *listing, int reg)
 	if (!all)
 		err(2, "out of memory");
 	for (size_t i = 0; i < listing->nr; i++) {
-		const struct line *target = branch_target(listing, &listing->lines[i]);
+		const struct line *target = listing_branch_target(listing, &listing->lines[i]);
 
 		if (target)
 			all[target - listing->lines].is_target = true;

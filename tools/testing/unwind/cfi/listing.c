@@ -149,7 +149,7 @@ static bool parse_line(const struct syntax *syntax, const struct image *image, c
 	return true;
 }
 
-static FILE *start_objdump(const char *objdump, const char *options, const char *path)
+FILE *objdump_start(const char *objdump, const char *action, const char *options, const char *path)
 {
 	int ends[2];
 	pid_t pid;
@@ -161,12 +161,20 @@ static FILE *start_objdump(const char *objdump, const char *options, const char 
 		err(2, "fork");
 	if (!pid) {
 		dup2(ends[1], STDOUT_FILENO);
-		execlp(objdump, objdump, "-dwz", options ? "-M" : "-w", options ?: "-w",
+		execlp(objdump, objdump, action, options ? "-M" : "-w", options ?: "-w",
 		       "--", path, NULL);
 		err(2, "cannot run %s", objdump);
 	}
 	close(ends[1]);
 	return fdopen(ends[0], "r");
+}
+
+bool objdump_finish(FILE *output)
+{
+	int status;
+
+	fclose(output);
+	return wait(&status) > 0 && !status;
 }
 
 static const struct row *find_row(const struct image *image, const struct syntax *syntax,
@@ -193,13 +201,12 @@ static int by_address(const void *left, const void *right)
 void listing_read(struct listing *listing, const struct image *image,
 		  const struct syntax *syntax, const char *objdump)
 {
-	FILE *output = start_objdump(objdump, syntax->options, image->path);
+	FILE *output = objdump_start(objdump, "-dwz", syntax->options, image->path);
 	struct line line, last = {};
 	char *input = NULL;
 	size_t size;
-	int status;
 
-	*listing = (struct listing){ .syntax = syntax };
+	*listing = (struct listing){ .syntax = syntax, .word_size = image_is_64bit(image) ? 8 : 4 };
 	hcreate(MAX_MNEMONICS);
 	while (getline(&input, &size, output) > 0) {
 		if (!parse_line(syntax, image, input, &line))
@@ -213,8 +220,7 @@ void listing_read(struct listing *listing, const struct image *image,
 		last = line;
 	}
 	free(input);
-	fclose(output);
-	if (wait(&status) < 0 || status || !listing->nr)
+	if (!objdump_finish(output) || !listing->nr)
 		errx(2, "%s: %s found no instructions", image->path, objdump);
 	qsort(listing->lines, listing->nr, sizeof(line), by_address);
 	for (struct line *at = listing->lines + 1; at < listing->lines + listing->nr; at++)
@@ -226,4 +232,14 @@ const struct line *listing_find(const struct listing *listing, uint64_t addr)
 	struct line key = { .addr = addr };
 
 	return bsearch(&key, listing->lines, listing->nr, sizeof(key), by_address);
+}
+
+const struct line *listing_branch_target(const struct listing *listing, const struct line *line)
+{
+	const struct line *control = line_control(line);
+	uint64_t mode_bit = !!(line->flags & LINE_COMPACT);
+
+	if (!control->target || (line->flags & LINE_DELAYED) || (control->flags & LINE_CALL))
+		return NULL;
+	return listing_find(listing, control->target & ~mode_bit);
 }

@@ -6,6 +6,8 @@
 #ifndef _CFI_LISTING_H
 #define _CFI_LISTING_H
 
+#include <stdio.h>
+
 #include "syntax.h"
 
 enum {
@@ -44,6 +46,7 @@ struct line {
 
 struct listing {
 	const struct syntax *syntax;
+	unsigned int word_size;
 	struct line *lines;
 	size_t nr;
 };
@@ -59,6 +62,15 @@ struct holders {
 void listing_read(struct listing *listing, const struct image *image,
 		  const struct syntax *syntax, const char *objdump);
 const struct line *listing_find(const struct listing *listing, uint64_t addr);
+/* Where a branch goes once @line, which may be its delay slot, has run. */
+const struct line *listing_branch_target(const struct listing *listing, const struct line *line);
+
+FILE *objdump_start(const char *objdump, const char *action, const char *options, const char *path);
+/* Returns whether it succeeded. */
+bool objdump_finish(FILE *output);
+
+/* For each line, where a direct call to its function returns; or 0. */
+uint64_t *find_callers(const struct listing *listing, const char *objdump, const char *path);
 
 /* For each line, what holds the caller's value of @reg before it runs. */
 struct holders *find_holders(const struct listing *listing, int reg);

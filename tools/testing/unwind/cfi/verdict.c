@@ -18,6 +18,7 @@ void judge_init(struct judge *judge)
 {
 	const u8 *fp = judge->abi->isa->fp;
 
+	judge->depths = find_depths(&judge->listing);
 	judge->ra = find_holders(&judge->listing, CFI_RA);
 	for (int i = 0; i < UNWIND_NR_FP; i++)
 		/* With a back chain, no caller's rule goes by a frame pointer. */
@@ -34,20 +35,52 @@ static enum verdict right_if(bool condition)
  * The rule goes by another register than the table does. Look along straight
  * code that leaves this register alone, for a row that does go by it.
  */
-static enum verdict judge_other_base(const struct listing *listing, const struct line *from,
-				     int reg, int64_t offset)
+static enum verdict judge_by_later_row(const struct listing *listing, const struct line *line,
+				       int reg, int64_t offset)
 {
-	const struct line *line;
-
-	for (line = from; line > listing->lines && line_falls_through(listing, line - 1) &&
-	     !line_writes(listing, line - 1, reg) && line[-1].row; line--)
-		if ((int)line[-1].row->cfa_reg == reg && !(line[-1].flags & LINE_IN_SLOT))
-			return right_if(line[-1].row->cfa_offset == offset);
-	for (line = from; line_falls_through(listing, line) && !line_writes(listing, line, reg) &&
+	for (; line_falls_through(listing, line) && !line_writes(listing, line, reg) &&
 	     !(line->flags & LINE_CALL) && line[1].row; line++)
 		if ((int)line[1].row->cfa_reg == reg && !(line[1].flags & LINE_IN_SLOT))
 			return right_if(line[1].row->cfa_offset == offset);
 	return VERDICT_UNDECIDED;
+}
+
+/* The same, looking back first. Where another path joins, the register may differ. */
+static enum verdict judge_other_base(const struct judge *judge, const struct line *from,
+				     int reg, int64_t offset)
+{
+	const struct listing *listing = &judge->listing;
+
+	for (const struct line *line = from;
+	     line > listing->lines && !judge->ra[line - listing->lines].is_target &&
+	     line_falls_through(listing, line - 1) && !line_writes(listing, line - 1, reg) &&
+	     line[-1].row; line--)
+		if ((int)line[-1].row->cfa_reg == reg && !(line[-1].flags & LINE_IN_SLOT))
+			return right_if(line[-1].row->cfa_offset == offset);
+	return judge_by_later_row(listing, from, reg, offset);
+}
+
+/* The rule goes by sp, and the table by a frame register. It must hold on every path. */
+static enum verdict judge_by_depth(const struct judge *judge, const struct line *line,
+				   bool in_call, int64_t offset)
+{
+	const struct listing *listing = &judge->listing;
+	struct depth depth = judge->depths[line - listing->lines];
+	enum verdict later = VERDICT_UNDECIDED;
+
+	if (in_call)
+		depth = depth_after(listing, line, depth);
+	else
+		later = judge_by_later_row(listing, line, listing->syntax->sp, offset);
+
+	if (later != VERDICT_UNDECIDED || !depth.anchored)
+		return later;
+	if (depth.varies)
+		return VERDICT_WRONG;
+	if (!depth.moved)
+		return right_if(depth.bytes == offset);
+	/* A rule that takes no account of the move is wrong; another may know its size. */
+	return offset <= depth.bytes ? VERDICT_WRONG : VERDICT_UNDECIDED;
 }
 
 static enum verdict judge_cfa(const struct judge *judge, const struct line *line, bool in_call,
@@ -74,7 +107,9 @@ static enum verdict judge_cfa(const struct judge *judge, const struct line *line
 	/* During a call, a frame pointer that the table does not use is not one. */
 	if (in_call && row->cfa_reg == syntax->sp)
 		return VERDICT_WRONG;
-	return judge_other_base(&judge->listing, line, reg, rule->cfa_offset);
+	if (reg == (int)syntax->sp)
+		return judge_by_depth(judge, line, in_call, rule->cfa_offset);
+	return judge_other_base(judge, line, reg, rule->cfa_offset);
 }
 
 static enum verdict judge_value(const struct judge *judge, const struct line *line, bool in_call,

@@ -4,7 +4,7 @@
 
 #include <linux/unwind_insn.h>
 
-#include "listing.h"
+#include "depth.h"
 
 /* From best to worst, for a rule with several parts. */
 enum verdict {
@@ -30,6 +30,7 @@ struct judge {
 	const struct abi *abi;
 	struct listing listing;
 	struct holders *ra, *fp[UNWIND_NR_FP];
+	struct depth *depths;
 };
 
 void judge_init(struct judge *judge);

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where the frame table goes by a frame register, it no longer tells where sp is.
+ * This forward data-flow analysis does, or finds that sp has no one place: an
+ * alloca() further on may lead back to code that the prologue falls into.
+ */
+#include <err.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "depth.h"
+
+static bool is(const struct line *line, const char *pattern)
+{
+	return !fnmatch(pattern, line->text, FNM_EXTMATCH);
+}
+
+static bool last_operand(const struct line *line, int32_t *value)
+{
+	const char *start = strrchr(line->text, ',') ?: strpbrk(line->text, " \t");
+	char *end;
+
+	if (!start)
+		return false;
+	*value = strtoull(++start, &end, 0);
+	return end != start && !*end;
+}
+
+/* Whether @line sets sp to register @base plus a constant @amount. */
+static bool is_sum(const struct listing *listing, const struct line *line, int *base,
+		   int32_t *amount)
+{
+	int word = listing->word_size;
+
+	*base = listing->syntax->sp;
+	if (listing->syntax->pops && is(line, "@(push|pop) *")) {
+		*amount = is(line, "push*") ? -word : word;
+		return true;
+	}
+	if (is(line, "lea *[[]???[+-]0x+([0-9a-f])]")) {
+		const char *name = strchr(line->text, '[') + 1;
+
+		*amount = strtoll(name + 3, NULL, 0);
+		if (!strncmp(name + 1, "sp", 2))
+			return true;
+		*base = listing->syntax->sp + (word == 8 ? -1 : 1);
+		return !strncmp(name + 1, "bp", 2);
+	}
+
+	if (line->second != NO_REG)
+		*base = line->second;
+	if (line->flags & LINE_COPY) {
+		*amount = 0;
+		return line->second != NO_REG;
+	}
+	if (!is(line, "@(add|addi|?(d)addiu|addiusp|sub|subi)[ \t]*") ||
+	    !last_operand(line, amount))
+		return false;
+	if (is(line, "sub*"))
+		*amount = -(int64_t)*amount;
+	return true;
+}
+
+struct depth depth_after(const struct listing *listing, const struct line *line, struct depth now)
+{
+	const struct row *row = line->row;
+	int sp = listing->syntax->sp, base;
+	int32_t amount;
+
+	if (!line_writes(listing, line, sp))
+		return now;
+	if (is_sum(listing, line, &base, &amount)) {
+		if (base == sp) {
+			now.bytes -= amount;
+			return now;
+		}
+		if (row && row->cfa_known && !row->cfa_indirect && base == (int)row->cfa_reg)
+			return (struct depth){ row->cfa_offset - amount, true, true };
+	}
+	now.moved = true;
+	return now;
+}
+
+/* Add a path to @line. Returns whether that changed what is known there. */
+static bool merge(const struct listing *listing, const struct line *line, struct depth *to,
+		  struct depth from)
+{
+	const struct row *row = line->row;
+	struct depth before = *to;
+
+	/* The row at a delay slot may be that of either side of the branch. */
+	if (row && row->cfa_known && !row->cfa_indirect && row->cfa_reg == listing->syntax->sp &&
+	    !(line->flags & LINE_IN_SLOT))
+		from = (struct depth){ row->cfa_offset, true, true };
+
+	if (!to->reached) {
+		*to = from;
+		to->reached = true;
+		return true;
+	}
+	if (from.anchored && !to->anchored) {
+		to->moved |= !!to->bytes;
+		to->bytes = from.bytes;
+		to->anchored = true;
+	} else if (!from.anchored) {
+		to->moved |= from.bytes != (to->anchored ? 0 : to->bytes);
+	} else if (from.bytes != to->bytes) {
+		to->varies = true;
+	}
+	to->moved |= from.moved;
+	to->varies |= from.varies;
+	return memcmp(to, &before, sizeof(before));
+}
+
+static bool sweep(const struct listing *listing, struct depth *all, bool seed)
+{
+	bool again = false;
+
+	for (size_t i = 0; i < listing->nr; i++) {
+		const struct line *line = &listing->lines[i], *target;
+		struct depth after;
+
+		/* A case of a switch has no path to it, but may move sp all the same. */
+		if (!all[i].reached) {
+			if (!line->row || (!seed && line->row->cfa_reg != listing->syntax->sp))
+				continue;
+			merge(listing, line, &all[i], (struct depth){});
+		}
+		after = depth_after(listing, line, all[i]);
+		if (line_falls_through(listing, line))
+			merge(listing, line + 1, &all[i + 1], after);
+		target = listing_branch_target(listing, line);
+		if (target && merge(listing, target, &all[target - listing->lines], after))
+			again |= target <= line;
+	}
+	return again;
+}
+
+struct depth *find_depths(const struct listing *listing)
+{
+	struct depth *all = calloc(listing->nr, sizeof(*all));
+
+	if (!all)
+		err(2, "out of memory");
+	for (int seed = 0; seed < 2; seed++)
+		while (sweep(listing, all, seed))
+			;
+	return all;
+}
