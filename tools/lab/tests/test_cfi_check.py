@@ -100,16 +100,15 @@ class Frames(WithProgram):
 
     def test_alloca_on_the_way_back_to_a_call(self) -> None:
         for machine, source, grow, verdict in (
-                ('mipsel', MIPS16, 'nop', 'right'),
-                ('mipsel', MIPS16, 'addiu $sp, -16', 'wrong'),
-                ('mipsel', MIPS16, 'move $sp, $v0', 'wrong'),
-                ('x86_64', X86_64, 'nop', 'right'),
-                ('x86_64', X86_64, 'sub $16, %rsp', 'wrong'),
-                ('x86_64', X86_64, 'sub %rax, %rsp', 'wrong')):
+                ('mipsel', MIPS16, 'nop', 'right return address'),
+                ('mipsel', MIPS16, 'addiu $sp, -16', 'wrong return address'),
+                ('mipsel', MIPS16, 'move $sp, $v0', 'wrong return address'),
+                ('x86_64', X86_64, 'nop', 'right return address'),
+                ('x86_64', X86_64, 'sub $16, %rsp', 'wrong return address'),
+                ('x86_64', X86_64, 'sub %rax, %rsp', 'wrong top frame')):
             with self.subTest(grow):
-                self.assertRegex(
-                    self.explain(machine, source, f'GROW={grow}'),
-                    rf'\n{verdict} return address .* rule .*: cfa=r(29|7)\+')
+                self.assertRegex(self.explain(machine, source, f'GROW={grow}'),
+                                 rf'\n{verdict} .* rule .*: cfa=r(29|7)\+')
 
     def test_x86_rule_is_tried_on_a_frame(self) -> None:
         """As in the kernel, one that leads to no return address is refused."""
