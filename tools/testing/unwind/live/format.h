@@ -7,6 +7,8 @@
  * bytes (a u64) and then, for each DELTA_BLOCK of them, a byte that says whether
  * the block follows. If not, it is as it last was at that address, modulo
  * DELTA_WINDOW.
+ *
+ * Each PERF_RECORD_MMAP2 is cut down to a PERF_RECORD_MMAP.
  */
 #ifndef _LIVE_FORMAT_H
 #define _LIVE_FORMAT_H
@@ -23,6 +25,19 @@
 #define LIVE_PC		33
 #define LIVE_NR_REGS	34
 #define LIVE_ABSENT	0xffff
+
+/* perf's number for powerpc's trap register, which tells what a system call has lost. */
+#define LIVE_POWERPC_TRAP	40
+
+/* In the misc field of a PERF_RECORD_MMAP: it is writable or shared. */
+#define LIVE_MISC_MUTABLE	0x800
+
+/* A type of record: a struct live_memory, then what the process had there a little later. */
+#define LIVE_RECORD_MEMORY	0x1000
+
+struct live_memory {
+	__u64 pid, addr;
+};
 
 struct recording_header {
 	__u64 magic;

@@ -5,6 +5,7 @@
  */
 #define _GNU_SOURCE
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/perf_event.h>
@@ -21,22 +22,39 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "process.h"
 #include "user_regs.h"
 
-#define RING_BYTES	(16 << 20)
+#define MAX_RING_BYTES	(16 << 20)
+#define MIN_RING_BYTES	(2 << 20)
 #define MAX_RECORD	65536
 /* Leaves room in a record for the longest chain and the registers. */
 #define DUMP_BYTES	(MAX_RECORD - 2048)
+#define NR_WATCHED	256
+/* What a PERF_RECORD_MMAP2 has between the offset and the name. It ends with prot and flags. */
+#define MMAP2_EXTRA	32
 
 static const char usage[] =
-	"usage: record -o FILE [-n SAMPLES] [-p PERIOD] [-k TAP.ko [-t SYSTEM/EVENT]] COMMAND...\n"
+	"usage: record -o FILE [-n SAMPLES] [-p PERIOD] [-c CPU] [-u]\n"
+	"              [-k TAP.ko [-t SYSTEM/EVENT]] COMMAND...\n"
+	"  -c  run on this CPU; 0 by default\n"
+	"  -u  sample user mode only, which needs no privilege\n"
 	"  -k  record kernel chains rather than user chains, through this module\n"
 	"  -t  sample this tracepoint rather than cpu-clock\n"
 	"The command must run for long enough, and is then killed. Its output is dropped.\n";
 
 static struct recording_header header = { .magic = RECORDING_MAGIC, .sp_index = DWARF_SP };
 static unsigned long wanted = 3000, taken;
+static size_t ring_bytes = MAX_RING_BYTES;
+static bool user_only;
+static unsigned int cpu;
 static FILE *out;
+
+/* By a hash of the pid: the samples of a process since it last mapped code. */
+static struct watched {
+	uint32_t pid;
+	unsigned long samples;
+} watched[NR_WATCHED];
 
 static void put(const void *data, size_t size)
 {
@@ -63,6 +81,52 @@ static void put_dump(uint64_t addr, const uint8_t *data, uint64_t size)
 	}
 }
 
+static void put_memory(pid_t pid, uint64_t addr, const void *data, size_t size)
+{
+	struct live_memory where = { pid, addr };
+	struct perf_event_header record = {
+		LIVE_RECORD_MEMORY, 0, sizeof(record) + sizeof(where) + size
+	};
+
+	put(&record, sizeof(record));
+	put(&where, sizeof(where));
+	put(data, size);
+}
+
+/* Lazy binding and a growing stack settle down, so look at a process ever less often. */
+static void watch(uint32_t pid)
+{
+	struct watched *process = &watched[pid % NR_WATCHED];
+
+	if (process->pid != pid)
+		*process = (struct watched){ pid };
+	process->samples++;
+	if (process->samples & (process->samples - 1))
+		return;
+	if (WALK_READS_GOT)
+		process_read_gots(pid, put_memory);
+	if (user_only)
+		process_populate_stack(pid);
+}
+
+static void put_mapping(const struct perf_event_header *record)
+{
+	/* The ids, the address, the length and the offset. */
+	const size_t common = 4 * sizeof(uint64_t);
+	const uint32_t *body = (const uint32_t *)(record + 1);
+	const uint32_t *name = body + (common + MMAP2_EXTRA) / sizeof(*body);
+	struct perf_event_header plain = {
+		PERF_RECORD_MMAP, record->misc, record->size - MMAP2_EXTRA
+	};
+
+	if (name[-2] & PROT_WRITE || name[-1] & MAP_SHARED)
+		plain.misc |= LIVE_MISC_MUTABLE;
+	put(&plain, sizeof(plain));
+	put(body, common);
+	put(name, plain.size - sizeof(plain) - common);
+	watched[body[0] % NR_WATCHED].pid = 0;
+}
+
 static void put_user_sample(const uint64_t *record)
 {
 	uint64_t below_sp = header.regs_mask & ((1ULL << perf_reg_of(DWARF_SP)) - 1);
@@ -72,6 +136,7 @@ static void put_user_sample(const uint64_t *record)
 
 	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
+	watch(*(const uint32_t *)(record + 2));
 	put(record, (dump - record) * sizeof(*record));
 	put_dump(abi[1 + __builtin_popcountll(below_sp)], (const uint8_t *)(dump + 1),
 		 *dump ? dump[1 + *dump / sizeof(*dump)] : 0);
@@ -92,7 +157,7 @@ static void drain(struct perf_event_mmap_page *page)
 	head = page->data_head;
 	__sync_synchronize();
 	while (tail < head && taken < wanted) {
-		size_t at = tail % RING_BYTES, room = RING_BYTES - at;
+		size_t at = tail % ring_bytes, room = ring_bytes - at;
 		const struct perf_event_header *record = (const void *)(ring + at);
 
 		if (record->size > room) {
@@ -102,6 +167,8 @@ static void drain(struct perf_event_mmap_page *page)
 		}
 		if (record->type == PERF_RECORD_SAMPLE && header.regs_mask) {
 			put_user_sample((const uint64_t *)record);
+		} else if (record->type == PERF_RECORD_MMAP2) {
+			put_mapping(record);
 		} else {
 			put(record, record->size);
 			taken += record->type == PERF_RECORD_SAMPLE;
@@ -139,10 +206,15 @@ static void ask_for_user_stacks(struct perf_event_attr *attr)
 		if (header.perf_reg[reg] != LIVE_ABSENT)
 			header.regs_mask |= 1ULL << header.perf_reg[reg];
 	}
+#ifdef __powerpc__
+	header.regs_mask |= 1ULL << LIVE_POWERPC_TRAP;
+#endif
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = header.regs_mask;
 	attr->sample_stack_user = DUMP_BYTES;
+	attr->exclude_kernel = user_only;
 	attr->mmap = 1;
+	attr->mmap2 = 1;
 	attr->task = 1;
 	attr->comm = 1;
 }
@@ -189,43 +261,44 @@ static pid_t start_stopped(char **command)
 	return child;
 }
 
-/* A dump would stop at a page that a large frame has left untouched. */
-static void populate_stack(pid_t pid)
+static const char *why_refused(int error)
 {
-	unsigned long at, end;
-	char text[256];
-	FILE *maps;
-	int memory;
+	if (error == EACCES || error == EPERM)
+		return "kernel.perf_event_paranoid is too high, or a container forbids the call";
+	if (error == ENOSYS)
+		return "the kernel has no CONFIG_PERF_EVENTS, or a container hides the call";
+	return "the kernel cannot sample this event";
+}
 
-	snprintf(text, sizeof(text), "/proc/%d/mem", pid);
-	memory = open(text, O_RDONLY);
-	snprintf(text, sizeof(text), "/proc/%d/maps", pid);
-	maps = fopen(text, "re");
-	if (memory < 0 || !maps)
-		err(1, "%s", text);
+/* Without privilege, only so much memory may be locked. */
+static void *map_ring(int event)
+{
+	for (;; ring_bytes /= 2) {
+		void *page = mmap(NULL, getpagesize() + ring_bytes, PROT_READ | PROT_WRITE,
+				  MAP_SHARED, event, 0);
 
-	while (fgets(text, sizeof(text), maps))
-		if (strstr(text, "[stack]") && sscanf(text, "%lx-%lx", &at, &end) == 2)
-			while (at < end && pread64(memory, text, 1, at) == 1)
-				at += getpagesize();
-	fclose(maps);
-	close(memory);
+		if (page != MAP_FAILED || errno != EPERM || ring_bytes == MIN_RING_BYTES)
+			return page;
+	}
 }
 
 static void sample(struct perf_event_attr *attr, const char *tap, char **command)
 {
-	size_t mapped = getpagesize() + RING_BYTES;
 	pid_t child = start_stopped(command);
 	struct pollfd event = { .events = POLLIN };
 	bool ended = false;
 	int status = 0;
 	void *page;
 
-	event.fd = syscall(SYS_perf_event_open, attr, child, 0, -1, PERF_FLAG_FD_CLOEXEC);
-	page = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_SHARED, event.fd, 0);
+	event.fd = syscall(SYS_perf_event_open, attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	page = event.fd < 0 ? MAP_FAILED : map_ring(event.fd);
 	if (page == MAP_FAILED) {
+		int error = errno;
+
 		kill(child, SIGKILL);
-		errx(1, "cannot %s the event", event.fd < 0 ? "open" : "map");
+		if (event.fd < 0)
+			errx(1, "perf_event_open: %s: %s", strerror(error), why_refused(error));
+		errx(1, "cannot map the event: %s", strerror(error));
 	}
 	if (tap)
 		load_tap(tap, event.fd);
@@ -234,14 +307,14 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	while (taken < wanted && !ended) {
 		poll(&event, 1, 500);
 		if (!tap && taken < wanted / 10)
-			populate_stack(child);
+			process_populate_stack(child);
 		ended = waitpid(child, &status, WNOHANG);
 		drain(page);
 	}
 	kill(-child, SIGKILL);
 	waitpid(child, NULL, 0);
 
-	munmap(page, mapped);
+	munmap(page, getpagesize() + ring_bytes);
 	close(event.fd);
 	if (tap && syscall(SYS_delete_module, "stack_tap", 0))
 		err(1, "cannot unload %s", tap);
@@ -263,19 +336,23 @@ int main(int argc, char **argv)
 		.enable_on_exec = 1,
 		.inherit = 1,
 		.watermark = 1,
-		.wakeup_watermark = RING_BYTES / 16,
+		.wakeup_watermark = MAX_RING_BYTES / 16,
 	};
 	const char *path = NULL, *tap = NULL;
-	cpu_set_t first_cpu;
+	cpu_set_t one_cpu;
 	int option;
 
-	while ((option = getopt(argc, argv, "+o:n:p:k:t:")) != -1) {
+	while ((option = getopt(argc, argv, "+o:n:p:c:uk:t:")) != -1) {
 		if (option == 'o') {
 			path = optarg;
 		} else if (option == 'n') {
 			wanted = strtoul(optarg, NULL, 10);
 		} else if (option == 'p') {
 			attr.sample_period = strtoul(optarg, NULL, 10);
+		} else if (option == 'c') {
+			cpu = strtoul(optarg, NULL, 10);
+		} else if (option == 'u') {
+			user_only = true;
 		} else if (option == 'k') {
 			tap = optarg;
 		} else if (option == 't') {
@@ -285,7 +362,7 @@ int main(int argc, char **argv)
 			errx(2, "%s", usage);
 		}
 	}
-	if (!path || optind == argc || !wanted || !attr.sample_period)
+	if (!path || optind == argc || !wanted || !attr.sample_period || (tap && user_only))
 		errx(2, "%s", usage);
 
 	if (tap) {
@@ -298,9 +375,10 @@ int main(int argc, char **argv)
 	}
 
 	/* An inherited event can be mapped only if it is bound to a CPU. */
-	CPU_ZERO(&first_cpu);
-	CPU_SET(0, &first_cpu);
-	sched_setaffinity(0, sizeof(first_cpu), &first_cpu);
+	CPU_ZERO(&one_cpu);
+	CPU_SET(cpu, &one_cpu);
+	if (sched_setaffinity(0, sizeof(one_cpu), &one_cpu))
+		err(1, "cannot run on CPU %u", cpu);
 
 	out = fopen(path, "we");
 	if (!out)
