@@ -22,7 +22,7 @@ static const struct unwind_region *find(const struct unwind_reader *reader,
 
 static bool is_paged_out(const struct unwind_region *region, unsigned long addr)
 {
-	return region->resident && addr >= region->start + region->resident;
+	return !region->data || (region->resident && addr >= region->start + region->resident);
 }
 
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,

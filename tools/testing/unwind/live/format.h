@@ -17,6 +17,9 @@
 
 #define RECORDING_MAGIC	0x3145564c444e5755ULL
 
+/* Leaves room in a record for the longest chain and the registers. */
+#define LIVE_DUMP_BYTES	(65536 - 2048)
+
 #define DELTA_BLOCK	64
 #define DELTA_WINDOW	65536
 

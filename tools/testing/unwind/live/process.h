@@ -12,14 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* x86's walk follows a PLT entry to its function. The others read only code and stack. */
-#if defined(__x86_64__) || defined(__i386__)
-#define WALK_READS_GOT	true
-#else
-#define WALK_READS_GOT	false
-#endif
-
 #define MEMORY_CHUNK	32768
+#define Elf_Ehdr	ElfW(Ehdr)
+#define Elf_Shdr	ElfW(Shdr)
 
 typedef void memory_sink(pid_t pid, uint64_t addr, const void *data, size_t size);
 
@@ -84,7 +79,7 @@ static void read_range(const struct process_maps *process, unsigned long addr, s
 	}
 }
 
-static bool read_section(int file, const ElfW(Ehdr) *elf, unsigned int nr, ElfW(Shdr) *section)
+static bool read_section(int file, const Elf_Ehdr *elf, unsigned int nr, Elf_Shdr *section)
 {
 	return nr < elf->e_shnum && pread(file, section, sizeof(*section),
 					  elf->e_shoff + nr * sizeof(*section)) == sizeof(*section);
@@ -93,19 +88,20 @@ static bool read_section(int file, const ElfW(Ehdr) *elf, unsigned int nr, ElfW(
 /* @file has its start at the current mapping. */
 static void read_got(const struct process_maps *process, int file, memory_sink *sink)
 {
-	ElfW(Shdr) names, section;
-	ElfW(Ehdr) elf;
+	Elf_Shdr names, section;
+	unsigned long bias;
+	Elf_Ehdr elf;
 	char name[4];
 
 	if (read(file, &elf, sizeof(elf)) != sizeof(elf) || memcmp(elf.e_ident, ELFMAG, SELFMAG) ||
 	    elf.e_shentsize != sizeof(section) || !read_section(file, &elf, elf.e_shstrndx, &names))
 		return;
+	bias = elf.e_type == ET_DYN ? process->start : 0;
 	for (unsigned int nr = 0; read_section(file, &elf, nr, &section); nr++)
 		if (section.sh_flags & SHF_WRITE &&
 		    pread(file, name, sizeof(name), names.sh_offset + section.sh_name) > 0 &&
 		    !memcmp(name, ".got", sizeof(name)))
-			read_range(process, section.sh_addr + (elf.e_type == ET_DYN) * process->start,
-				   section.sh_size, sink);
+			read_range(process, bias + section.sh_addr, section.sh_size, sink);
 }
 
 /* Give @sink the sections .got and .got.plt of each file that is mapped. */

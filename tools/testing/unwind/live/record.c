@@ -18,6 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,8 +29,14 @@
 #define MAX_RING_BYTES	(16 << 20)
 #define MIN_RING_BYTES	(2 << 20)
 #define MAX_RECORD	65536
-/* Leaves room in a record for the longest chain and the registers. */
-#define DUMP_BYTES	(MAX_RECORD - 2048)
+
+/* x86's walk follows a PLT entry to its function. The others read only code and stack. */
+#if defined(__x86_64__) || defined(__i386__)
+#define WALK_READS_GOT	true
+#else
+#define WALK_READS_GOT	false
+#endif
+
 #define NR_WATCHED	256
 /* What a PERF_RECORD_MMAP2 has between the offset and the name. It ends with prot and flags. */
 #define MMAP2_EXTRA	32
@@ -48,6 +55,7 @@ static unsigned long wanted = 3000, taken;
 static size_t ring_bytes = MAX_RING_BYTES;
 static bool user_only;
 static unsigned int cpu;
+static pid_t child;
 static FILE *out;
 
 /* By a hash of the pid: the samples of a process since it last mapped code. */
@@ -211,7 +219,7 @@ static void ask_for_user_stacks(struct perf_event_attr *attr)
 #endif
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = header.regs_mask;
-	attr->sample_stack_user = DUMP_BYTES;
+	attr->sample_stack_user = LIVE_DUMP_BYTES;
 	attr->exclude_kernel = user_only;
 	attr->mmap = 1;
 	attr->mmap2 = 1;
@@ -243,11 +251,28 @@ static void load_tap(const char *path, int event)
 		err(1, "cannot load %s", path);
 }
 
-/* It stops itself before the exec, and leads a process group. */
-static pid_t start_stopped(char **command)
+static void end_command(void)
 {
-	pid_t child = fork();
+	if (child > 0 && !kill(-child, SIGKILL))
+		while (waitpid(-child, NULL, 0) > 0)
+			;
+	child = 0;
+}
 
+static void end_on_signal(int number)
+{
+	end_command();
+	_exit(128 + number);
+}
+
+/*
+ * It stops itself before the exec, and leads a process group. The terminal's signals
+ * do not reach that, so end it however the recorder ends.
+ */
+static void start_stopped(char **command)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	child = fork();
 	if (child < 0)
 		err(1, "fork");
 	if (!child) {
@@ -258,7 +283,10 @@ static pid_t start_stopped(char **command)
 		err(127, "%s", command[0]);
 	}
 	waitpid(child, NULL, WUNTRACED);
-	return child;
+	atexit(end_command);
+	signal(SIGHUP, end_on_signal);
+	signal(SIGINT, end_on_signal);
+	signal(SIGTERM, end_on_signal);
 }
 
 static const char *why_refused(int error)
@@ -284,22 +312,18 @@ static void *map_ring(int event)
 
 static void sample(struct perf_event_attr *attr, const char *tap, char **command)
 {
-	pid_t child = start_stopped(command);
 	struct pollfd event = { .events = POLLIN };
 	bool ended = false;
 	int status = 0;
 	void *page;
 
+	start_stopped(command);
 	event.fd = syscall(SYS_perf_event_open, attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	page = event.fd < 0 ? MAP_FAILED : map_ring(event.fd);
-	if (page == MAP_FAILED) {
-		int error = errno;
-
-		kill(child, SIGKILL);
-		if (event.fd < 0)
-			errx(1, "perf_event_open: %s: %s", strerror(error), why_refused(error));
-		errx(1, "cannot map the event: %s", strerror(error));
-	}
+	if (event.fd < 0)
+		errx(1, "perf_event_open: %s: %s", strerror(errno), why_refused(errno));
+	page = map_ring(event.fd);
+	if (page == MAP_FAILED)
+		err(1, "cannot map the event");
 	if (tap)
 		load_tap(tap, event.fd);
 
@@ -311,8 +335,7 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 		ended = waitpid(child, &status, WNOHANG);
 		drain(page);
 	}
-	kill(-child, SIGKILL);
-	waitpid(child, NULL, 0);
+	end_command();
 
 	munmap(page, getpagesize() + ring_bytes);
 	close(event.fd);

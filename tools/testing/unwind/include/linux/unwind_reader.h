@@ -12,7 +12,7 @@
 struct unwind_region {
 	unsigned long start;
 	unsigned long size;
-	const void *data;
+	const void *data;	/* NULL if none of it is in memory */
 	enum unwind_text_kind kind;
 	/* Its bytes from this offset on, if not 0, are mapped but not in memory. */
 	unsigned long resident;

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "kernel.h"
+
+/* Three words, the siginfo, and the flags, link and stack of the ucontext. */
+#define SIGFRAME_REGS	(12 + 128 + 20)
+
+struct pt_regs {
+	u32 tls, lr, pc, sr, usp, orig_a0, args[4];
+	u32 regs[10];	/* r4 to r13 */
+};
+
+static struct mm_struct {
+	struct {
+		void *vdso;
+	} context;
+} mm;
+
+static struct task_struct {
+	struct mm_struct *mm;
+} task = { &mm };
+
+static unsigned long vdso_rt_sigreturn;
+
+#define current			(&task)
+#define asmlinkage
+#define USR_BKPT		0x1464
+#define VDSO_SYMBOL(base, name)	((base) + vdso_##name)
+#define frame_pointer(from)	((from)->regs[4])
+
+#include <arch/csky/kernel/unwind_user.c>
+
+unsigned long csky_sigframe_regs(unsigned long sp)
+{
+	return sp + SIGFRAME_REGS;
+}
+
+void replay_csky(struct perf_callchain_entry_ctx *ctx, const struct sample *sample,
+		 const struct space *space)
+{
+	static const u8 trampoline[] = { 0x07, 0xea, 0x8b, 0x00 };	/* movi r7, 139 */
+	struct pt_regs regs = {
+		.pc = sample->regs[LIVE_PC],
+		.lr = sample->regs[LIVE_LINK],
+		.usp = sample->regs[CSKY_REG_SP],
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(regs.regs); i++)
+		regs.regs[i] = sample->regs[CSKY_REG_L0 + i];
+	mm.context.vdso = (void *)space->vdso.start;
+	vdso_rt_sigreturn = replay_find_in_vdso(space, trampoline, sizeof(trampoline));
+	csky_unwind_user(ctx, &regs);
+}

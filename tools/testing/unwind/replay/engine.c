@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What perf's core and kernel/unwind/code.c do around a walk. The recorder samples
+ * one CPU, so there is one cache.
+ */
+#include <elf.h>
+#include <err.h>
+#include <linux/perf_event.h>
+
+#include "cache.h"
+#include "replay.h"
+#include "sample.h"
+
+struct unwind_reader replay_memory;
+
+void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
+			   const struct unwind_walk_ops *ops)
+{
+	static struct unwind_rule_cache cache;
+	static struct unwind_walk walk;
+	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
+	unsigned int nr = 1;
+
+	if (ctx->nr >= ctx->max_stack)
+		return;
+	walk.reader = replay_memory;
+	/* The kernel's part of a sample takes from the budget, but is not recorded. */
+	walk.work = 0;
+	if (unwind_sample_begin(&walk, regs, ops))
+		nr = unwind_sample_run(&walk, &cache, ips, ctx->max_stack - ctx->nr, regs, ops,
+				       true);
+	else
+		ips[0] = walk.frame.pc;
+	ctx->entry->nr += nr;
+	ctx->nr += nr;
+}
+
+static replay_port *port_for(const struct program *program)
+{
+	switch (program->machine) {
+	case EM_386:
+	case EM_X86_64:
+		return replay_x86;
+	case EM_MIPS:
+		return replay_mips;
+	case EM_PPC:
+	case EM_PPC64:
+		return replay_powerpc;
+	case EM_CSKY:
+		return replay_csky;
+	default:
+		errx(2, "no decoder for ELF machine %u", program->machine);
+	}
+}
+
+static void use_memory(struct space *space, const struct sample *sample, bool big_endian)
+{
+	struct unwind_region stack = sample->stack;
+
+	replay_memory = (struct unwind_reader){
+		.regions = space->regions,
+		.nr_regions = space->nr_regions,
+		.big_endian = big_endian,
+		.user = true,
+		.space = { space, space->generation },
+	};
+	/* The stack may be executable. */
+	space->regions[0].size = 0;
+	stack.kind = unwind_text_kind(&replay_memory, stack.start);
+	space->regions[0] = stack;
+}
+
+/* The kernel's frames stay as they were recorded. */
+static void keep_kernel_part(struct perf_callchain_entry_ctx *ctx, const struct sample *sample)
+{
+	struct perf_callchain_entry *chain = ctx->entry;
+
+	for (chain->nr = 0; chain->nr < sample->chain.nr && ctx->nr < ctx->max_stack; chain->nr++) {
+		u64 entry = sample->chain.ip[chain->nr];
+
+		if (entry == PERF_CONTEXT_USER || (entry >= PERF_CONTEXT_MAX && ctx->contexts))
+			break;
+		chain->ip[chain->nr] = entry;
+		if (entry >= PERF_CONTEXT_MAX)
+			ctx->contexts++;
+		else
+			ctx->nr++;
+	}
+}
+
+void replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
+		   struct perf_callchain_entry *chain)
+{
+	struct perf_callchain_entry_ctx ctx = { chain, max_frames };
+	struct space *space = space_of(sample->pid);
+
+	keep_kernel_part(&ctx, sample);
+	chain->ip[chain->nr++] = PERF_CONTEXT_USER;
+	ctx.contexts++;
+
+	use_memory(space, sample, big_endian);
+	/* Late in execve(), the registers are still those of the old program. */
+	space->in_exec &= sample->in_kernel &&
+			  !unwind_text_kind(&replay_memory, sample->regs[LIVE_PC]);
+	if (space->in_exec)
+		return;
+	if (!space->program.machine)
+		errx(2, "no file of process %u is found; give -r", sample->pid);
+	port_for(&space->program)(&ctx, sample, space);
+}
