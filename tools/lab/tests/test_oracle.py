@@ -148,7 +148,7 @@ class Judge(WithProgram):
                          self.recording(*records))
         self.assertEqual(done.returncode, 0, done.stderr)
         return ' '.join(line.split()[0]
-                        for line in done.stdout.splitlines()[:-1]) or 'exact'
+                        for line in done.stdout.splitlines()[:-2]) or 'exact'
 
     def test_classes(self) -> None:
         true = self.TRUE

@@ -186,6 +186,25 @@ size_t image_read(const struct image *image, uint64_t addr, void *buf, size_t le
 	return 0;
 }
 
+uint64_t image_number(const struct image *image, uint64_t addr, size_t size)
+{
+	uint8_t bytes[sizeof(uint64_t)] = {};
+	uint64_t value = 0;
+
+	image_read(image, addr, bytes, size);
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | bytes[image_is_big_endian(image) ? i : size - 1 - i];
+	return value;
+}
+
+bool image_is_code(const struct image *image, uint64_t addr)
+{
+	for (size_t i = 0; i < image->nr_segments; i++)
+		if (addr - image->segments[i].p_vaddr < image->segments[i].p_filesz)
+			return image->segments[i].p_flags & PF_X;
+	return false;
+}
+
 bool image_address(const struct image *image, uint64_t file_offset, uint64_t *addr)
 {
 	for (size_t i = 0; i < image->nr_segments; i++) {

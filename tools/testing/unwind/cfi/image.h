@@ -53,6 +53,8 @@ struct row {
 	bool cfa_known;
 	bool cfa_indirect;	/* the CFA is loaded from @cfa_reg + @cfa_offset */
 	bool ra_undefined;
+	bool is_signal_frame;
+	int ra_column;
 	unsigned int cfa_reg;
 	int64_t cfa_offset;
 	struct place regs[CFI_NR_REGS];
@@ -64,6 +66,9 @@ struct row {
  */
 const char *image_open(struct image *image, const char *path, const char *const *roots);
 size_t image_read(const struct image *image, uint64_t addr, void *buf, size_t len);
+/* In the file's byte order. What is not in the file reads as 0. */
+uint64_t image_number(const struct image *image, uint64_t addr, size_t size);
+bool image_is_code(const struct image *image, uint64_t addr);
 bool image_address(const struct image *image, uint64_t file_offset, uint64_t *addr);
 const struct symbol *image_symbol(const struct image *image, uint64_t addr);
 void image_print_address(const struct image *image, uint64_t addr);
@@ -72,6 +77,8 @@ bool image_is_compiled(const struct image *image, uint64_t addr);
 
 /* @link is the register that stands for the return address, or -1. */
 bool image_row(const struct image *image, uint64_t addr, int link, struct row *row);
+/* The same row as libdw has it, or NULL. The caller frees it. */
+Dwarf_Frame *image_rules(const struct image *image, uint64_t addr);
 
 static inline bool image_is_big_endian(const struct image *image)
 {

@@ -47,22 +47,30 @@ static struct place read_place(Dwarf_Frame *frame, int column, int self, int lin
 	return (struct place){ PLACE_UNKNOWN };
 }
 
-bool image_row(const struct image *image, uint64_t addr, int link, struct row *row)
+Dwarf_Frame *image_rules(const struct image *image, uint64_t addr)
 {
 	Dwarf_Frame *frame;
-	bool undefined;
-	int ra_column;
 
-	*row = (struct row){};
 	if (dwarf_cfi_addrframe(image->eh_frame, addr, &frame) &&
 	    dwarf_cfi_addrframe(image->debug_frame, addr, &frame))
+		return NULL;
+	return frame;
+}
+
+bool image_row(const struct image *image, uint64_t addr, int link, struct row *row)
+{
+	Dwarf_Frame *frame = image_rules(image, addr);
+	bool undefined;
+
+	*row = (struct row){};
+	if (!frame)
 		return false;
 
-	ra_column = dwarf_frame_info(frame, &row->start, &row->end, NULL);
+	row->ra_column = dwarf_frame_info(frame, &row->start, &row->end, &row->is_signal_frame);
 	read_cfa(frame, row);
 	for (int reg = 0; reg < CFI_RA; reg++)
 		row->regs[reg] = read_place(frame, reg, reg, link, &undefined);
-	row->regs[CFI_RA] = read_place(frame, ra_column, CFI_RA, link, &row->ra_undefined);
+	row->regs[CFI_RA] = read_place(frame, row->ra_column, CFI_RA, link, &row->ra_undefined);
 	free(frame);
 	return true;
 }

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sample.h"
+#include "go_table.h"
+#include "truth.h"
 
 #define MAX_ROOTS	16
 /* Of "perf record -g": the header, ip, ids, time, period and the chain's length. */
@@ -17,7 +18,7 @@ static const char usage[] =
 	"usage: live-judge [-l] [-j JUDGE] [-r ROOT]... [-v VDSO] [-m FRAMES]\n"
 	"                  [-k VMLINUX | -w DATA | -s SCRIPT] RECORDING\n"
 	"  RECORDING may be a pipe, or - for the standard input\n"
-	"  -j  the judge: cfi\n"
+	"  -j  cfi (the default), go, records or calls\n"
 	"  -v  the copy of the vDSO; RECORDING.vdso by default\n"
 	"  -m  the limit on a chain's frames when it was recorded; 127 by default\n"
 	"  -r  look for the sampled files and their debug files here, in order\n"
@@ -26,13 +27,13 @@ static const char usage[] =
 	"  -s  judge what \"perf script -F pid,ip\" made of those\n"
 	"  -l  list where each chain that is not exact leaves the truth\n";
 
-enum class { EXACT, CUT, WRONG, NO_TRUTH, NR_CLASSES };
-
+static const char *const judge_names[] = { "cfi", "go", "records", "calls" };
 static const char *const class_names[] = { "exact", "cut", "wrong", "no-truth" };
 
 static void print_frame(const struct recording *recording, const struct sample *sample,
 			const char *label, const struct chain *chain, unsigned int index)
 {
+	struct go_function function;
 	const struct image *image;
 	uint64_t addr;
 
@@ -40,57 +41,47 @@ static void print_frame(const struct recording *recording, const struct sample *
 		return;
 	printf(" %s ", label);
 	image = mapping_resolve(recording, sample->pid, chain->pcs[index], &addr);
-	if (image) {
-		printf("%s:", basename(image->path));
-		image_print_address(image, addr);
-	} else {
-		printf("unknown:%" PRIx64, chain->pcs[index]);
+	if (!image) {
+		printf("%s:%" PRIx64, mapping_find(recording, sample->pid, chain->pcs[index]) ?
+				      "no-file" : "unknown", chain->pcs[index]);
+		return;
 	}
+	printf("%s:", basename(image->path));
+	if (go_function_at(image, addr, &function))
+		printf("%" PRIx64 " %s+%#" PRIx64, addr, function.name, addr - function.start);
+	else
+		image_print_address(image, addr);
 }
 
-static enum class compare(const struct recording *recording, const struct sample *sample,
-			  bool list)
+static void print_fault(const struct recording *recording, const struct sample *sample,
+			const struct verdict *verdict, const struct chain *truth)
 {
 	const struct chain *chain = &sample->chain;
-	static struct chain truth;
-	bool has_truth = find_truth(recording, sample, &truth);
-	unsigned int same = 0;
-	enum class class;
+	unsigned int good = verdict->good;
 
-	/* What lies beyond perf's limit is not asked of a chain, so it need not be known. */
-	if (truth.nr > sample->room && chain->nr <= sample->room) {
-		truth.nr = sample->room;
-		has_truth = true;
-	}
-	while (same < chain->nr && same < truth.nr && chain->pcs[same] == truth.pcs[same])
-		same++;
-	class = !has_truth ? NO_TRUTH : same < chain->nr ? WRONG : same < truth.nr ? CUT : EXACT;
-	if (sample->in_exec)
-		class = chain->nr > 1 ? WRONG : EXACT;
-	if (!list || class == EXACT)
-		return class;
-
-	printf("%s", class_names[class]);
-	if (class == NO_TRUTH) {
-		print_frame(recording, sample, "at", &truth, truth.nr - 1);
-		print_frame(recording, sample, "from", &truth, truth.nr - 2);
-		if (!truth.nr)
-			print_frame(recording, sample, "at", chain, 0);
+	printf("%s", class_names[verdict->class]);
+	if (verdict->class != NO_TRUTH) {
+		print_frame(recording, sample, good == 1 ? "after top" : "after", chain, good - 1);
+	} else if (verdict->by_calls || !truth->nr) {
+		print_frame(recording, sample, "at", chain, good);
+		print_frame(recording, sample, "from", chain, good - 1);
 	} else {
-		print_frame(recording, sample, same == 1 ? "after top" : "after", &truth, same - 1);
-		if (class == WRONG) {
-			print_frame(recording, sample, "got", chain, same);
-			print_frame(recording, sample, "want", &truth, same);
-		}
+		print_frame(recording, sample, "at", truth, truth->nr - 1);
+		print_frame(recording, sample, "from", truth, truth->nr - 2);
+	}
+	if (verdict->class == WRONG) {
+		print_frame(recording, sample, "got", chain, good);
+		print_frame(recording, sample, "want", truth, good);
 	}
 	printf("\n");
-	return class;
 }
 
-static void check_judge(const char *name)
+static enum judge judge_named(const char *name)
 {
-	if (strcmp(name, "cfi"))
-		errx(2, "%s: no such judge", name);
+	for (enum judge judge = 0; judge < NR_JUDGES; judge++)
+		if (!strcmp(name, judge_names[judge]))
+			return judge;
+	errx(2, "%s: no such judge; there are cfi, go, records and calls", name);
 }
 
 static unsigned int frame_limit(const char *text)
@@ -105,11 +96,13 @@ static unsigned int frame_limit(const char *text)
 
 int main(int argc, char **argv)
 {
-	size_t counts[NR_CLASSES] = {}, samples = 0, entries = 0, nr_roots = 0;
+	size_t counts[NR_CLASSES] = {}, samples = 0, entries = 0, by_calls = 0, nr_roots = 0;
 	static const char *roots[MAX_ROOTS + 1];
 	struct recording recording = { .roots = roots, .max_frames = PERF_MAX_STACK_DEPTH };
 	static struct sample sample;
 	static struct image vmlinux;
+	static struct truth truth;
+	enum judge judge = JUDGE_CFI;
 	const char *problem, *data = NULL;
 	FILE *script = NULL;
 	bool list = false;
@@ -119,7 +112,7 @@ int main(int argc, char **argv)
 		if (option == 'l') {
 			list = true;
 		} else if (option == 'j') {
-			check_judge(optarg);
+			judge = judge_named(optarg);
 		} else if (option == 'r' && nr_roots < MAX_ROOTS) {
 			roots[nr_roots++] = optarg;
 		} else if (option == 'v') {
@@ -144,6 +137,9 @@ int main(int argc, char **argv)
 	if (optind != argc - 1)
 		errx(2, "%s", usage);
 
+	if (recording.vmlinux && judge != JUDGE_CFI)
+		errx(2, "only cfi can judge kernel chains");
+
 	recording.path = argv[optind];
 	if (!recording.vdso && asprintf((char **)&recording.vdso, "%s.vdso", recording.path) < 0)
 		err(2, "out of memory");
@@ -153,15 +149,22 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	while (recording_next(&recording, &sample)) {
+		struct verdict verdict;
+
 		if (script)
 			dwarf_read_chain(&recording, script, &sample);
-		counts[compare(&recording, &sample, list)]++;
+		verdict = judge_sample(&recording, &sample, judge, &truth);
+		if (list && verdict.class != EXACT)
+			print_fault(&recording, &sample, &verdict, &truth.chain);
+		counts[verdict.class]++;
+		by_calls += verdict.by_calls && verdict.class != NO_TRUTH;
 		entries += sample.nr_entries;
 		samples++;
 	}
 	if (!samples)
 		errx(2, "%s: no samples", recording.path);
 
+	printf("judge %s by-calls=%zu\n", judge_names[judge], by_calls);
 	printf("total");
 	for (int class = 0; class < NR_CLASSES; class++)
 		printf(" %s=%zu", class_names[class], counts[class]);

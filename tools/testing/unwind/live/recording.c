@@ -144,7 +144,9 @@ static bool is_in_exec(const struct recording *recording, const struct sample *s
 
 	if (!process)
 		return false;
-	if (!mapping_find(recording, sample->pid, pc))
+	/* The new program's files may cover the old pc. */
+	if (!mapping_find(recording, sample->pid, pc) ||
+	    (process->after_exec && !sample->memory[0].size))
 		return sample->in_kernel && process->after_exec;
 	process->after_exec = false;
 	if (!sample->in_kernel || sample->memory[0].size)

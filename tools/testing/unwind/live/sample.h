@@ -87,8 +87,4 @@ void dwarf_write(struct recording *recording, const char *path);
 void dwarf_read_chain(const struct recording *recording, FILE *script, struct sample *sample);
 size_t dwarf_sample_bytes(const struct recording *recording);
 
-/* Returns whether @chain is whole. If not, it shows where the trail was lost. */
-bool find_truth(const struct recording *recording, const struct sample *sample,
-		struct chain *chain);
-
 #endif /* _LIVE_SAMPLE_H */

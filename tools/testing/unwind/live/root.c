@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The code where a program or a thread starts, and where a whole chain ends. */
+#include <string.h>
+
+#include "code.h"
+#include "unwinding.h"
+
+#define MAX_ENTRY_BYTES	256
+
+/*
+ * The code at an entry point may have no table and no symbol. It runs straight
+ * on, and never saves a return address. What follows it is another function.
+ */
+static bool is_entry_code(const struct site *site)
+{
+	const struct image *image = site->image;
+	const struct code *code = code_for(image);
+	struct instruction insn = {};
+	struct row row;
+
+	if (!image->header.e_entry || site->inside - image->header.e_entry >= MAX_ENTRY_BYTES ||
+	    site->has_row)
+		return false;
+	if (!code)
+		return true;
+	if (image->header.e_machine == EM_MIPS && ((site->pc ^ image->header.e_entry) & 1))
+		return false;
+	for (uint64_t at = image->header.e_entry; at <= site->inside; at += insn.size) {
+		if (flow_ends(insn.flow) || image_row(image, at, -1, &row))
+			return false;
+		insn = code->read(image, at);
+		if (insn.saves_link)
+			return false;
+	}
+	return true;
+}
+
+static enum root root_by_name(const char *name, bool calls_push)
+{
+	static const char *const starts[] = {
+		"_start", "__start", "hlt", "_dl_start_user", "_dlstart", "__thread_start",
+	};
+	static const char *const clones[] = {
+		"__clone", "__GI___clone", "__clone3", "__GI___clone3", "clone3",
+	};
+
+	for (size_t i = 0; i < sizeof(starts) / sizeof(*starts); i++)
+		if (!strcmp(name, starts[i]))
+			return ROOT_START;
+	for (size_t i = 0; i < sizeof(clones) / sizeof(*clones); i++)
+		if (!strcmp(name, clones[i]))
+			return ROOT_CLONE;
+	/* musl's is a C function, which shows only where it saves a link register. */
+	return !strcmp(name, "clone") && !calls_push ? ROOT_CLONE : ROOT_NONE;
+}
+
+enum root find_root(const struct site *site)
+{
+	const struct symbol *symbol = image_symbol(site->image, site->inside);
+	bool pushes = calls_push(syntax_for(site->image));
+
+	if (site->go.name)
+		return ROOT_NONE;
+	/* libdw also calls a link register undefined when no rule mentions it. */
+	if ((pushes && site->row.ra_undefined) || is_entry_code(site))
+		return ROOT_START;
+	if (!symbol || (symbol->size && site->inside - symbol->addr >= symbol->size) ||
+	    (!pushes && site->row.regs[CFI_RA].kind == PLACE_SLOT))
+		return ROOT_NONE;
+	return root_by_name(symbol->name, pushes);
+}
