@@ -292,9 +292,9 @@ static void start_stopped(char **command)
 static const char *why_refused(int error)
 {
 	if (error == EACCES || error == EPERM)
-		return "kernel.perf_event_paranoid is too high, or a container forbids the call";
+		return "kernel.perf_event_paranoid is too high, or a sandbox forbids perf_event_open";
 	if (error == ENOSYS)
-		return "the kernel has no CONFIG_PERF_EVENTS, or a container hides the call";
+		return "the kernel has no CONFIG_PERF_EVENTS, or a sandbox hides perf_event_open";
 	return "the kernel cannot sample this event";
 }
 
@@ -320,7 +320,7 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	start_stopped(command);
 	event.fd = syscall(SYS_perf_event_open, attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	if (event.fd < 0)
-		errx(1, "perf_event_open: %s: %s", strerror(errno), why_refused(errno));
+		errx(1, "cannot open the event: %s: %s", strerror(errno), why_refused(errno));
 	page = map_ring(event.fd);
 	if (page == MAP_FAILED)
 		err(1, "cannot map the event");
