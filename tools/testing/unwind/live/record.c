@@ -292,7 +292,7 @@ static void start_stopped(char **command)
 static const char *why_refused(int error)
 {
 	if (error == EACCES || error == EPERM)
-		return "kernel.perf_event_paranoid is too high, or a sandbox forbids perf_event_open";
+		return "kernel.perf_event_paranoid is too high, or a sandbox forbids perf";
 	if (error == ENOSYS)
 		return "the kernel has no CONFIG_PERF_EVENTS, or a sandbox hides perf_event_open";
 	return "the kernel cannot sample this event";

@@ -31,4 +31,5 @@ $(O)/live-replay: $(call objects,$(patsubst $(TOP)/%,%,$(wildcard $(HERE)/replay
 
 # The recorder, to sample the host's own programs.
 $(O)/live-record: $(HERE)/live/record.c $(wildcard $(HERE)/live/*.h)
+	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZE) $(WARNINGS) -o $@ $<
