@@ -155,6 +155,40 @@ compact_leaf:
     jrc $ra
 '''
 
+# Start code as musl has it, and after that a function with no table.
+MIPS_WITH_GAP = '''
+    .set noreorder
+    .option pic0
+    .globl __start
+__start:
+    bal 1f
+    nop
+    .word -0x1000
+1:  jalr $t9
+    nop
+in_start:
+    .type multiply, @function
+multiply:
+    beqz $a0, 2f
+    nop
+    addiu $sp, $sp, -8
+    sw $ra, 4($sp)
+    nop
+2:
+    jr $ra
+    nop
+    .size multiply, . - multiply
+outer:
+    .cfi_startproc
+    .cfi_def_cfa_offset 16
+    .cfi_offset 31, -4
+    jal multiply
+    nop
+in_outer:
+    jr $ra
+    .cfi_endproc
+'''
+
 POWERPC = '''
     .abiversion 2
 #define BEGIN(name) .type name, @function; name:

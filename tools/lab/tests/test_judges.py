@@ -135,6 +135,28 @@ class Tables(Program):
         self.assert_true([forked, *CALLERS], FRAMES, {RAX: 99})
 
 
+class GapInTables(Program):
+    TARGET, SP, WORD = 'mipsel', 29, 4
+    SOURCE = judge_programs.MIPS_WITH_GAP
+
+    def test_frame_by_prologue(self) -> None:
+        stack = [0, 'in_outer', 0, 0, 0, 'in_start']
+        self.assert_true([self.at['multiply'] + 16, *CALLERS], stack)
+        self.assert_true([self.at['multiply'] + 12, *CALLERS],
+                         [0, 0, *stack[2:]], {LINK: 'in_outer'})
+
+    def test_no_frame(self) -> None:
+        """The second has branched around the prologue."""
+        for offset in (0, 20):
+            self.assert_true([self.at['multiply'] + offset, *CALLERS],
+                             [0, 0, 0, 'in_start'], {LINK: 'in_outer'})
+
+    def test_both_guesses_reach_the_root(self) -> None:
+        self.assertEqual(self.verdict(
+            [self.at['multiply'] + 20, *CALLERS],
+            [0, 'in_start', 0, 'in_start'], {LINK: 'in_outer'}), 'no-truth')
+
+
 class Records(Program):
     JUDGE = 'records'
     CHAIN = [GENERATED, GENERATED + 9, 'in_jit_entry', 'in_start']

@@ -33,6 +33,9 @@ struct code {
 	struct instruction (*call_before)(const struct image *image, uint64_t addr);
 	/* Where there are no frame tables: a function that the code at @addr shows, or 0. */
 	uint64_t (*function_shown)(const struct image *image, uint64_t addr);
+	/* Adds to @row the one frame that the code from @start to @end makes, if it makes one. */
+	bool (*read_prologue)(const struct image *image, uint64_t start, uint64_t end,
+			      struct row *row);
 };
 
 extern const struct code mips_code, powerpc_code, x86_code;

@@ -3,7 +3,7 @@
 #include "code.h"
 #include "go_table.h"
 
-enum { AT = 1, T9 = 25, RA = 31 };
+enum { AT = 1, T9 = 25, SP = 29, RA = 31 };
 enum {
 	OP_SPECIAL, OP_REGIMM, OP_J, OP_JAL, OP_BEQ, OP_BNE, OP_BLEZ, OP_BGTZ, OP_COP1 = 17,
 	OP_BEQL = 20, OP_BGTZL = 23, OP_JALX = 29, OP_SW = 43, OP_SD = 63,
@@ -98,7 +98,7 @@ static struct instruction read_mips32(const struct image *image, uint64_t addr)
 		break;
 	case OP_SW:
 	case OP_SD:
-		return (struct instruction){ 4, .saves_link = rt == RA };
+		return (struct instruction){ 4, .saves_link = rt == RA && rs == SP };
 	}
 	return (struct instruction){ 4 };
 }
@@ -121,13 +121,17 @@ static struct instruction mips_call_before(const struct image *image, uint64_t a
 	return (struct instruction){};
 }
 
+static bool makes_frame(uint32_t word)
+{
+	return (word >> 16 == ADDIU_SP_SP || word >> 16 == DADDIU_SP_SP) && (int16_t)word < 0;
+}
+
 static bool is_prologue(const struct image *image, uint64_t addr)
 {
 	uint32_t word = image_number(image, addr, 4), half = half_at(image, addr);
-	bool moves_sp = word >> 16 == ADDIU_SP_SP || word >> 16 == DADDIU_SP_SP;
 
 	if (!(addr & 1))
-		return word >> 16 == LUI_GP || (moves_sp && (int16_t)word < 0);
+		return word >> 16 == LUI_GP || makes_frame(word);
 	if (half >> 11 == OP16_EXTEND)
 		half = half_at(image, addr + 2);
 	return (half & ~0x3f) == SAVE16_RA;
@@ -150,4 +154,25 @@ static uint64_t mips_function_shown(const struct image *image, uint64_t addr)
 	return 0;
 }
 
-const struct code mips_code = { mips_read, mips_call_before, mips_function_shown };
+static bool mips_read_prologue(const struct image *image, uint64_t start, uint64_t end,
+			       struct row *row)
+{
+	for (uint64_t at = start; at < end && !(end & 1); at += 4) {
+		uint32_t word = image_number(image, at, 4);
+		uint32_t rs = word >> 21 & 31, rt = word >> 16 & 31;
+		struct place *place = &row->regs[rt == RA ? CFI_RA : rt];
+
+		if (makes_frame(word) && row->cfa_offset)
+			return false;
+		if (makes_frame(word))
+			row->cfa_offset = -(int16_t)word;
+		if ((word >> 26 == OP_SW || word >> 26 == OP_SD) && rs == SP && row->cfa_offset &&
+		    place->kind == PLACE_REG)
+			*place = (struct place){ PLACE_SLOT, (int16_t)word - row->cfa_offset };
+	}
+	return row->cfa_offset;
+}
+
+const struct code mips_code = {
+	mips_read, mips_call_before, mips_function_shown, mips_read_prologue
+};

@@ -7,6 +7,15 @@
 
 #define MAX_ENTRY_BYTES	256
 
+static bool starts_function(const struct image *image, uint64_t addr)
+{
+	const struct symbol *symbol = image_symbol(image, addr);
+	const struct code *code = code_for(image);
+
+	return (symbol && symbol->addr == addr && symbol->size) ||
+	       (code->function_shown && code->function_shown(image, addr) == addr);
+}
+
 /*
  * The code at an entry point may have no table and no symbol. It runs straight
  * on, and never saves a return address. What follows it is another function.
@@ -26,7 +35,8 @@ static bool is_entry_code(const struct site *site)
 	if (image->header.e_machine == EM_MIPS && ((site->pc ^ image->header.e_entry) & 1))
 		return false;
 	for (uint64_t at = image->header.e_entry; at <= site->inside; at += insn.size) {
-		if (flow_ends(insn.flow) || image_row(image, at, -1, &row))
+		if (flow_ends(insn.flow) || image_row(image, at, -1, &row) ||
+		    (at != image->header.e_entry && starts_function(image, at)))
 			return false;
 		insn = code->read(image, at);
 		if (insn.saves_link)

@@ -3,11 +3,8 @@
  * The true chain of a sample: the compiler's or the runtime's tables, applied to
  * its registers and stack.
  */
-#include "calls.h"
 #include "truth.h"
 #include "unwinding.h"
-
-#define MAX_COPY_DISTANCE	2048
 
 /* The child returns from the system call with 0, and on its own stack. */
 static bool is_new_thread(const struct unwinding *u)
@@ -15,58 +12,6 @@ static bool is_new_thread(const struct unwinding *u)
 	int result = u->syntax->machine == EM_MIPS ? 2 : u->syntax->back_chain ? 3 : 0;
 
 	return !u->frame.interrupted || !u->frame.regs[result];
-}
-
-/* Take a step that rests on a guess, if the caller that it found can be one. */
-static bool take_if_called(struct unwinding *u, const struct unwinding *trial,
-			   const struct site *site)
-{
-	const struct site *caller = site_at(u->recording, u->sample->pid, pc_of(trial), false);
-
-	if (!caller || !(site_is_signal_return(caller) || may_call(caller, site)))
-		return false;
-	u->frame = trial->frame;
-	u->guessed = true;
-	return true;
-}
-
-/*
- * The start-up files' functions have no table. On x86 those that make calls push
- * one word, to align the stack, and it may be the frame pointer.
- */
-static enum step step_without_table(struct unwinding *u, const struct site *site)
-{
-	struct unwinding trial = *u;
-	int fp = u->syntax->machine == EM_386 ? I386_BP : X86_64_BP;
-	struct row row = plain_row(u->syntax->sp, 2 * u->word);
-
-	if (step_frameless(&trial) == STEP_ON && take_if_called(u, &trial, site))
-		return STEP_ON;
-	if (!calls_push(u->syntax))
-		return STEP_LOST;
-	trial = *u;
-	row.regs[CFI_RA] = (struct place){ PLACE_SLOT, -row.cfa_offset / 2 };
-	if (u->frame.regs[fp] == sp_of(u))
-		row.regs[fp] = (struct place){ PLACE_SLOT, -row.cfa_offset };
-	return step_by_row(&trial, &row, NULL) == STEP_ON && take_if_called(u, &trial, site) ?
-	       STEP_ON : STEP_LOST;
-}
-
-/*
- * OpenSSL's SHA-2 keeps the old sp just below the new one, where no dump has it.
- * It leaves a copy further up each time it moves sp, so try the nearest that fits.
- */
-static enum step step_by_copy_of_sp(struct unwinding *u, const struct site *site)
-{
-	for (uint64_t at = sp_of(u); at < sp_of(u) + MAX_COPY_DISTANCE; at += u->word) {
-		struct unwinding trial = *u;
-
-		if (load(u, at, &trial.below_sp) && trial.below_sp > at &&
-		    step_by_row(&trial, &site->row, site->rules) == STEP_ON &&
-		    take_if_called(u, &trial, site))
-			return STEP_ON;
-	}
-	return STEP_LOST;
 }
 
 static enum step step_by_table(struct unwinding *u, const struct site *site)
@@ -101,18 +46,37 @@ static enum step step_user(struct unwinding *u, enum judge by)
 	return site ? step_without_table(u, site) : STEP_LOST;
 }
 
-static void unwind_user(struct unwinding *u, enum judge by, struct truth *truth)
+/* Returns whether a step went by a prologue. */
+static bool unwind_user(struct unwinding u, enum judge by, struct truth *truth)
 {
 	struct chain *chain = &truth->chain;
 	enum step step = STEP_ON;
 
+	chain->nr = 0;
+	truth->by_tables = 0;
 	while (step == STEP_ON && chain->nr < MAX_CHAIN) {
-		chain->pcs[chain->nr++] = pc_of(u);
-		truth->by_tables += !u->guessed;
-		step = step_user(u, by);
+		chain->pcs[chain->nr++] = pc_of(&u);
+		truth->by_tables += !u.guessed;
+		step = step_user(&u, by);
 	}
 	truth->ending = step == STEP_DONE ? ENDS_AT_ROOT : step == STEP_ENOUGH ? ENDS_AT_RUNTIME :
-			u->changed_stack ? ENDS_WITH_STACK : ENDS_LOST;
+			u.changed_stack ? ENDS_WITH_STACK : ENDS_LOST;
+	return u.spent_prologue;
+}
+
+/* The path that was taken may have gone around the prologue, or through an epilogue. */
+static void try_without_prologue(struct unwinding u, enum judge by, struct truth *truth)
+{
+	static struct truth other;
+
+	u.spent_prologue = true;
+	unwind_user(u, by, &other);
+	if (truth->ending != ENDS_AT_ROOT) {
+		*truth = other;
+	} else if (other.ending == ENDS_AT_ROOT) {
+		truth->chain.nr = truth->by_tables;
+		truth->ending = ENDS_LOST;
+	}
 }
 
 /* A file that tells the process's ABI. The sample itself may be in generated code. */
@@ -134,7 +98,6 @@ void find_truth(const struct recording *recording, const struct sample *sample, 
 	bool is_n32;
 
 	truth->chain.nr = 0;
-	truth->by_tables = 0;
 	truth->ending = ENDS_LOST;
 	u.syntax = image ? syntax_for(image) : NULL;
 	if (!u.syntax)
@@ -145,8 +108,11 @@ void find_truth(const struct recording *recording, const struct sample *sample, 
 	for (int reg = 0; reg < LIVE_NR_REGS; reg++)
 		u.frame.regs[reg] &= u.mask;
 
-	if (!recording->vmlinux)
-		unwind_user(&u, judge, truth);
-	else if (unwind_kernel(&u, &truth->chain))
-		truth->ending = ENDS_AT_ROOT;
+	if (recording->vmlinux) {
+		if (unwind_kernel(&u, &truth->chain))
+			truth->ending = ENDS_AT_ROOT;
+		return;
+	}
+	if (unwind_user(u, judge, truth))
+		try_without_prologue(u, judge, truth);
 }

@@ -26,6 +26,7 @@ struct unwinding {
 	struct frame frame;
 	uint64_t below_sp;	/* if not 0, stands for what an expression loads from there */
 	bool guessed;		/* a step had no table, and holds only if the rest does */
+	bool spent_prologue;	/* a chain may have one step by a prologue */
 	bool changed_stack;	/* the callers are on a stack that may not be in the dump */
 	bool left_goroutine;	/* a callee was Go's scheduler */
 };
@@ -65,6 +66,10 @@ enum step step_by_record(struct unwinding *u, unsigned int fp);
 bool evaluate_cfa(const struct unwinding *u, Dwarf_Frame *rules, uint64_t *cfa);
 bool evaluate_register(const struct unwinding *u, Dwarf_Frame *rules, int column, uint64_t cfa,
 		       uint64_t *value);
+
+/* guess.c */
+enum step step_without_table(struct unwinding *u, const struct site *site);
+enum step step_by_copy_of_sp(struct unwinding *u, const struct site *site);
 
 enum step step_signal(struct unwinding *u, const struct site *site);
 enum step step_go(struct unwinding *u, const struct site *site);
