@@ -54,6 +54,13 @@ BEGIN(underflow)
     .cfi_escape 0x0f, 1, 0x22
     ret
 END(underflow)
+BEGIN(restorer)     /* cfa = [rsp + 8], and the pc is at rsp */
+    .cfi_signal_frame
+    .cfi_escape 0x0f, 3, 0x77, 8, 0x06, 0x10, 16, 2, 0x77, 0
+    nop
+in_restorer:
+    hlt
+END(restorer)
 BEGIN(jit_entry)
     push %rbp
     mov %rsp, %rbp

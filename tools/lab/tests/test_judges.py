@@ -128,6 +128,10 @@ class Tables(Program):
         self.assertEqual(self.verdict(chain, elsewhere, judge='calls'),
                          'exact')
 
+    def test_signal_frame_with_a_table(self) -> None:
+        self.assert_true(['leaf', 'in_restorer', 'outer', 'in_start'],
+                         ['in_restorer', 'outer', STACK + 32, 0, 'in_start'])
+
     def test_clone(self) -> None:
         forked, called = self.at['__clone'] + 2, self.at['__clone'] + 5
         self.assert_true(['leaf', called], [called, *FRAMES])

@@ -64,6 +64,10 @@ static void read_header(const struct image *image, const GElf_Shdr *section, str
 
 	for (int i = 0; i < NR_HEADER_WORDS; i++)
 		words[i] = image_number(image, base + 8 + i * word, word);
+	/* Go 1.26 leaves this word out, so its programs must not be stripped. */
+	for (size_t i = 0; i < image->nr_symbols && !words[TEXT]; i++)
+		if (!strcmp(image->symbols[i].name, "runtime.text"))
+			words[TEXT] = image->symbols[i].addr;
 	if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || words[NR_FUNCTIONS] > image->size / 8 ||
 	    !image_is_code(image, words[TEXT]))
 		return;
