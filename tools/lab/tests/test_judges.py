@@ -251,6 +251,22 @@ class CallsOnMips(Program):
                          'exact')
 
 
+class RecordsOnMips(Program):
+    TARGET, SP, WORD = 'mipsel', 29, 4
+    JUDGE = 'records'
+    SOURCE = judge_programs.MIPS
+
+    def test_records_link_the_entries(self) -> None:
+        chain = ['leaf', GENERATED + 8, GENERATED + 16, 'in_outer_by_pointer',
+                 *CallsOnMips.ROOT]
+        stack = [0, STACK + 16, chain[1], 0, STACK + 24, chain[2], 0, chain[3]]
+        self.assert_true(chain, stack, needed=[2, 3, 4])
+        self.assertEqual(self.verdict(chain, stack, judge='calls'), 'exact')
+        self.assertEqual(self.verdict(chain[:2] + chain[3:], stack,
+                                      judge='calls'), 'no-truth')
+        self.assertEqual(self.verdict(chain), 'no-truth')
+
+
 class CallsOnPowerpc(Program):
     TARGET, SP = 'ppc64le', 1
     JUDGE = 'calls'
@@ -260,6 +276,13 @@ class CallsOnPowerpc(Program):
         self.assert_true(['leaf', 'in_middle', 'in_outer', 'in_start'],
                          needed=[1])
         self.assertEqual(self.verdict(['leaf', 'middle', 'in_start']), 'wrong')
+
+    def test_back_chain_links_generated_code(self) -> None:
+        chain = ['leaf', GENERATED + 8, GENERATED + 16, 'in_start']
+        self.assert_true(chain, [STACK + 32, 0, chain[1], 0,
+                                 STACK + 64, 0, chain[2], 0, 0, 0, chain[3]],
+                         needed=[])
+        self.assertEqual(self.verdict(chain), 'no-truth')
 
 
 class GoOnX86(Program):

@@ -66,26 +66,31 @@ static bool may_follow(const struct site *site, const struct site *callee)
 	return may_call(site, callee);
 }
 
-struct call_check check_calls(const struct recording *recording, uint32_t pid,
-			      const struct chain *chain, unsigned int known)
+struct call_check check_calls(const struct recording *recording, const struct sample *sample,
+			      const struct chain *chain, unsigned int known, bool keeps_records)
 {
 	struct call_check check = { .checked = chain->nr };
+	uint64_t records = sample->memory[0].addr;
 	const struct site *callee = NULL;
+	enum link link = LINK_UNKNOWN;
 	bool ended = false;
 
 	for (; check.sound < chain->nr; check.sound++) {
 		bool interrupted = !check.sound || interrupts(callee);
 		uint64_t pc = chain->pcs[check.sound];
-		const struct site *site = site_at(recording, pid, pc, interrupted);
+		const struct site *site = site_at(recording, sample->pid, pc, interrupted);
 		bool readable = site && code_for(site->image);
+		bool is_known = check.sound < known;
 
-		if (check.sound >= known) {
-			if (ended || !mapping_find(recording, pid, pc - !interrupted) ||
-			    (readable && !interrupted && !may_follow(site, callee)))
-				break;
-			if (!readable && check.checked == chain->nr)
-				check.checked = check.sound;
-		}
+		if (!is_known &&
+		    (ended || (link == LINK_DIFFERS && keeps_records) ||
+		     !mapping_find(recording, sample->pid, pc - !interrupted) ||
+		     (readable && !interrupted && !may_follow(site, callee))))
+			break;
+		link = site || interrupted || check.sound + 1 < known ? LINK_UNKNOWN :
+		       find_link(recording, sample, chain, check.sound, &records);
+		if (!is_known && !readable && link != LINK_AGREES && check.checked == chain->nr)
+			check.checked = check.sound;
 		ended = site && has_no_caller(site, interrupted);
 		check.is_whole |= ended || (site && site->go.role == GO_THREAD);
 		callee = site;

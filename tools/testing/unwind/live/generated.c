@@ -69,5 +69,9 @@ static enum step step_x86_64(struct unwinding *u, const struct site *site)
 
 enum step step_generated(struct unwinding *u, const struct site *site)
 {
-	return u->syntax->machine == EM_X86_64 ? step_x86_64(u, site) : STEP_LOST;
+	if (u->syntax->machine == EM_X86_64)
+		return step_x86_64(u, site);
+	/* With a link register, nothing on the stack shows whether the first record is made. */
+	u->out_of_sight = true;
+	return site ? step_without_table(u, site) : STEP_LOST;
 }

@@ -121,6 +121,6 @@ enum step step_go(struct unwinding *u, const struct site *site)
 		break;
 	}
 	/* The goroutine's sp is in the runtime's data, which a sample does not hold. */
-	u->changed_stack = true;
+	u->out_of_sight = true;
 	return STEP_LOST;
 }

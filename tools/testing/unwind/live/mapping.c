@@ -173,3 +173,13 @@ const struct image *mapping_resolve(const struct recording *recording, uint32_t 
 		return NULL;
 	return mapping->image;
 }
+
+const struct image *mapping_typical_image(const struct recording *recording, uint32_t pid)
+{
+	const struct process *process = mapping_process(recording, pid);
+
+	for (size_t i = 0; process && i < process->nr_mappings; i++)
+		if (process->mappings[i].image)
+			return process->mappings[i].image;
+	return recording->vmlinux;
+}

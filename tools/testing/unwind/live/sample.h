@@ -82,6 +82,8 @@ const struct mapping *mapping_find(const struct recording *recording, uint32_t p
 /* The file that holds @pc, and in @addr the address that it has there. */
 const struct image *mapping_resolve(const struct recording *recording, uint32_t pid,
 				    uint64_t pc, uint64_t *addr);
+/* A file that tells the process's ABI, or NULL. */
+const struct image *mapping_typical_image(const struct recording *recording, uint32_t pid);
 
 void dwarf_write(struct recording *recording, const char *path);
 void dwarf_read_chain(const struct recording *recording, FILE *script, struct sample *sample);

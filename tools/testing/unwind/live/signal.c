@@ -102,6 +102,6 @@ enum step step_signal(struct unwinding *u, const struct site *site)
 		return STEP_LOST;
 	u->frame = frame;
 	/* The handler may have a stack of its own. */
-	u->changed_stack |= !load(u, sp_of(u), &word);
+	u->out_of_sight |= !load(u, sp_of(u), &word);
 	return STEP_ON;
 }

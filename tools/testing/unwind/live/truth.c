@@ -60,7 +60,7 @@ static bool unwind_user(struct unwinding u, enum judge by, struct truth *truth)
 		step = step_user(&u, by);
 	}
 	truth->ending = step == STEP_DONE ? ENDS_AT_ROOT : step == STEP_ENOUGH ? ENDS_AT_RUNTIME :
-			u.changed_stack ? ENDS_WITH_STACK : ENDS_LOST;
+			u.out_of_sight ? ENDS_OUT_OF_SIGHT : ENDS_LOST;
 	return u.spent_prologue;
 }
 
@@ -79,22 +79,11 @@ static void try_without_prologue(struct unwinding u, enum judge by, struct truth
 	}
 }
 
-/* A file that tells the process's ABI. The sample itself may be in generated code. */
-static const struct image *typical_image(const struct recording *recording, uint32_t pid)
-{
-	const struct process *process = mapping_process(recording, pid);
-
-	for (size_t i = 0; process && i < process->nr_mappings; i++)
-		if (process->mappings[i].image)
-			return process->mappings[i].image;
-	return recording->vmlinux;
-}
-
 void find_truth(const struct recording *recording, const struct sample *sample, enum judge judge,
 		struct truth *truth)
 {
 	struct unwinding u = { .recording = recording, .sample = sample, .frame = sample->frame };
-	const struct image *image = typical_image(recording, sample->pid);
+	const struct image *image = mapping_typical_image(recording, sample->pid);
 	bool is_n32;
 
 	truth->chain.nr = 0;

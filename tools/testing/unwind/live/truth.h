@@ -11,7 +11,7 @@ enum class { EXACT, CUT, WRONG, NO_TRUTH, NR_CLASSES };
 enum ending {
 	ENDS_AT_ROOT,
 	ENDS_AT_RUNTIME,	/* at the runtime's root, which may have callers */
-	ENDS_WITH_STACK,	/* the callers are on another stack than the one sampled */
+	ENDS_OUT_OF_SIGHT,	/* where the judge's method stops, as at a change of stack */
 	ENDS_LOST,
 };
 

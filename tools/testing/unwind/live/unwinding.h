@@ -27,7 +27,7 @@ struct unwinding {
 	uint64_t below_sp;	/* if not 0, stands for what an expression loads from there */
 	bool guessed;		/* a step had no table, and holds only if the rest does */
 	bool spent_prologue;	/* a chain may have one step by a prologue */
-	bool changed_stack;	/* the callers are on a stack that may not be in the dump */
+	bool out_of_sight;	/* the callers may be where this method cannot follow */
 	bool left_goroutine;	/* a callee was Go's scheduler */
 };
 

@@ -22,15 +22,16 @@ static struct verdict by_truth(const struct sample *sample, const struct chain *
 }
 
 /* No root confirms this part of the truth, so keep only what the code agrees with. */
-static void keep_sound_part(const struct recording *recording, uint32_t pid, struct truth *truth)
+static void keep_sound_part(const struct recording *recording, const struct sample *sample,
+			    struct truth *truth)
 {
 	truth->chain.nr = truth->by_tables;
-	truth->chain.nr = check_calls(recording, pid, &truth->chain, 1).sound;
+	truth->chain.nr = check_calls(recording, sample, &truth->chain, 1, false).sound;
 }
 
 /* The chain must begin with @known. The rest of it is checked against the code. */
 static struct verdict by_calls(const struct recording *recording, const struct sample *sample,
-			       const struct chain *known)
+			       const struct chain *known, bool keeps_records)
 {
 	const struct chain *chain = &sample->chain;
 	unsigned int same = in_common(chain, known);
@@ -38,7 +39,7 @@ static struct verdict by_calls(const struct recording *recording, const struct s
 
 	if (same < known->nr)
 		return by_truth(sample, known);
-	check = check_calls(recording, sample->pid, chain, known->nr);
+	check = check_calls(recording, sample, chain, known->nr, keeps_records);
 	if (check.sound < chain->nr)
 		return (struct verdict){ WRONG, check.sound, true };
 	if (check.checked < chain->nr)
@@ -46,6 +47,11 @@ static struct verdict by_calls(const struct recording *recording, const struct s
 	return (struct verdict){
 		check.is_whole || chain->nr >= sample->room ? EXACT : CUT, chain->nr, true
 	};
+}
+
+static bool falls_back_on_calls(enum judge judge, enum ending ending)
+{
+	return judge == JUDGE_CALLS || (judge != JUDGE_CFI && ending != ENDS_LOST);
 }
 
 struct verdict judge_sample(const struct recording *recording, const struct sample *sample,
@@ -63,13 +69,11 @@ struct verdict judge_sample(const struct recording *recording, const struct samp
 	/* What lies beyond perf's limit is not asked of a chain, so it need not be known. */
 	if (truth->ending == ENDS_AT_ROOT || truth->chain.nr > sample->room)
 		return by_truth(sample, &truth->chain);
-	if (truth->ending == ENDS_AT_RUNTIME)
-		return chain->nr > truth->chain.nr ? by_calls(recording, sample, &truth->chain) :
-						     by_truth(sample, &truth->chain);
-
-	if (!truth->chain.nr || judge == JUDGE_CFI ||
-	    (judge != JUDGE_CALLS && truth->ending == ENDS_LOST))
+	if (truth->ending == ENDS_AT_RUNTIME && chain->nr <= truth->chain.nr)
+		return by_truth(sample, &truth->chain);
+	if (!truth->chain.nr || !falls_back_on_calls(judge, truth->ending))
 		return (struct verdict){ NO_TRUTH };
-	keep_sound_part(recording, sample->pid, truth);
-	return by_calls(recording, sample, &truth->chain);
+	if (truth->ending != ENDS_AT_RUNTIME)
+		keep_sound_part(recording, sample, truth);
+	return by_calls(recording, sample, &truth->chain, judge == JUDGE_RECORDS);
 }
