@@ -50,6 +50,10 @@ BEGIN(by_rax)
 in_by_rax:
     ret
 END(by_rax)
+BEGIN(execve)
+    syscall
+    ret
+END(execve)
 BEGIN(underflow)
     .cfi_escape 0x0f, 1, 0x22
     ret
@@ -192,7 +196,17 @@ outer:
     jal multiply
     nop
 in_outer:
+    jalr $t9
+    nop
+in_outer_by_pointer:
     jr $ra
+    nop
+    .cfi_endproc
+#define SYSCALL(name) addiu $sp, $sp, -8; syscall; name: addiu $sp, $sp, 8; \
+    jr $ra; nop
+    SYSCALL(without_table)
+    .cfi_startproc
+    SYSCALL(with_table)
     .cfi_endproc
 '''
 

@@ -132,6 +132,22 @@ class Tables(Program):
         self.assert_true(['leaf', 'in_restorer', 'outer', 'in_start'],
                          ['in_restorer', 'outer', STACK + 32, 0, 'in_start'])
 
+    def test_exec_maps_over_the_old_pc(self) -> None:
+        """A fault on the new stack leaves the dump empty too."""
+        mapped = recordings.mmap('/program', self.base, 0x3000)
+        moved = recordings.mmap('/program', self.base + 1, 0x3000)
+        path = self.directory / 'recording'
+        for pc, chain, want in (('execve', [], 'exact'),
+                                ('execve', CALLERS, 'wrong'),
+                                ('leaf', CALLERS, 'no-truth')):
+            path.write_bytes(
+                recordings.header(self.SP) + mapped + recordings.execve()
+                + moved + recordings.sample(
+                    self.values([pc, *chain]), {PC: self.at[pc]}, 0, b'',
+                    kernel_frames=3))
+            self.assertIn(f'{want}=1', process.output(
+                [self.tool, '-r', self.directory, path]))
+
     def test_clone(self) -> None:
         forked, called = self.at['__clone'] + 2, self.at['__clone'] + 5
         self.assert_true(['leaf', called], [called, *FRAMES])
@@ -154,6 +170,14 @@ class GapInTables(Program):
         for offset in (0, 20):
             self.assert_true([self.at['multiply'] + offset, *CALLERS],
                              [0, 0, 0, 'in_start'], {LINK: 'in_outer'})
+
+    def test_arguments_of_a_system_call(self) -> None:
+        for pc in self.values(['with_table', 'without_table']):
+            for offset, pushed in ((-8, 0), (0, 2), (4, 0)):
+                self.assert_true(
+                    [pc + offset, 'in_outer_by_pointer', 'in_start'],
+                    [*[0] * (3 + pushed), 'in_start'],
+                    {LINK: 'in_outer_by_pointer'})
 
     def test_both_guesses_reach_the_root(self) -> None:
         self.assertEqual(self.verdict(

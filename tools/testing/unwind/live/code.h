@@ -36,9 +36,14 @@ struct code {
 	/* Adds to @row the one frame that the code from @start to @end makes, if it makes one. */
 	bool (*read_prologue)(const struct image *image, uint64_t start, uint64_t end,
 			      struct row *row);
+	/* How far sp is down at @addr for a system call's arguments, and @since where. */
+	unsigned int (*pushed_for_syscall)(const struct image *image, uint64_t addr,
+					   uint64_t *since);
 };
 
 extern const struct code mips_code, powerpc_code, x86_code;
+
+#define MIPS_SYSCALL	0x0000000c
 
 /* NULL for C-SKY, microMIPS and MIPS R6. */
 const struct code *code_for(const struct image *image);

@@ -13,6 +13,7 @@ enum { FN_JR = 8, FN_JALR = 9 };
 enum { OP16_JAL = 3, OP16_EXTEND = 30 };
 
 #define REGION		0x0fffffffULL
+#define MAX_SYSCALL_BYTES	80
 #define COP1_BRANCH	8
 #define REGIMM_LINKS	0x10
 /* The upper halves of some instructions. */
@@ -173,6 +174,34 @@ static bool mips_read_prologue(const struct image *image, uint64_t start, uint64
 	return row->cfa_offset;
 }
 
+static bool runs_on(const struct image *image, uint64_t addr)
+{
+	enum flow flow = read_mips32(image, addr).flow;
+
+	return flow == FLOW_ON || flow == FLOW_BRANCH;
+}
+
+static unsigned int mips_pushed_for_syscall(const struct image *image, uint64_t addr,
+					    uint64_t *since)
+{
+	uint64_t at = addr;
+	uint32_t word;
+
+	do {
+		at -= 4;
+		if ((addr & 1) || addr - at > MAX_SYSCALL_BYTES || !runs_on(image, at))
+			return 0;
+		word = image_number(image, at, 4);
+	} while (word >> 16 != ADDIU_SP_SP);
+
+	*since = at;
+	for (; makes_frame(word) && at - *since < MAX_SYSCALL_BYTES && runs_on(image, at); at += 4)
+		if (image_number(image, at, 4) == MIPS_SYSCALL)
+			return -(int16_t)word;
+	return 0;
+}
+
 const struct code mips_code = {
-	mips_read, mips_call_before, mips_function_shown, mips_read_prologue
+	mips_read, mips_call_before, mips_function_shown, mips_read_prologue,
+	mips_pushed_for_syscall,
 };

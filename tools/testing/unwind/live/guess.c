@@ -58,7 +58,8 @@ enum step step_without_table(struct unwinding *u, const struct site *site)
 {
 	struct unwinding trial = *u;
 
-	if (step_by_prologue(u, site) ||
+	trial.frame.regs[u->syntax->sp] += site->pushed;
+	if ((!site->pushed && step_by_prologue(u, site)) ||
 	    (step_frameless(&trial) == STEP_ON && take_if_called(u, &trial, site)) ||
 	    (calls_push(u->syntax) && step_over_one_word(u, site)))
 		return STEP_ON;

@@ -143,8 +143,10 @@ void mapping_fork(struct recording *recording, uint32_t parent, uint32_t child)
 
 void mapping_exec(struct recording *recording, uint32_t pid)
 {
-	struct process *process = change_process(recording, pid, 0);
+	struct process *process;
 
+	mapping_fork(recording, pid, pid | BEFORE_EXEC);
+	process = change_process(recording, pid, 0);
 	process->nr_mappings = 0;
 	process->after_exec = true;
 }

@@ -131,29 +131,34 @@ static void get_user_state(struct recording *recording, struct sample *sample)
 	sample->memory[0] = (struct memory){ sp, size, dump };
 }
 
+static bool is_execve(const struct recording *recording, uint32_t pid, uint64_t pc)
+{
+	uint64_t addr;
+	const struct image *image = mapping_resolve(recording, pid, pc, &addr);
+	const struct symbol *symbol = image ? image_symbol(image, addr) : NULL;
+
+	return symbol && addr - symbol->addr < symbol->size && strstr(symbol->name, "execve");
+}
+
 /*
- * execve() drops the old memory some time before perf reports it. In between, the
- * only sign is that the stack has gone.
+ * execve() drops the old memory some time before perf reports it, and keeps the old
+ * pc until the new files are mapped, perhaps over it. The stack is gone throughout.
  */
 static bool is_in_exec(const struct recording *recording, const struct sample *sample)
 {
 	struct process *process = mapping_process(recording, sample->pid);
-	uint64_t pc = sample->frame.regs[LIVE_PC], addr;
-	const struct symbol *symbol;
-	const struct image *image;
+	bool lost_stack = sample->in_kernel && !sample->memory[0].size;
+	uint64_t pc = sample->frame.regs[LIVE_PC];
 
 	if (!process)
 		return false;
-	/* The new program's files may cover the old pc. */
-	if (!mapping_find(recording, sample->pid, pc) ||
-	    (process->after_exec && !sample->memory[0].size))
+	if (!mapping_find(recording, sample->pid, pc))
 		return sample->in_kernel && process->after_exec;
+	if (process->after_exec && lost_stack &&
+	    is_execve(recording, sample->pid | BEFORE_EXEC, pc))
+		return true;
 	process->after_exec = false;
-	if (!sample->in_kernel || sample->memory[0].size)
-		return false;
-	image = mapping_resolve(recording, sample->pid, pc, &addr);
-	symbol = image ? image_symbol(image, addr) : NULL;
-	return symbol && addr - symbol->addr < symbol->size && strstr(symbol->name, "execve");
+	return lost_stack && is_execve(recording, sample->pid, pc);
 }
 
 static void get_kernel_state(struct recording *recording, struct sample *sample)

@@ -10,6 +10,8 @@
 #include "table.h"
 
 #define MAX_CHAIN	2048
+/* Added to a pid, it names what the process had mapped before its last exec. */
+#define BEFORE_EXEC	0x80000000
 
 struct chain {
 	unsigned int nr;

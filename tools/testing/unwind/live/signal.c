@@ -6,7 +6,6 @@
 #include "unwinding.h"
 
 #define MIPS_LI_V0	0x24020000
-#define MIPS_SYSCALL	0x0000000c
 #define POWERPC_LR	65
 
 /* Where the kernel puts the registers, from the sp at the trampoline. Each has 8 bytes. */

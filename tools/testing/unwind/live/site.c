@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* libdw is too slow to ask for every frame, so each address is looked up once. */
+#include "code.h"
 #include "site.h"
 
 static bool has_expression(const struct row *row)
@@ -10,6 +11,23 @@ static bool has_expression(const struct row *row)
 	return !row->cfa_known;
 }
 
+/* musl's o32 system calls push arguments in assembly, and its tables do not say so. */
+static unsigned int pushed_unnoticed(const struct site *site)
+{
+	const struct code *code = code_for(site->image);
+	unsigned int pushed;
+	struct row before;
+	uint64_t since;
+
+	if (!code || !code->pushed_for_syscall)
+		return 0;
+	pushed = code->pushed_for_syscall(site->image, site->pc, &since);
+	if (!pushed)
+		return 0;
+	image_row(site->image, since, -1, &before);
+	return before.cfa_offset == site->row.cfa_offset ? pushed : 0;
+}
+
 static void describe(struct site *site, bool interrupted)
 {
 	const struct image *image = site->image;
@@ -17,6 +35,7 @@ static void describe(struct site *site, bool interrupted)
 	site->has_row = image_row(image, site->inside, syntax_for(image)->link, &site->row);
 	if (site->has_row && (has_expression(&site->row) || site->row.is_signal_frame))
 		site->rules = image_rules(image, site->inside);
+	site->pushed = interrupted ? pushed_unnoticed(site) : 0;
 	site->trampoline = find_trampoline(site, interrupted);
 	go_function_at(image, site->inside, &site->go);
 	site->root = find_root(site);

@@ -19,6 +19,7 @@ struct site {
 	bool has_row;
 	struct row row;
 	Dwarf_Frame *rules;	/* if the row leaves out an expression */
+	unsigned int pushed;	/* bytes on the stack that no table accounts for */
 	enum root root;
 	const struct trampoline *trampoline;	/* if its code returns from a signal */
 	struct go_function go;	/* has no name if this is not Go */

@@ -18,6 +18,7 @@ static enum step step_by_table(struct unwinding *u, const struct site *site)
 {
 	uint64_t value;
 
+	u->frame.regs[u->syntax->sp] += site->pushed;
 	if (!site->row.cfa_known && !evaluate_cfa(u, site->rules, &value))
 		return step_by_copy_of_sp(u, site);
 	if (step_by_row(u, &site->row, site->rules) != STEP_ON)
