@@ -103,6 +103,9 @@ class Frames(WithProgram):
                 ('mipsel', MIPS16, 'nop', 'right return address'),
                 ('mipsel', MIPS16, 'addiu $sp, -16', 'wrong return address'),
                 ('mipsel', MIPS16, 'move $sp, $v0', 'wrong return address'),
+                ('mipsel', MIPS16, 'jrc $v0', 'right return address'),
+                ('mipsel', MIPS16, 'addiu $sp, -16; jrc $v0',
+                 'wrong return address'),
                 ('x86_64', X86_64, 'nop', 'right return address'),
                 ('x86_64', X86_64, 'sub $16, %rsp', 'wrong return address'),
                 ('x86_64', X86_64, 'sub %rax, %rsp', 'wrong top frame')):

@@ -97,6 +97,7 @@ static bool merge(const struct listing *listing, const struct line *line, struct
 	if (!to->reached) {
 		*to = from;
 		to->reached = true;
+		to->is_target = before.is_target;
 		return true;
 	}
 	if (from.anchored && !to->anchored) {
@@ -110,7 +111,43 @@ static bool merge(const struct listing *listing, const struct line *line, struct
 	}
 	to->moved |= from.moved;
 	to->varies |= from.varies;
-	return memcmp(to, &before, sizeof(before));
+	return to->anchored != before.anchored || to->moved != before.moved ||
+	       to->varies != before.varies;
+}
+
+/* Nothing falls into it, and it has no frame yet. */
+static bool starts_function(const struct listing *listing, const struct line *line)
+{
+	const struct row *row = line->row;
+
+	return row && row->cfa_reg == listing->syntax->sp &&
+	       row->cfa_offset <= listing->word_size && !line_falls_through(listing, line - 1);
+}
+
+/* A jump through a register, other than a return or MIPS's tail call through t9. */
+static bool ends_switch(const struct listing *listing, const struct line *line)
+{
+	const struct line *jump = line_control(line);
+
+	return line->row && line->row->cfa_reg != listing->syntax->sp && !jump->target &&
+	       !(line->flags & LINE_DELAYED) && is(jump, "@(jr?(c)|*jmp|bctr)?([ \t]*)") &&
+	       !is(jump, "*@($31|$25|lr)");
+}
+
+/* Add a path from @jump to each line of its function that may be a case. */
+static bool merge_cases(const struct listing *listing, struct depth *all, const struct line *jump,
+			struct depth from)
+{
+	const struct line *line = jump, *end = listing->lines + listing->nr;
+	bool changed = false;
+
+	while (line > listing->lines && !starts_function(listing, line))
+		line--;
+	while (++line < end && !starts_function(listing, line))
+		if (line->row && line->row->cfa_reg == jump->row->cfa_reg && !line->is_padding &&
+		    !line_falls_through(listing, line - 1) && !all[line - listing->lines].is_target)
+			changed |= merge(listing, line, &all[line - listing->lines], from);
+	return changed;
 }
 
 static bool sweep(const struct listing *listing, struct depth *all, bool seed)
@@ -121,7 +158,7 @@ static bool sweep(const struct listing *listing, struct depth *all, bool seed)
 		const struct line *line = &listing->lines[i], *target;
 		struct depth after;
 
-		/* A case of a switch has no path to it, but may move sp all the same. */
+		/* A landing pad has no path to it, but may move sp all the same. */
 		if (!all[i].reached) {
 			if (!line->row || (!seed && line->row->cfa_reg != listing->syntax->sp))
 				continue;
@@ -133,6 +170,8 @@ static bool sweep(const struct listing *listing, struct depth *all, bool seed)
 		target = listing_branch_target(listing, line);
 		if (target && merge(listing, target, &all[target - listing->lines], after))
 			again |= target <= line;
+		if (ends_switch(listing, line))
+			again |= merge_cases(listing, all, line, after);
 	}
 	return again;
 }
@@ -143,6 +182,12 @@ struct depth *find_depths(const struct listing *listing)
 
 	if (!all)
 		err(2, "out of memory");
+	for (size_t i = 0; i < listing->nr; i++) {
+		const struct line *target = listing_branch_target(listing, &listing->lines[i]);
+
+		if (target)
+			all[target - listing->lines].is_target = true;
+	}
 	for (int seed = 0; seed < 2; seed++)
 		while (sweep(listing, all, seed))
 			;

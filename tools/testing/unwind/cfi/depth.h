@@ -11,6 +11,7 @@ struct depth {
 	bool anchored;	/* else no path is seen, and @bytes counts from an unknown sp */
 	bool moved;	/* on some path, also by an amount that is not known */
 	bool varies;	/* two paths are known to differ */
+	bool is_target;	/* of a direct branch */
 };
 
 /* For each line, before it runs. */
