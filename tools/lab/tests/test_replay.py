@@ -68,6 +68,11 @@ class Replay(WithProgram):
             recordings.fork(recordings.PID, 8), recordings.execve(),
             in_leaf(TRUE, pid=8), in_leaf([], kernel_frames=1)).same, 2)
 
+    def test_memory_is_gone_before_the_exec_is_reported(self) -> None:
+        self.assertEqual(self.compare(recordings.sample(
+            [], {recordings.PC: LEAF, 29: STACK, 31: IN_OUTER}, STACK, b'',
+            kernel_frames=1)).same, 1)
+
     def test_new_code_drops_the_rules(self) -> None:
         process.output(
             [f'{CROSS}gcc', '-nostdlib', '-static', f'-Wl,-Ttext={TEXT:#x}',

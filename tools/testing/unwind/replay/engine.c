@@ -88,6 +88,18 @@ static void keep_kernel_part(struct perf_callchain_entry_ctx *ctx, const struct 
 	}
 }
 
+/*
+ * execve() and exit() drop the memory before perf reports either. The only signs are
+ * that the stack has gone, and that the kernel did not even store the pc.
+ */
+static bool has_lost_memory(const struct sample *sample)
+{
+	const struct perf_callchain_entry *chain = &sample->chain;
+
+	return sample->in_kernel && !sample->stack.size && chain->nr &&
+	       chain->ip[chain->nr - 1] == PERF_CONTEXT_USER;
+}
+
 void replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
 		   struct perf_callchain_entry *chain)
 {
@@ -102,7 +114,7 @@ void replay_sample(const struct sample *sample, bool big_endian, unsigned int ma
 	/* Late in execve(), the registers are still those of the old program. */
 	space->in_exec &= sample->in_kernel &&
 			  !unwind_text_kind(&replay_memory, sample->regs[LIVE_PC]);
-	if (space->in_exec)
+	if (space->in_exec || has_lost_memory(sample))
 		return;
 	if (!space->program.machine)
 		errx(2, "no file of process %u is found; give -r", sample->pid);
