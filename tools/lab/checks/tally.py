@@ -3,6 +3,7 @@
 
 import enum
 import sys
+import traceback
 from collections import Counter
 from dataclasses import dataclass
 from typing import Callable, Iterable
@@ -42,6 +43,8 @@ class Tally:
                 self._add(case)
         except LabError as error:
             self._add(Case(name, Outcome.FAIL, str(error)))
+        except Exception:
+            self._add(Case(name, Outcome.FAIL, traceback.format_exc()))
         print(f'{name}: {summary(self.counts - before)}', flush=True)
 
     def _add(self, case: Case) -> None:

@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Run every check on every target; this takes hours."""
+"""Run every check on every target; this takes hours.
 
-from lab.checks import sabotage, stress, suites
-from lab.checks.tally import Tally
+After a stop or a failure, it runs only the suites that have not passed on the
+same files.
+"""
+
+from lab.checks import journal, sabotage, stress, suites
 from lab.core import target
 from lab.core.settings import Settings
 from lab.series import linux
 
 
 def main(settings: Settings) -> None:
-    tally = Tally(settings.flag('V'))
+    tally = journal.ResumingTally(journal.location(settings),
+                                  settings.flag('V'))
     suites.lints(tally, settings)
     suites.host(tally, settings)
     for each in settings.each_target(target.names()):
@@ -18,7 +22,7 @@ def main(settings: Settings) -> None:
         suites.under_stress(tally, each)
     suites.configurations(tally, settings.but(TARGET=''))
     suites.perf(tally, settings.but(TARGET=''))
-    tally.run('a broken decoder',
+    tally.run('planted faults',
               lambda: sabotage.cases(settings.but(TARGET='')))
     suites.series(tally, settings.but(TARGET=''))
     for version in [] if settings.get('LINUX') else linux.supported()[1:]:
