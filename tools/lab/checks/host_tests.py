@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """The tests that run on the host: the unwinder's, and this tool's own."""
 
-import io
-import unittest
+import os
+import re
+import sys
 from pathlib import Path
 from typing import Iterator
 
 from lab.build import toolchain
 from lab.checks import tap
-from lab.checks.tally import Case, Outcome
+from lab.checks.tally import Case, judge
 from lab.core import apt, cache, process
 from lab.series import source
 from lab.series.linux import Linux
@@ -37,23 +38,9 @@ def unwinder(linux: Linux) -> Iterator[Case]:
 
 def lab() -> Iterator[Case]:
     process.say('Testing tools/lab')
-    suite = unittest.defaultTestLoader.discover(
-        str(cache.LAB / 'tests'), top_level_dir=str(cache.LAB.parent))
-    for test in _flatten(suite):
-        result = unittest.TextTestRunner(io.StringIO()).run(
-            unittest.TestSuite([test]))
-        problems = [text for _, text in result.errors + result.failures]
-        if problems:
-            yield Case(test.id(), Outcome.FAIL, '\n'.join(problems))
-        elif result.skipped:
-            yield Case(test.id(), Outcome.SKIP, result.skipped[0][1])
-        else:
-            yield Case(test.id(), Outcome.PASS)
-
-
-def _flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
-    for member in suite:
-        if isinstance(member, unittest.TestSuite):
-            yield from _flatten(member)
-        else:
-            yield member
+    done = process.attempt([sys.executable, '-m', 'unittest', 'discover',
+                            '-s', 'lab/tests', '-t', '.'],
+                           cwd=cache.LAB.parent, env=os.environ)
+    # Its last line also tells of skips, which none of these tests may do.
+    all_passed = re.search(r'^Ran [1-9].*\n\nOK\n\Z', done.stderr, re.M)
+    yield judge('python3 -m unittest', '' if all_passed else done.stderr)
