@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from lab.build import cross_build
-from lab.build.cross_build import Build, Compiler
+from lab.build.compiler import Compiler
+from lab.build.cross_build import Build
 from lab.core import cache, process
 from lab.core.target import Target
 
@@ -24,13 +25,13 @@ def root(target: Target) -> Path:
 
     def assemble(into: Path) -> None:
         with cross_build.unpack('busybox', compiler, into) as build:
-            _build(build)
+            install(build, OPTIONS)
 
     name = f'busybox-{compiler.name}-{cache.digest(OPTIONS)}'
     return cache.entry(cache.root() / 'roots' / name, assemble)
 
 
-def _build(build: Build) -> None:
+def install(build: Build, options: list[str]) -> None:
     make = ['make', process.jobs(), f'CROSS_COMPILE={build.compiler.cross}',
             f'CC={build.compiler.command}', 'HOSTCC=ccache gcc',
             'SKIP_STRIP=y', f'CONFIG_PREFIX={build.into}']
@@ -38,7 +39,7 @@ def _build(build: Build) -> None:
     config = build.source / '.config'
     text = config.read_text().replace('CONFIG_BASH_IS_NONE=y',
                                       '# CONFIG_BASH_IS_NONE is not set')
-    config.write_text(re.sub(rf'# (CONFIG_({"|".join(OPTIONS)})) is not set',
+    config.write_text(re.sub(rf'# (CONFIG_({"|".join(options)})) is not set',
                              r'\1=y', text))
     # Takes the default of whatever those options make it ask.
     process.output([*make, 'oldconfig'], cwd=build.source, stdin='\n' * 1000,

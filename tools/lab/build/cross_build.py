@@ -5,45 +5,13 @@ import contextlib
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, Mapping
+from typing import Iterator
 
-from lab.build import toolchain
+from lab.build.compiler import Compiler
 from lab.core import apt, cache, process
-from lab.core.target import Target
 
 # Debian 12's elfutils is too old to unwind MIPS.
 SUITE = 'trixie'
-
-
-@dataclass(frozen=True)
-class Compiler:
-    cross: str                  # the prefix, as in "mips-linux-gnu-"
-    cflags: tuple[str, ...]
-    env: Mapping[str, str]      # to run it in
-
-    @classmethod
-    def native_to(cls, target: Target) -> 'Compiler':
-        """The compiler for a target's own ABI, installed."""
-        abi = target.abis[0]
-        apt.install(abi.packages)
-        return cls(abi.cross or target.cross, tuple(abi.cflags),
-                   toolchain.prepare(target))
-
-    @property
-    def name(self) -> str:
-        """Tells its output from another compiler's, in a path."""
-        return self.triplet + ''.join(self.cflags).replace('=', '-')
-
-    @property
-    def triplet(self) -> str:
-        return self.cross.removesuffix('-')
-
-    @property
-    def command(self) -> str:
-        return ' '.join(['ccache', f'{self.cross}gcc', *self.cflags])
-
-    def libdir(self, libraries: Path) -> Path:
-        return libraries / 'usr' / 'lib' / self.triplet
 
 
 @dataclass(frozen=True)

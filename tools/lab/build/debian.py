@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Root file systems of unmodified Debian 12 packages.
 
-Packages are unpacked, not installed: no maintainer script runs.
+Packages are unpacked, not installed: no maintainer script runs.  Each is
+unpacked once and roots link to it, where mmdebstrap would copy it into each.
 """
 
+import functools
 import os
 import re
 import shutil
@@ -44,8 +46,7 @@ def root(target: Target, packages: Sequence[str] = (), *,
         for deb in whole:
             process.output(['cp', '-alf', f'{unpacked(deb)}/.', into])
         if perf:
-            for deb in apt.fetch_with_dependencies(target.debian,
-                                                   ['linux-perf']):
+            for deb in _fetch(target.debian, 'linux-perf'):
                 if deb not in whole:
                     _add_for_perf(unpacked(deb), into)
         _finish(into)
@@ -57,6 +58,33 @@ def root(target: Target, packages: Sequence[str] = (), *,
 def unpacked(deb: Path) -> Path:
     return cache.entry(deb.with_suffix('.d'), lambda into: process.output(
         ['dpkg-deb', '-x', deb, into]))
+
+
+def debug_roots(target: Target, packages: list[str]) -> list[Path]:
+    """Each of these packages alone, unpacked."""
+    return [unpacked(next(deb for deb in _fetch(target.debian, name)
+                          if deb.name.partition('_')[0] == name))
+            for name in packages]
+
+
+@functools.cache
+def _fetch(port: str, package: str) -> list[Path]:
+    """apt takes seconds even to find that it has the files."""
+    return apt.fetch_with_dependencies(port, [package])
+
+
+def source(package: str) -> Path:
+    """A source package, with Debian's patches applied."""
+    def unpack(into: Path) -> None:
+        apt.install(['dpkg-dev'])
+        with cache.scratch() as scratch:
+            apt.download(package, apt.RELEASE, scratch, source=True)
+            process.output(['dpkg-source', '-x', '--no-copy',
+                            next(scratch.glob('*.dsc')), into / package],
+                           cwd=scratch)
+
+    return cache.entry(cache.root() / 'programs' / f'source-{package}',
+                       unpack) / package
 
 
 def _add_for_perf(package: Path, into: Path) -> None:

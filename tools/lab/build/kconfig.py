@@ -2,14 +2,18 @@
 """Which options a test kernel asks for, and whether it got them."""
 
 import re
+import shlex
 from pathlib import Path
 from typing import Sequence
 
-from lab.core.cache import LAB
-from lab.core.errors import LabError
+from lab.core import cache
+from lab.core.errors import LabError, one_of
+from lab.core.settings import Settings
 from lab.core.target import Target
 
-DIRECTORY = LAB / 'configs'
+DIRECTORY = cache.LAB / 'configs'
+VARIANTS = DIRECTORY / 'variants'
+SYSTEM = VARIANTS / 'system.config'
 Options = dict[str, str]
 
 
@@ -22,18 +26,55 @@ def read(path: Path) -> Options:
     return parse(path.read_text())
 
 
-def required(target: Target, variants: Sequence[str]) -> Options:
+def variants(settings: Settings) -> list[Path]:
+    """The fragments that VARIANT gives: ours by name, the user's by path."""
+    whole = settings.get('VARIANT')
+    known = sorted(path.stem for path in VARIANTS.glob('*.config'))
+    return [VARIANTS / f'{word}.config' if word in known
+            else _users_fragment(word, known)
+            for word in ([whole] if Path(whole).is_file()
+                         else settings.split('VARIANT', commas=True))]
+
+
+def _users_fragment(word: str, known: list[str]) -> Path:
+    path = Path(word).expanduser().resolve()
+    if not path.is_file():
+        if '/' not in word and '.' not in word:
+            one_of('VARIANT', word, known)
+        raise LabError(f'VARIANT: there is no file {path}')
+    return path
+
+
+def with_system(settings: Settings) -> Settings:
+    """These settings, for a guest that has disks and a network."""
+    others = [str(path) for path in variants(settings) if path != SYSTEM]
+    return settings.but(VARIANT=shlex.join([SYSTEM.stem, *others]))
+
+
+def label(variant: Path) -> str:
+    """For a build directory, whose name Kbuild must be able to take."""
+    return variant.stem if variant.parent == VARIANTS \
+        else cache.digest(str(variant))
+
+
+def read_fragment(path: Path) -> Options:
+    """Kconfig would pass over a mistyped line, and so build another kernel."""
+    lines = [line.strip() for line in path.read_text(
+        'utf-8-sig', errors='replace').splitlines()]
+    for number, line in enumerate(lines, 1):
+        if line and not line.startswith('#') and not parse(line):
+            raise LabError(f'{path}:{number}: not CONFIG_NAME=value')
+    return parse('\n'.join(lines))
+
+
+def required(target: Target, variants: Sequence[Path]) -> Options:
     """Later fragments override earlier ones."""
     options: Options = {}
     for name in ('common', *target.fragments):
         options |= read(DIRECTORY / f'{name}.config')
     options |= parse('\n'.join(target.config))
-    known = {path.stem: path for path in DIRECTORY.glob('variants/*.config')}
-    for name in variants:
-        if name not in known:
-            raise LabError(f'unknown variant "{name}"; choose from: '
-                           + ' '.join(sorted(known)))
-        options |= read(known[name])
+    for path in variants:
+        options |= read_fragment(path)
     return options
 
 

@@ -30,6 +30,7 @@ class Kernel:
     # then sees the same command in every tree.
     directory: Path
     clang: str = ''
+    has_disks: bool = False
 
     @property
     def source(self) -> Path:
@@ -61,17 +62,10 @@ class Kernel:
              f'CROSS_COMPILE={cross}', 'HOSTCC=ccache gcc',
              f'CC=ccache {self.clang or cross + "gcc"}',
              # The cheapest setting that leaves CFI and lines in vmlinux.
-             'KCFLAGS=-g1', '--no-print-directory', *self._clang_variables(),
-             *arguments],
+             'KCFLAGS=-g1', '--no-print-directory',
+             *(self.target.clang_variables if self.clang else []), *arguments],
             self.directory / 'make.log',
             env=toolchain.prepare(self.target) | REPRODUCIBLE)
-
-    def _clang_variables(self) -> list[str]:
-        if not self.clang or self.target.arch != 'mips':
-            return []
-        # Clang 19's own assembler rejects this file in stock Linux too.
-        return ['AFLAGS_genex.o=-fno-integrated-as --prefix=$(dir $(shell '
-                'which $(CROSS_COMPILE)as))$(notdir $(CROSS_COMPILE))']
 
     def modules(self, name: str, sources: Sequence[Path]) -> Path:
         """Build out-of-tree modules, and return their directory."""
@@ -117,16 +111,16 @@ class Kernel:
 
 def locate(settings: Settings) -> Kernel:
     """The kernel that the settings describe, built or not."""
-    target, variants = settings.target, settings.words('VARIANT')
+    target, variants = settings.target, kconfig.variants(settings)
     options = kconfig.required(target, variants)
     stock, clang = settings.stock, settings.get('CLANG')
     if stock:
         options |= kconfig.parse('\n'.join(target.stock_config))
-    if clang and target.arch == 'mips':
-        # MIPS patches only GCC's calls to _mcount rightly: modules would oops.
-        options |= kconfig.parse('# CONFIG_FUNCTION_TRACER is not set')
+    if clang:
+        options |= kconfig.parse('\n'.join(target.clang_config))
     base = linux.choose(settings)
-    name = '-'.join(['build', target.kernel or target.name, *variants])
+    name = '-'.join(['build', target.kernel or target.name,
+                     *map(kconfig.label, variants)])
     if clang:
         name += f'-{cache.digest(clang)}'
     if stock:
@@ -135,7 +129,8 @@ def locate(settings: Settings) -> Kernel:
         name += f'-{cache.digest(kconfig.request(options))}'
     else:
         tree = source.location(base, target)
-    return Kernel(target, base, stock, options, tree / name, clang)
+    return Kernel(target, base, stock, options, tree / name, clang,
+                  kconfig.SYSTEM in variants)
 
 
 def build(settings: Settings, goals: Sequence[str] = ()) -> Kernel:

@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 
 from lab.build import perf_libraries, toolchain
-from lab.build.cross_build import Compiler
+from lab.build.compiler import Compiler
 from lab.core import apt, cache, process
 from lab.core.settings import Settings
 from lab.series import linux, overlay, patch, source

@@ -7,7 +7,8 @@ Either recipe fills a directory with usr/include and usr/lib/TRIPLET.
 from pathlib import Path
 
 from lab.build import cross_build
-from lab.build.cross_build import Build, Compiler
+from lab.build.compiler import Compiler
+from lab.build.cross_build import Build
 from lab.core import apt, cache, process
 
 # libdw unwinds MIPS from 0.192 on.  Debian's static archives of that version

@@ -5,12 +5,13 @@ import dataclasses
 import itertools
 from typing import Iterator
 
-from lab.build import perf_build
+from lab.build import debian, perf_build
+from lab.build.compiler import Compiler
 from lab.checks.tally import Case, Outcome, judge
 from lab.core import cache, process
 from lab.core.settings import Settings
 from lab.guest.guest import Job
-from lab.measure import programs
+from lab.measure import scene
 from lab.profile import profile, stacks
 
 MIN_SAMPLES = 50
@@ -30,8 +31,8 @@ def cases(settings: Settings) -> Iterator[Case]:
         yield Case('--call-graph dwarf', Outcome.SKIP,
                    f'Debian has no port for {target.name}')
         return
-    program = programs.Compiler(target, target.abis[0], []).single_file(
-        programs.WORKLOADS / 'frames.c', ['-fno-optimize-sibling-calls'])
+    program = Compiler.native_to(target).single_file(
+        scene.WORKLOADS / 'frames.c', ['-fno-optimize-sibling-calls'])
     guest = profile.perf_guest(settings.with_default(ICOUNT='1'), [])
     guest = dataclasses.replace(
         guest, files={**guest.files, '/opt/frames': program})
@@ -41,7 +42,7 @@ def cases(settings: Settings) -> Iterator[Case]:
                         '--no-bpf-event', '-o/out/perf.data', '/opt/frames']),
                    profile.SAVE_KALLSYMS], scratch)
         guest.copy_root(scratch / 'symfs')
-        for tree in programs.debug_roots(target, ['libc6-dbg']):
+        for tree in debian.debug_roots(target, ['libc6-dbg']):
             process.output(['cp', '-alf', f'{tree}/.', scratch / 'symfs'])
         samples = stacks.parse(process.output(
             [perf_build.for_host(settings), *stacks.SCRIPT_ARGUMENTS,

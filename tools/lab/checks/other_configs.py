@@ -7,7 +7,7 @@ from typing import Iterator
 
 from lab.build import kconfig, kernel
 from lab.build.kernel import Kernel
-from lab.checks.tally import Case, Outcome, judge
+from lab.checks.tally import Case, judge
 from lab.core import cache, process
 from lab.core.settings import Settings
 from lab.series import source
@@ -23,8 +23,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     built = kernel.build(settings.but(STOCK='0'))
     yield _option_off(built)
     name = f'{built.target.name} without PERF_EVENTS'
-    if built.target.arch == 'x86':
-        yield Case(name, Outcome.SKIP, 'x86 always has it')
+    if built.target.always_has_perf:
         return
     options = {key: value for key, value in built.options.items()
                if key.startswith(PLATFORM)}

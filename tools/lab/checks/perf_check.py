@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Iterator
 
 from lab.build import perf_build
-from lab.build.cross_build import Compiler
+from lab.build.compiler import Compiler
 from lab.checks.tally import Case, Outcome, judge
 from lab.core import cache, process
 from lab.core.settings import Settings

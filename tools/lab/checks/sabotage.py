@@ -1,71 +1,76 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A check that cannot fail proves nothing: give each a broken decoder."""
+"""A check that cannot fail proves nothing: plant faults in a copy."""
 
+import difflib
+import functools
 import re
-from concurrent.futures import ThreadPoolExecutor
+import tomllib
 from pathlib import Path
 from typing import Iterator
 
 from lab.checks.tally import Case, judge
-from lab.core import cache, process, project, target
+from lab.core import cache, process, project
 from lab.core.errors import LabError
 from lab.core.settings import Settings
-from lab.measure import programs
+from lab.series import linux, patch, source
 
-DECODER = Path('arch/mips/kernel/unwind_decode.c')
-# With stores at the wrong address, a slot seems written before it is.
-FAULT = (r'(unwind_insn_add\(insn, UNWIND_OP_STORE,[^;]*)\);', r'\1 + 4096);')
-PASSED_ON = ('CACHE', 'XDG_CACHE_HOME', 'LINUX', 'NO_INSTALL')
+PASSED_ON = ('CACHE', 'XDG_CACHE_HOME', 'LINUX', 'LINUX_VERSION', 'NO_INSTALL')
+PATCH = 'planted-fault.patch'
 
 
-def _broken_copy(into: Path) -> None:
+def _copy_checkout(into: Path) -> None:
     files = project.files()
     for path in [path for path in into.rglob('*') if path.is_file()]:
         if path.relative_to(into) not in files:
             path.unlink()
     for path in files:
-        data = (cache.CHECKOUT / path).read_bytes()
-        if path == DECODER:
-            text, count = re.subn(*FAULT, data.decode())
-            if not count:
-                raise LabError(f'{DECODER} no longer has the line to break')
-            data = text.encode()
-        cache.update(into / path, data,
+        cache.update(into / path, (cache.CHECKOUT / path).read_bytes(),
                      cache.is_executable(cache.CHECKOUT / path))
 
 
+def _diff(tree: Path, path: str, old: str, new: str) -> str:
+    text = (tree / path).read_text()
+    if text.count(old) != 1:
+        raise LabError(f'{path} no longer has the one line to break: {old}')
+    return f'diff --git a/{path} b/{path}\n' + ''.join(difflib.unified_diff(
+        text.splitlines(True), text.replace(old, new).splitlines(True),
+        f'a/{path}', f'b/{path}'))
+
+
+def _plant(base: linux.Linux, edits: list[list[str]], into: Path) -> None:
+    """As one more patch, at the end of a copy's series."""
+    _copy_checkout(into)
+    tree = source.patched(base)
+    planted = patch.Patch(PATCH, '', 'A planted fault', (),
+                          ''.join(_diff(tree, *edit) for edit in edits))
+    patches = into / patch.directory(base.version).relative_to(cache.CHECKOUT)
+    (patches / PATCH).write_text(planted.text())
+    with (patches / 'series').open('a') as series:
+        series.write(f'{PATCH}\n')
+
+
 def cases(settings: Settings) -> Iterator[Case]:
-    mipsel = target.load('mipsel')
-    program = programs.Compiler(mipsel, mipsel.abis[0], []) \
-        .from_debian_source('xz')
-    # Each command, and what it must say when it fails for the right reason.
-    checks = {
-        'host checker': (['cfi-check', f'FILES={program}'],
-                         r'^top frame( +\S+){3} +(?!0\.0)\S+%.*'),
-        'live oracle': (['compare', 'METHODS=patched', 'PROGRAMS=perl'],
-                        r'perl is over \S+ wrong'),
-        'selftest': (['selftest', 'ABI=o32', 'TESTS=callchain_O2_static',
-                      'ARGS=plain_calls.user'],
-                     r'^FAIL mipsel o32/callchain.*'),
-    }
     env = {name: settings.get(name) for name in PASSED_ON
            if settings.get(name)}
     broken = cache.private() / 'broken'
-    with cache.lock(broken), ThreadPoolExecutor(2 * len(checks)) as pool:
-        _broken_copy(broken)
-        process.say('Running three checks on both decoders')
-        runs = {(name, tree): pool.submit(
-            process.attempt, ['make', '-s', *arguments], cwd=tree, env=env)
-            for name, (arguments, _) in checks.items()
-            for tree in (cache.CHECKOUT, broken)}
-        for name, (_, complaint) in checks.items():
-            sound, done = (runs[name, tree].result()
-                           for tree in (cache.CHECKOUT, broken))
-            yield judge(f'the {name} passes the real decoder',
-                        sound.stdout + sound.stderr if sound.returncode
-                        else '')
-            said = done.stdout + done.stderr
-            (broken.parent / 'logs' / f'broken {name}.log').write_text(said)
-            caught = done.returncode and re.search(complaint, said, re.M)
-            yield judge(f'the {name} fails the broken one',
-                        '' if caught else said or 'it said nothing')
+
+    @functools.cache
+    def make(command: str, fault: str) -> tuple[int, str]:
+        process.say(f'Running make {command}, with {fault or "no fault"}')
+        done = process.attempt(['make', '-s', *command.split()], env=env,
+                               cwd=broken if fault else cache.CHECKOUT)
+        return done.returncode, done.stdout + done.stderr
+
+    faults = tomllib.loads(Path(__file__).with_suffix('.toml').read_text())
+    with cache.lock(broken):
+        for fault in faults['fault']:
+            _plant(linux.choose(settings), fault['edits'], broken)
+            for command, complaint in fault['checks']:
+                status, said = make(command, '')
+                yield judge(f'make {command} passes', said if status else '')
+                status, said = make(command, fault['name'])
+                found = re.search(f'{complaint}.*', said, re.M)
+                yield judge(
+                    f'it fails with {fault["name"]}: '
+                    f'{found[0] if found else complaint}',
+                    '' if status and found else said or 'it said nothing')

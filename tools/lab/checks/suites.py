@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from lab.checks import (cfi, checkpatch, docs, host_tests, lint, offline,
-                        other_configs, perf_check, run_check, selftest,
-                        stepwise, stepwise_tools, stress, upstream_tests)
+from lab.checks import (cfi, checkpatch, docs, host_tests, lint, measured,
+                        offline, other_configs, perf_check, run_check,
+                        selftest, stepwise, stepwise_tools, stress,
+                        upstream_tests)
 from lab.checks.tally import Tally
 from lab.core import apt, target
 from lab.core.settings import Settings
@@ -38,6 +39,12 @@ def machine(tally: Tally, settings: Settings) -> None:
     selftests(tally, settings)
     if settings.target.name == target.DEFAULT:
         tally.run('make run', lambda: run_check.cases(settings))
+    if settings.target.quick_compare and not settings.stock:
+        tally.run(f'accuracy on {settings.target.name}',
+                  lambda: measured.accuracy(settings))
+    if settings.target.quick_bench and not settings.stock:
+        tally.run(f'cost on {settings.target.name}',
+                  lambda: measured.cost(settings))
     if settings.target.check_cfi:
         tally.run(f'CFI on {settings.target.name}',
                   lambda: cfi.cases(settings))
@@ -69,7 +76,7 @@ def perf(tally: Tally, settings: Settings) -> None:
     tally.run('perf on this machine', lambda: perf_check.on_host(settings))
     tally.run(f'perf on {settings.target.name}',
               lambda: perf_check.in_guest(settings))
-    if settings.target.arch == 'mips':
+    if settings.target.offline_unwinding:
         tally.run('off-line unwinding', lambda: offline.cases(settings))
 
 

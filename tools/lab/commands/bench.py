@@ -1,22 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Count the instructions that a sample costs: patched, stock, and a dump.
+"""Count what a sample costs, and how much slower real workloads run.
 
-METHODS=patched   some of: patched stock
-PROGRAMS=sqlite3  Debian's programs to profile, or none; python3 and sqlite3
-SAMPLES=2000      for each of those
+METHODS=patched   some of: patched off stock; by default not stock
+PROGRAMS=router   some of the rows that the manual lists, or none
+SAMPLES=2000      for the cost of a sample of python3 or the like
 """
 
+from lab.core import figures
 from lab.core.settings import Settings
-from lab.measure import cost_report, costs
+from lab.measure import bench_run, limits
 
-METHODS = {'patched': '0', 'stock': '1'}
+TITLES = {'cost': 'Instructions for the stack of a sample',
+          'idle': 'Instructions for a call while nothing is profiled',
+          'goals': 'Goals',
+          'slowdown': 'Slower by, with a sample every 125,000 instructions'}
 
 
 def main(settings: Settings) -> None:
-    methods = settings.some_of('METHODS', METHODS)
-    kernels = {method: costs.measure(settings.but(STOCK=METHODS[method]))
-               for method in methods}
-    print(f'Instructions for the stack of a sample on {settings.target.name}')
-    if not settings.target.debian:
-        print('Real programs are skipped: Debian 12 has no such port.')
-    print('\n'.join(cost_report.report(kernels)))
+    commit, name = figures.commit(), settings.target.name
+    bench = bench_run.run(settings)
+    for kind, table in bench.tables.items():
+        if table.rows:
+            print(f'{TITLES[kind]}, on {name}\n{table}\n')
+        if kind != 'goals' or bench.has_usual_programs:
+            figures.record(settings, f'{kind} {name}', table, commit)
+    print(*bench.notes, *bench.findings, sep='\n')
+    limits.enforce(bench.findings, bench.errors)

@@ -14,7 +14,8 @@ Variables (Documentation/manual/using.rst has them all):
   STOCK=1           the same kernel without the series
   LINUX=path        your own source tree or release tarball
   LINUX_VERSION=x.y which of Debian's kernels to fetch
-  VARIANT=names     extra options from tools/lab/configs/variants/
+  VARIANT=names     more kernel options: system, another of those in
+                    tools/lab/configs/variants/, or your own fragment
   CMD='...'         the shell command to profile
   PACKAGES='...'    Debian packages to put in the guest
   FILES='...'       your own files to put in the guest

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Run the lints, the host tests, and the selftests on each TARGET."""
+"""Run the lints and host tests; boot, test and measure each TARGET."""
 
 from lab.checks import suites
 from lab.checks.tally import Tally

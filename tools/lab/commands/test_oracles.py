@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Break the MIPS decoder in a copy, and see that all three checks notice."""
+"""Plant faults in a copy, and see that the parts of "make test" notice."""
 
 from lab.checks import sabotage
 from lab.checks.tally import Tally
@@ -8,5 +8,5 @@ from lab.core.settings import Settings
 
 def main(settings: Settings) -> None:
     tally = Tally(verbose=True)
-    tally.run('a broken decoder', lambda: sabotage.cases(settings))
+    tally.run('planted faults', lambda: sabotage.cases(settings))
     tally.finish()

@@ -138,6 +138,7 @@ def fetch_with_dependencies(architecture: str, packages: list[str],
     return [pool / name for name in files]
 
 
+@functools.cache
 def mirror(label: str = 'Debian') -> str:
     """The archive that this machine uses."""
     if not shutil.which('apt-get'):

@@ -7,12 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Mapping, Sequence
+from typing import Callable, Iterable, Mapping, Sequence, TypeVar
 
 from lab.core.errors import LabError, from_first_error, tail
 
 Command = Sequence[str | Path]
+Item = TypeVar('Item')
 
 # Everything else stays out: Kbuild would take ARCH, OUT or V for its own.
 INHERITED = ('PATH', 'HOME', 'USER', 'TMPDIR', 'TERM', 'XDG_CONFIG_HOME',
@@ -101,6 +103,20 @@ def cpus() -> int:
 
 def jobs() -> str:
     return f'-j{cpus()}'
+
+
+def each_at_once(work: Callable[[Item], None],
+                 items: Iterable[Item]) -> list[str]:
+    """As many at a time as there are CPUs; one's error stops no other."""
+    def error_of(item: Item) -> str:
+        try:
+            work(item)
+        except LabError as error:
+            return str(error)
+        return ''
+
+    with ThreadPoolExecutor(cpus()) as pool:
+        return list(filter(None, pool.map(error_of, items)))
 
 
 def encode(text: str) -> bytes:

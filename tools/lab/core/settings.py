@@ -33,10 +33,14 @@ class Settings:
             raise LabError(f'{name} must be 0 or 1, not "{value}"')
         return value == '1'
 
-    def split(self, name: str, default: str = '') -> list[str]:
+    def split(self, name: str, default: str = '', *,
+              commas: bool = False) -> list[str]:
         """Words that may be quoted as in a shell."""
+        words = shlex.shlex(self.get(name, default), posix=True)
+        words.whitespace_split, words.commenters = True, ''
+        words.whitespace += ',' * commas
         try:
-            return shlex.split(self.get(name, default))
+            return list(words)
         except ValueError as error:
             raise LabError(f'{name}: {error}') from error
 

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The machines we build for: one file each in targets/."""
+"""The machines we build for: one file each in targets/.
+
+What holds for a whole architecture is in targets/families/, by Kbuild's ARCH.
+"""
 
 import os
 import shutil
@@ -61,6 +64,29 @@ class Target:
     # The variants that make it an SMP debug kernel, for "make stress".
     debug_variants: list[str] = field(default_factory=list)
     stress_skip: str = ''       # what the emulator cannot run there
+    # The rows of "make compare" and "make bench" that "make test" runs.
+    quick_compare: list[str] = field(default_factory=list)
+    quick_bench: list[str] = field(default_factory=list)
+    goarch: str = ''            # Go's name for it
+    # The judges that know a runtime's stacks on it; "calls" replaces others.
+    runtime_judges: list[str] = field(default_factory=list)
+    missing_packages: list[str] = field(default_factory=list)   # in its port
+    # What a router's firmware is built with, besides -Os.
+    firmware_cflags: list[str] = field(default_factory=list)
+    musl_cflags: list[str] = field(default_factory=list)
+    ships_cfi: bool = True      # in Debian's C programs and static libc
+    # By a compiler's CPU: the port whose flags and Perl configuration suit it.
+    nearest_port: dict[str, str] = field(default_factory=dict)
+    clang_config: list[str] = field(default_factory=list)
+    clang_variables: list[str] = field(default_factory=list)    # for Kbuild
+    boot_adapter: str = ''      # module whose adapt() rewrites QEMU's command
+    socket_for_each_cpu: bool = False
+    always_has_perf: bool = False       # PERF_EVENTS cannot be turned off
+    offline_unwinding: bool = False     # the series mends --call-graph dwarf
+    # The most that a kernel chain may cost: for 6 to 8 entries, or as a
+    # multiple of what the stock walker takes.
+    kernel_chain_goal: int = 0
+    kernel_chain_factor: float = 0
     # By the name of a figure or selftest; see measure/limits.py.
     expected_failures: dict[str, ExpectedFailure] = field(default_factory=dict)
 
@@ -73,6 +99,8 @@ def load(name: str) -> Target:
     path = DIRECTORY / f'{one_of("TARGET", name, names())}.toml'
     try:
         fields = tomllib.loads(path.read_text())
+        family = DIRECTORY / 'families' / f'{fields["arch"]}.toml'
+        fields = tomllib.loads(family.read_text()) | fields
         abis = [Abi(name=key, **value)
                 for key, value in fields.pop('abi').items()]
         failures = {key: ExpectedFailure(**value) for key, value

@@ -6,12 +6,13 @@
     results = booted.run([shell('bc <input >/out/sum')], out=Path('results'))
 """
 
+import importlib
 import os
 import shutil
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Sequence
+from typing import Mapping, Sequence
 
 from lab.build import toolchain
 from lab.build.kernel import Kernel
@@ -19,12 +20,14 @@ from lab.core import cache, process
 from lab.core.errors import LabError, tail
 from lab.core.settings import Settings
 from lab.core.target import Target
-from lab.guest import csky_boot, initramfs, qemu
+from lab.guest import disks, initramfs, qemu
 from lab.guest.console import Console, Result, first_complaint
 
 TRAILER = b'lab-end'
 # Host seconds for a job to finish once asked, and for a transfer to move on.
 GRACE = 120
+# Guest path -> a host file or directory, or the content of an executable.
+Files = Mapping[str, Path | bytes]
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def shell(script: str) -> Job:
 class Guest:
     kernel: Kernel
     root: Path | None = None    # from debian.root(); else only our files
-    files: initramfs.Files = field(default_factory=dict)
+    files: Files = field(default_factory=dict)
     timeout: int = 600          # host seconds, for the boot and for each job
     icount: bool = False        # count instructions as time: 16 ns each
     cpus: int = 1
@@ -52,11 +55,12 @@ class Guest:
     interactive: bool = False
     # A job that runs out of time is stopped, and /out still comes back.
     stoppable: bool = False
+    name: str = ''              # for its log, where several run at once
 
     @classmethod
     def configured(cls, settings: Settings, kernel: Kernel,
                    root: Path | None = None,
-                   files: initramfs.Files | None = None) -> 'Guest':
+                   files: Files | None = None) -> 'Guest':
         """A guest that obeys TIMEOUT, ICOUNT, CPUS and APPEND."""
         return cls(kernel, root, files or {},
                    timeout=settings.number('TIMEOUT', cls.timeout),
@@ -68,8 +72,13 @@ class Guest:
     def log(self) -> Path:
         """Where the latest boot's console is kept."""
         kind = 'stock' if self.kernel.stock else 'patched'
-        return (cache.private() / 'logs'
-                / f'console-{self.kernel.target.name}-{kind}.log')
+        words = ['console', self.kernel.target.name, kind, *self.name.split()]
+        return cache.private() / 'logs' / f'{"-".join(words)}.log'
+
+    @property
+    def disk_root(self) -> Path | None:
+        """The root, if it is on a disk and not in memory."""
+        return self.root if self.kernel.has_disks else None
 
     def run(self, jobs: Sequence[Job], out: Path | None = None, *,
             check: bool = True) -> list[Result]:
@@ -100,19 +109,19 @@ class Guest:
         """Boot and leave the judging to the caller.  /out goes to out."""
         machine = qemu.machine(self.kernel.target)
         files = dict(self.files)
-        files['/init'] = _init(self.kernel.target)
         for number, job in enumerate(jobs):
             files[f'/jobs/{number}'] = b''.join(
                 os.fsencode(word) + b'\0' for word in (job.cwd, *job.argv))
         with cache.scratch() as scratch:
-            initramfs.write(scratch / 'initrd', self.root, files)
-            require_room(self.kernel.target, scratch / 'initrd')
+            storage = self._store(files, scratch)
             with cache.lock(self.kernel.directory):
                 shutil.copy(self.kernel.image, scratch / 'kernel')
-            process.say(f'Booting {self.kernel}')
-            command = machine + self._arguments(scratch)
-            if self.kernel.target.arch == 'csky':
-                command = csky_boot.adapt(command, self.kernel.target)
+            process.say(f'Booting {self.kernel}'
+                        + (f': {self.name}' if self.name else ''))
+            command = machine + self._arguments(scratch) + storage
+            if adapter := self.kernel.target.boot_adapter:
+                command = importlib.import_module(
+                    f'lab.guest.{adapter}').adapt(command, self.kernel.target)
             with qemu.start(command, self.log, self.interactive) as emulator:
                 console = self._watch(emulator, scratch / 'channel')
                 if console.has_files and out:
@@ -124,14 +133,22 @@ class Guest:
         into.mkdir()
         if self.root:
             process.output(['cp', '-a', f'{self.root}/.', into])
-        for name, content in self.files.items():
-            path = into / name.lstrip('/')
-            if isinstance(content, bytes):
-                cache.update(path, content)
-            elif content.is_dir():
-                shutil.copytree(content, path, symlinks=True)
-            else:
-                cache.update(path, content.read_bytes())
+        stage(self.files, into)
+
+    def _store(self, files: Files, scratch: Path) -> list[str]:
+        """Write the initramfs and any disks; return the disks' options."""
+        target, ours = self.kernel.target, scratch / 'writable' / 'upper'
+        stage(files, ours)
+        for name in ('tmp', 'out', 'root'):
+            (ours / name).mkdir(exist_ok=True)
+            (ours / name).chmod(0o1777)
+        if self.disk_root:
+            initramfs.write(scratch / 'initrd', [_init(target)])
+            return disks.attach(self.disk_root, ours.parent, scratch)
+        initramfs.write(scratch / 'initrd', [
+            *([self.root] if self.root else []), ours, _init(target)])
+        require_room(target, scratch / 'initrd')
+        return []
 
     def _arguments(self, scratch: Path) -> list[str]:
         target = self.kernel.target
@@ -140,10 +157,10 @@ class Guest:
                    f'rootfstype=ramfs {target.cmdline} {self.cmdline} '
                    f'{"INTERACTIVE=1 " if self.interactive else ""}'
                    f'{"STOPPABLE=1 " if self.stoppable else ""}'
+                   f'{"DISKS=1 " if self.disk_root else ""}'
                    f'-- {target.channel_node}')
-        # Without ACPI, x86 learns of only one CPU in each socket.
         cpus = f'{self.cpus}' + (f',sockets={self.cpus}'
-                                 if target.arch == 'x86' else '')
+                                 if target.socket_for_each_cpu else '')
         return ['-kernel', f'{scratch}/kernel', '-initrd', f'{scratch}/initrd',
                 '-append', cmdline, '-smp', cpus,
                 '-chardev', 'stdio,id=console,signal=off'
@@ -188,13 +205,30 @@ class Guest:
         return data
 
 
+def stage(files: Files, into: Path) -> None:
+    """Lay files out as a tree; links inside a directory stay links."""
+    into.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = into / name.lstrip('/')
+        if isinstance(content, bytes):
+            cache.update(path, content, executable=True)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            process.output(['cp', '-RHT', '--preserve=mode',
+                            '--remove-destination', '--', content, path])
+    # Whatever the umask, the guest's user "nobody" must get at its files.
+    process.output(['find', into, '-type', 'd', '-exec', 'chmod', 'u+w,a+rx',
+                    '{}', '+'])
+
+
 def require_room(target: Target, initrd: Path) -> None:
     """A guest given too much hangs or panics without saying why."""
     size = initrd.stat().st_size >> 20
     if size > target.max_root_mb:
         raise LabError(f'the packages and files come to {size} MB, but a '
                        f'{target.name} guest has room for '
-                       f'{target.max_root_mb}; a 64-bit TARGET has more')
+                       f'{target.max_root_mb} in memory; VARIANT=system puts '
+                       'them on a disk')
 
 
 def unpack(stream: bytes, out: Path) -> None:
@@ -211,12 +245,14 @@ def unpack(stream: bytes, out: Path) -> None:
 
 
 def _init(target: Target) -> Path:
-    code = cache.LAB / 'guest/init.c'
+    """A tree with only /init in it."""
+    code = sorted((cache.LAB / 'guest').glob('*.c'))
 
     def build(into: Path) -> None:
         process.output([f'{target.cross}gcc', '-O2', '-Wall', '-static', '-s',
-                        '-o', into / 'init', code],
+                        '-o', into / 'init', *code],
                        env=toolchain.prepare(target))
 
-    name = target.cross + cache.digest(code.read_bytes(), target.toolchain)
-    return cache.entry(cache.root() / 'init' / name, build) / 'init'
+    name = target.cross + cache.digest([path.read_bytes() for path in code],
+                                       target.toolchain)
+    return cache.entry(cache.root() / 'init' / name, build)

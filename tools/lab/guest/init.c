@@ -19,6 +19,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "system.h"
+
 #define MAX_WORDS 256
 
 static const char *channel_node;
@@ -145,6 +147,9 @@ int main(int argc, char **argv)
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	setenv("PATH", "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/usr/games", 1);
 	setenv("HOME", "/root", 1);
+	if (getenv("DISKS"))
+		enter_disk_root();
+	raise_loopback();
 	mount_at("devtmpfs", "/dev");
 	mount_at("tmpfs", "/dev/shm");
 	mount_at("proc", "/proc");

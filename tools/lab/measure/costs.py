@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.build import debian, kernel
+from lab.build.compiler import Compiler
 from lab.core import cache
 from lab.core.errors import LabError
 from lab.core.settings import Settings
-from lab.guest.guest import Guest, Job
-from lab.measure import programs
-from lab.measure.programs import Compiler
+from lab.guest.guest import Job
+from lab.measure import programs, scene
+from lab.measure.scene import Scene
 
-SOURCES = cache.LAB / 'measure/bench'
 NS_PER_INSTRUCTION = 16
 # A millisecond is 62,500 instructions, less than the dearest samples take.
 PERIOD_US = 2000
@@ -29,10 +29,12 @@ class Run:
     samples: int
     command: tuple[str, ...]
 
-    @property
-    def job(self) -> Job:
-        start = 'stop' if self.command[0] == '/opt/load' else 'start'
-        return Job(['/opt/meter', f'/out/{self.name}.{self.mode}', self.mode,
+    def file(self, method: str) -> str:
+        return f'{self.name}.{self.mode}.{method}'
+
+    def job(self, method: str) -> Job:
+        start = 'stop' if self.command[0] == _load_path(method) else 'start'
+        return Job(['/opt/meter', f'/out/{self.file(method)}', self.mode,
                     str(PERIOD_US), str(self.samples), start, *self.command])
 
 
@@ -85,13 +87,16 @@ def parse(text: str, mode: str, overhead: int = 0) -> Profile:
     return Profile(samples, counters)
 
 
-def _load(name: str, samples: int, *arguments: str,
-          mode: str = 'user') -> Run:
-    return Run(name, mode, samples, ('/opt/load', *arguments))
+def _load_path(method: str) -> str:
+    return f'/opt/load-{method}'
 
 
-def plan(stock: bool, commands: dict[str, list[str]],
+def plan(method: str, commands: dict[str, list[str]],
          samples: int) -> list[Run]:
+    def _load(name: str, samples: int, *arguments: str,
+              mode: str = 'user') -> Run:
+        return Run(name, mode, samples, (_load_path(method), *arguments))
+
     runs = [_load('baseline', 50, 'chain', '20', mode='none'),
             _load('20 frames', 200, 'chain', '20'),
             _load('kernel', 600, 'kernel', mode='kernel')]
@@ -99,7 +104,7 @@ def plan(stock: bool, commands: dict[str, list[str]],
              for depth in (12, 127, 1000)]
     runs += [Run(name, 'user', samples, tuple(command))
              for name, command in commands.items()]
-    if stock:
+    if method != 'patched':
         return runs
     # The dump is taken here because it sets off warnings in the stock kernel.
     runs += [_load('20 frames', 50, 'chain', '20', mode='dump'),
@@ -111,49 +116,56 @@ def plan(stock: bool, commands: dict[str, list[str]],
                    for name, command in commands.items()]
 
 
-def measure(settings: Settings) -> Costs:
-    target, built = settings.target, kernel.build(settings)
-    compiler = Compiler(target, target.abis[0], [])
-    root, commands = _real_programs(settings)
+def _jobs(method: str, runs: list[Run]) -> list[Job]:
+    return [*([scene.use_unwinder(False)] if method == 'off' else []),
+            Job([_load_path(method), 'idle']),
+            *(run.job(method) for run in runs)]
+
+
+def _read(built: kernel.Kernel, method: str, runs: list[Run], idle: str,
+          out: Path) -> Costs:
+    texts = {(run.name, run.mode): (out / run.file(method)).read_text()
+             for run in runs}
+    overhead = parse(texts.pop(('baseline', 'none')), 'none').percentile(50)
+    return Costs(
+        built,
+        {key: parse(text, key[1], overhead) for key, text in texts.items()},
+        {name: round(int(ns) / NS_PER_INSTRUCTION)
+         for name, ns in map(str.split, idle.splitlines())})
+
+
+def _boot(settings: Settings, methods: list[str],
+          names: list[str]) -> dict[str, Costs]:
+    target = settings.target
+    compiler = Compiler.native_to(target)
+    root = debian.root(target, [programs.DEBIAN[name][1] for name in names],
+                       perf=False) if names else None
+    commands = {name: [programs.DEBIAN[name][2], *programs.ARGUMENTS[name]]
+                for name in names}
     # Without frame pointers, a stock walker that needs them finds nothing.
-    frames = ['-fno-omit-frame-pointer'] if settings.stock else []
-    files = programs.inputs() | {
-        '/opt/meter': compiler.single_file(SOURCES / 'meter.c', ['-static']),
-        '/opt/load': compiler.single_file(SOURCES / 'load.c',
-                                          ['-static', *frames])}
-    runs = plan(settings.stock, commands, settings.number('SAMPLES', 2000))
-    guest = Guest.configured(
-        settings.but(ICOUNT='1', CPUS='1', APPEND=(
-            f'sysctl.kernel.perf_event_max_stack={MAX_STACK} '
-            f'sysctl.kernel.perf_cpu_time_max_percent=0 '
-            f'{settings.get("APPEND")}')), built, root, files)
-
+    loads = {_load_path(method): compiler.single_file(
+        scene.TOOLS / 'load.c',
+        ['-static', *['-fno-omit-frame-pointer'] * (method != 'patched')])
+        for method in methods}
+    guest = Scene('costs', [], root, programs.inputs() | loads, cmdline=(
+        f'sysctl.kernel.perf_event_max_stack={MAX_STACK} '
+        'sysctl.kernel.perf_cpu_time_max_percent=0')).guest(
+            settings.but(ICOUNT='1', CPUS='1'), [scene.TOOLS / 'meter.c'])
+    runs = {method: plan(method, commands, settings.number('SAMPLES', 2000))
+            for method in methods}
+    jobs = [job for method in methods for job in _jobs(method, runs[method])]
     with cache.scratch() as out:
-        idle = guest.run([Job(['/opt/load', 'idle']),
-                          *(run.job for run in runs)], out)[0].output
-        overhead = parse((out / 'baseline.none').read_text(),
-                         'none').percentile(50)
-        profiles = {
-            (run.name, run.mode): parse(
-                (out / f'{run.name}.{run.mode}').read_text(), run.mode,
-                overhead) for run in runs[1:]}
-    return Costs(built, profiles, {
-        name: round(int(ns) / NS_PER_INSTRUCTION)
-        for name, ns in map(str.split, idle.splitlines())})
+        idle = [result.output for job, result
+                in zip(jobs, guest.run(jobs, out)) if job.argv[-1] == 'idle']
+        return {method: _read(guest.kernel, method, runs[method], text, out)
+                for method, text in zip(methods, idle)}
 
 
-def _real_programs(settings: Settings,
-                   ) -> tuple[Path | None, dict[str, list[str]]]:
-    """Debian's own binaries, where it has a port."""
-    names = settings.words('PROGRAMS') or list(PROGRAMS)
-    if names == ['none'] or not settings.target.debian:
-        return None, {}
-    for name in names:
-        if name not in programs.DEBIAN:
-            raise LabError(f'PROGRAMS: unknown "{name}"; choose from: none '
-                           + ' '.join(programs.DEBIAN))
-    root = debian.root(settings.target,
-                       [programs.DEBIAN[name][1] for name in names],
-                       perf=False)
-    return root, {name: [programs.DEBIAN[name][2], *programs.ARGUMENTS[name]]
-                  for name in names}
+def measure(settings: Settings, methods: list[str],
+            names: list[str]) -> dict[str, Costs]:
+    """By method, with these of Debian's programs.  "off" shares a boot."""
+    kernels: dict[str, Costs] = {}
+    for stock in (False, True):
+        if some := [each for each in methods if (each == 'stock') == stock]:
+            kernels |= _boot(settings.but(STOCK=str(int(stock))), some, names)
+    return kernels

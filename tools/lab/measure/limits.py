@@ -88,7 +88,9 @@ def hold(figure: Figure, expected: Mapping[str, ExpectedFailure]) -> Finding:
     return Finding(figure, verdict, listed)
 
 
-def enforce(findings: Iterable[Finding]) -> None:
-    """For a command that has printed its tables: fail if any figure does."""
-    if failed := [str(each) for each in findings if each.verdict.fails]:
+def enforce(findings: Iterable[Finding], errors: Iterable[str] = ()) -> None:
+    """For a command that has printed its tables: fail if any figure does,
+    or if one could not be measured."""
+    if failed := [*(str(each) for each in findings if each.verdict.fails),
+                  *errors]:
         raise LabError('\n  '.join(['some figures fail:', *failed]))

@@ -2,9 +2,11 @@
 """A set's cover letter, which also says what the set must go on top of."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 
-from lab.core.errors import LabError
+from lab.core import figures
+from lab.core.errors import LabError, one_of
 from lab.series import patch
 
 
@@ -15,13 +17,25 @@ class Cover:
     text: str
 
 
+def _results(request: str) -> str:
+    """A part of the results file: "TABLE: ROW; ROW: COLUMN; COLUMN"."""
+    if request.count(': ') != 2:
+        raise LabError(f'"Results: {request}" needs a table, rows and columns')
+    title, rows, heads = request.split(': ')
+    tables = figures.read()
+    table = tables[one_of('Results', title, tables)]
+    return textwrap.indent(str(table.part(
+        rows.split('; '), [*heads.split('; '), 'commit'])), '  ')
+
+
 def _passage(version: str, name: str) -> str:
     path = patch.inherited(version, f'{name}.txt')
     if not path.is_file():
         raise LabError(f'the cover letter needs {path}, which is missing')
-    return re.sub(r'^Include: ([\w-]+)$',
-                  lambda found: _passage(version, found[1]),
+    text = re.sub(r'^Results: (.+)$', lambda found: _results(found[1]),
                   path.read_text().strip(), flags=re.M)
+    return re.sub(r'^Include: ([\w-]+)$',
+                  lambda found: _passage(version, found[1]), text, flags=re.M)
 
 
 def read(version: str, group: str) -> Cover:

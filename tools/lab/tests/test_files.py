@@ -42,12 +42,12 @@ class Files(unittest.TestCase):
         self.assertEqual(contents(self.top),
                          {'pristine': b'old', 'link': b'new'})
 
-    def test_cpio_reads_our_archive(self) -> None:
-        apt.install(['cpio'])
+    def test_files_on_their_way_in(self) -> None:
         write_files(self.top, {'root/bin/odd': '12345', 'mine': 'x'})
         (self.top / 'root/sh').symlink_to('bin/odd')
-        initramfs.write(self.top / 'initrd', self.top / 'root',
-                        {'/a/b c': self.top / 'mine', '/init': b'run'})
+        guest.stage({'/a/b c': self.top / 'mine', '/init': b'run'},
+                    self.top / 'root')
+        initramfs.write(self.top / 'initrd', [self.top / 'root'])
         (self.top / 'back').mkdir()
         subprocess.run(['cpio', '-i', '--quiet', '-I', '../initrd'],
                        cwd=self.top / 'back', check=True)
@@ -101,6 +101,22 @@ class Files(unittest.TestCase):
         say.assert_called_once_with(
             'Cannot fetch Linux 7.3 (gone); using 6.12')
         self.assertFalse((self.top / 'linux/7.3').exists())
+
+    def test_fragment_of_the_users_own(self) -> None:
+        path = self.top / 'my board, v2.config'
+        path.write_bytes(b'\xef\xbb\xbfCONFIG_A=y \r\n# a note\r\n\r\n'
+                         b'# CONFIG_SWAP is not set\r\n')
+        for given in (str(path), f'kasan,"{path}"'):
+            settings = kconfig.with_system(Settings({'VARIANT': given}))
+            options = kconfig.required(target.load('mipsel'),
+                                       kconfig.variants(settings))
+            self.assertEqual([options[name] for name in ('A', 'SWAP', 'NET')],
+                             ['y', 'n', 'y'])
+        path.write_text('CONFIG_A=y\nB=y\n')
+        with self.assertRaisesRegex(LabError, 'v2.config:2: not CONFIG_'):
+            kconfig.read_fragment(path)
+        with self.assertRaisesRegex(LabError, 'no file .*/gone.config'):
+            kconfig.variants(Settings({'VARIANT': 'gone.config'}))
 
     def test_every_target_has_a_console(self) -> None:
         for name in target.names():

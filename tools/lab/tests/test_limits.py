@@ -3,9 +3,10 @@
 
 import unittest
 
+from lab.core import target
 from lab.core.errors import LabError
 from lab.core.target import ExpectedFailure
-from lab.measure import limits
+from lab.measure import accuracy, limits, oracle
 from lab.measure.limits import Figure, Verdict
 
 
@@ -48,3 +49,31 @@ class Limits(unittest.TestCase):
         for value, said in ((4000, 'WORSE cost: 4,000'), (9, 'take it out')):
             with self.assertRaisesRegex(LabError, said):
                 limits.enforce([limits.hold(cost(value), listed)])
+
+    def test_a_row_that_could_not_be_measured_fails(self):
+        with self.assertRaisesRegex(LabError, 'the guest hung'):
+            limits.enforce([], ['the guest hung'])
+
+
+class Accuracy(unittest.TestCase):
+    def misses(self, counts, build=''):
+        score = oracle.parse(f'total {counts} bytes=100')
+        result = accuracy.Comparison(
+            target.load('mips'), build, 1000, ['patched'],
+            {'xz': accuracy.Row('cfi', scores={'patched': score})})
+        return [each.figure.name for each in result.findings()
+                if each.verdict.fails]
+
+    def test_each_limit(self):
+        for counts, missed in (
+                ('exact=995 cut=4 wrong=1 no-truth=20', []),
+                ('exact=998 cut=0 wrong=2 no-truth=0', ['xz wrong']),
+                ('exact=900 cut=100 wrong=0 no-truth=0', ['xz not exact']),
+                ('exact=1000 cut=0 wrong=0 no-truth=21', ['xz no truth']),
+                ('exact=0 cut=0 wrong=0 no-truth=9', ['xz no truth'])):
+            self.assertEqual(self.misses(counts), missed)
+
+    def test_another_build_has_figures_of_its_own(self):
+        self.assertEqual(
+            self.misses('exact=0 cut=9 wrong=0 no-truth=0', '-Os'),
+            ['-Os xz not exact'])

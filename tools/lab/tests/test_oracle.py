@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The CFI checker, the live judge, and the marks of "make compare"."""
+"""The CFI checker and the live judge."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from subprocess import CompletedProcess
 from lab.build import toolchain
 from lab.core import process, target
 from lab.core.settings import Settings
-from lab.measure import comparison, oracle
+from lab.measure import oracle
 from lab.series import linux
 from lab.tests import recordings
 
@@ -216,20 +216,3 @@ class Judge(WithProgram):
                             'no such judge')
         self.assert_refused(self.tool('live-judge', self.program),
                             'not a recording')
-
-
-class Marks(unittest.TestCase):
-    def misses(self, counts: str) -> list[str]:
-        score = oracle.parse(f'total {counts} bytes=100')
-        return comparison.Comparison('', [], {'patched': {'xz': score}}) \
-            .misses()
-
-    def test_each_mark(self) -> None:
-        self.assertEqual(self.misses('exact=995 cut=4 wrong=1 no-truth=20'),
-                         [])
-        for counts, why in (('exact=998 cut=0 wrong=2 no-truth=0', 'wrong'),
-                            ('exact=900 cut=100 wrong=0 no-truth=0', 'exact'),
-                            ('exact=1000 cut=0 wrong=0 no-truth=21', 'CFI')):
-            found = self.misses(counts)
-            self.assertEqual(len(found), 1)
-            self.assertIn(why, found[0])

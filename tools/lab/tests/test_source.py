@@ -80,7 +80,7 @@ class Source(Sandbox):
     def test_bad_variables(self) -> None:
         for message, variable in (
                 ('TARGET: unknown "vax"', 'TARGET=vax'),
-                ('unknown variant', 'VARIANT=nope'),
+                ('VARIANT: unknown', 'VARIANT=nope'),
                 ('STOCK must be 0 or 1', 'STOCK=yes'),
                 ('not a Linux source tree', f'LINUX={self.top}'),
                 ('not a tarball', f'LINUX={self.checkout}/Kconfig'),

@@ -26,7 +26,7 @@ bin:
 
 # The two C files are generated alike for every target.
 $(SOURCES)/sqlite3/sqlite3.c:
-	cd $(@D) && ./configure --disable-tcl && $(MAKE) shell.c sqlite3.c
+	cd $(@D) && ./configure --disable-tcl && MAKEFLAGS= $(MAKE) shell.c sqlite3.c
 
 sqlite_options = $(filter-out %UPDATE_DELETE_LIMIT=1,$(shell \
 	grep -o -e '-DSQLITE_[A-Z0-9_=]*' $(SOURCES)/sqlite3/debian/rules))
