@@ -145,8 +145,9 @@ class Tables(Program):
                 + moved + recordings.sample(
                     self.values([pc, *chain]), {PC: self.at[pc]}, 0, b'',
                     kernel_frames=3))
-            self.assertIn(f'{want}=1', process.output(
-                [self.tool, '-r', self.directory, path]))
+            output = process.output([self.tool, '-r', self.directory, path])
+            self.assertIn(f'{want}=1', output)
+            self.assertIn(f'in-exec={int(pc == "execve")}', output)
 
     def test_clone(self) -> None:
         forked, called = self.at['__clone'] + 2, self.at['__clone'] + 5

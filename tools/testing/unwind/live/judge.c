@@ -96,7 +96,8 @@ static unsigned int frame_limit(const char *text)
 
 int main(int argc, char **argv)
 {
-	size_t counts[NR_CLASSES] = {}, samples = 0, entries = 0, by_calls = 0, nr_roots = 0;
+	size_t counts[NR_CLASSES] = {}, samples = 0, entries = 0, nr_roots = 0;
+	size_t by_calls = 0, in_exec = 0;
 	static const char *roots[MAX_ROOTS + 1];
 	struct recording recording = { .roots = roots, .max_frames = PERF_MAX_STACK_DEPTH };
 	static struct sample sample;
@@ -158,13 +159,14 @@ int main(int argc, char **argv)
 			print_fault(&recording, &sample, &verdict, &truth.chain);
 		counts[verdict.class]++;
 		by_calls += verdict.by_calls && verdict.class != NO_TRUTH;
+		in_exec += sample.in_exec;
 		entries += sample.nr_entries;
 		samples++;
 	}
 	if (!samples)
 		errx(2, "%s: no samples", recording.path);
 
-	printf("judge %s by-calls=%zu\n", judge_names[judge], by_calls);
+	printf("judge %s by-calls=%zu in-exec=%zu\n", judge_names[judge], by_calls, in_exec);
 	printf("total");
 	for (int class = 0; class < NR_CLASSES; class++)
 		printf(" %s=%zu", class_names[class], counts[class]);
