@@ -59,6 +59,11 @@ class Replay(WithProgram):
             recordings.mmap('//anon', VDSO, 0x1000),
             in_leaf([LEAF, VDSO])).unrecorded, 1)
 
+    def test_dump_ends_early(self) -> None:
+        self.assertEqual(self.compare(recordings.sample(
+            TRUE, {recordings.PC: LEAF, 29: STACK, 31: IN_OUTER}, STACK,
+            bytes(16))).unrecorded, 1)
+
     def test_kernel_frames_count_towards_the_limit(self) -> None:
         self.assertEqual(self.compare(in_leaf(TRUE[:2], kernel_frames=125),
                                       in_leaf([], kernel_frames=127)).same, 2)

@@ -12,12 +12,12 @@
 #include "sample.h"
 
 struct unwind_reader replay_memory;
+static struct unwind_walk walk;
 
 void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
 			   const struct unwind_walk_ops *ops)
 {
 	static struct unwind_rule_cache cache;
-	static struct unwind_walk walk;
 	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
 	unsigned int nr = 1;
 
@@ -100,7 +100,7 @@ static bool has_lost_memory(const struct sample *sample)
 	       chain->ip[chain->nr - 1] == PERF_CONTEXT_USER;
 }
 
-void replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
+bool replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
 		   struct perf_callchain_entry *chain)
 {
 	struct perf_callchain_entry_ctx ctx = { chain, max_frames };
@@ -115,8 +115,11 @@ void replay_sample(const struct sample *sample, bool big_endian, unsigned int ma
 	space->in_exec &= sample->in_kernel &&
 			  !unwind_text_kind(&replay_memory, sample->regs[LIVE_PC]);
 	if (space->in_exec || has_lost_memory(sample))
-		return;
+		return true;
 	if (!space->program.machine)
 		errx(2, "no file of process %u is found; give -r", sample->pid);
+	walk.end = UNWIND_END_NONE;
 	port_for(&space->program)(&ctx, sample, space);
+	/* A search that cannot try its rule on the stack ends in other ways. */
+	return walk.end != UNWIND_END_NO_STACK && !sample->fills_dump;
 }

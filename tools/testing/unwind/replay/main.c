@@ -45,7 +45,7 @@ static void print_entry(const char *label, const struct perf_callchain_entry *ch
 }
 
 static enum class compare(const struct sample *sample, const struct perf_callchain_entry *replayed,
-			  bool list)
+			  bool had_stack, bool list)
 {
 	const struct perf_callchain_entry *recorded = &sample->chain;
 	enum class class;
@@ -58,7 +58,7 @@ static enum class compare(const struct sample *sample, const struct perf_callcha
 		return SAME;
 
 	class = same == replayed->nr ? SHORTER : same == recorded->nr ? LONGER : OTHER;
-	if (lacks_code(recorded, same) || (class == SHORTER && sample->fills_dump))
+	if (lacks_code(recorded, same) || (class == SHORTER && !had_stack))
 		return UNRECORDED;
 	if (list) {
 		printf("%s%s", class_names[class], sample->in_kernel ? " in-kernel" : "");
@@ -121,11 +121,12 @@ int main(int argc, char **argv)
 	}
 
 	for (stream_open(&stream); stream_next(&stream, &sample); samples++) {
-		replay_sample(&sample, stream.big_endian, max_frames, &chain);
+		bool had_stack = replay_sample(&sample, stream.big_endian, max_frames, &chain);
+
 		if (output)
 			stream_put_sample(&stream, &chain);
 		else
-			counts[compare(&sample, &chain, list)]++;
+			counts[compare(&sample, &chain, had_stack, list)]++;
 	}
 	if (!samples)
 		errx(2, "%s: no samples", stream.path);

@@ -84,8 +84,11 @@ void space_exit(u32 pid);
 void space_map(u32 pid, u64 start, u64 size, u64 offset, const char *name, bool mutable);
 void space_set_data(u32 pid, u64 addr, const void *data, size_t size);
 
-/* Make @chain what the kernel makes for @sample: its kernel part, then a walk's. */
-void replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
+/*
+ * Make @chain what the kernel makes for @sample: its kernel part, then a walk's.
+ * Returns false if the walk needed more of the stack than the dump has.
+ */
+bool replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
 		   struct perf_callchain_entry *chain);
 
 /* The memory of the sample that is being replayed. */
