@@ -1,33 +1,49 @@
 # SPDX-License-Identifier: GPL-2.0
 """Checking a target's kernel and C library against CFI, with no emulator."""
 
+import re
 from pathlib import Path
 from typing import Iterator
 
 from lab.build import kernel, toolchain
-from lab.checks.tally import Case, Outcome
+from lab.checks import measured
+from lab.checks.tally import Case
 from lab.core import process
+from lab.core.errors import LabError, tail
 from lab.core.settings import Settings
-from lab.measure import oracle
+from lab.measure import limits, oracle
+from lab.measure.limits import Figure
 from lab.series import linux
 
-# In percent: at least 99.5 are then right.
-MAX_WRONG, MAX_GAVE_UP = '0.05', '0.45'
+# In per cent: at least 99.5 are then right.
+MAX_WRONG, MAX_GAVE_UP = 0.05, 0.45
+# Debian's updates to the C library move a figure a little.
+SPREAD = 0.1
+# The shares are: right, undecided, wrong, gave up.
+ROW = re.compile(r'^(top frame|return address) +\d+' + r' +([\d.]+)%' * 4,
+                 re.M)
+
+
+def figures(file: str, report: str) -> Iterator[Figure]:
+    rows = ROW.findall(report)
+    if len(rows) != 2:
+        raise LabError(f'cfi-check did not judge {file}{tail(report)}')
+    for kind, _, _, wrong, gave_up in rows:
+        name = f'CFI of {file}, {kind}'
+        yield Figure(f'{name} wrong', float(wrong), MAX_WRONG, SPREAD)
+        yield Figure(f'{name} gave up', float(gave_up), MAX_GAVE_UP, SPREAD)
 
 
 def cases(settings: Settings) -> Iterator[Case]:
     target = settings.target
     env = toolchain.prepare(target)
     tool = oracle.host_tool(linux.choose(settings), 'cfi-check')
-    libc = Path(process.output(
-        [f'{target.cross}gcc', '-print-file-name=libc.so.6'], env=env).strip())
-    for file in libc, kernel.build(settings).vmlinux:
-        name = f'{target.name} CFI of {file.name}'
-        if not file.is_absolute():
-            yield Case(name, Outcome.SKIP, 'the toolchain has no such file')
-            continue
-        done = process.attempt([tool, '-d', f'{target.cross}objdump',
-                                '-w', MAX_WRONG, '-g', MAX_GAVE_UP, file],
-                               env=env)
-        yield Case(name, Outcome.FAIL if done.returncode else Outcome.PASS,
-                   done.stdout + done.stderr)
+    for name in target.check_cfi:
+        file = kernel.build(settings).vmlinux if name == 'vmlinux' else Path(
+            process.output([f'{target.cross}gcc', f'-print-file-name={name}'],
+                           env=env).strip())
+        report = process.output(
+            [tool, '-d', f'{target.cross}objdump', '-w100', file], env=env)
+        yield from measured.cases(target.name, [
+            limits.hold(figure, target.expected_failures)
+            for figure in figures(name, report)], [])

@@ -9,8 +9,8 @@ from lab.measure import bench_run, comparison
 from lab.measure.limits import Finding, Verdict
 
 
-def _cases(target: str, findings: list[Finding],
-           errors: list[str]) -> Iterator[Case]:
+def cases(target: str, findings: list[Finding],
+          errors: list[str]) -> Iterator[Case]:
     for each in findings:
         outcome = Outcome.FAIL if each.verdict.fails else \
             Outcome.PASS if each.verdict is Verdict.MET else Outcome.SKIP
@@ -23,7 +23,7 @@ def accuracy(settings: Settings) -> Iterator[Case]:
     target = settings.target
     result = comparison.run(settings.but(
         PROGRAMS=' '.join(target.quick_compare), METHODS='patched', ABI=''))
-    return _cases(target.name, result.findings(), result.errors)
+    return cases(target.name, result.findings(), result.errors)
 
 
 def cost(settings: Settings) -> Iterator[Case]:
@@ -32,4 +32,4 @@ def cost(settings: Settings) -> Iterator[Case]:
     methods = 'patched off' if target.kernel_chain_factor else 'patched'
     bench = bench_run.run(settings.but(
         PROGRAMS=' '.join(target.quick_bench), METHODS=methods, ABI=''))
-    return _cases(target.name, bench.findings, bench.errors)
+    return cases(target.name, bench.findings, bench.errors)

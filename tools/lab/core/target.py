@@ -50,7 +50,8 @@ class Target:
     kernel: str = ''            # another target, whose build is the same
     stock_config: list[str] = field(default_factory=list)   # for STOCK=1
     qemu_package: str = ''
-    check_cfi: bool = False     # judge libc and vmlinux on the host too
+    # For cfi-check to judge: libraries of the toolchain, or vmlinux.
+    check_cfi: list[str] = field(default_factory=list)
     cmdline: str = ''
     max_root_mb: int = 200      # memory holds the root twice while it boots
     # The way out for files: QEMU's device on chardev "out", and its node.

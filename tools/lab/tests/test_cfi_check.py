@@ -2,7 +2,9 @@
 """What cfi-check makes of frames that its table does not fully describe."""
 
 from lab.build import toolchain
+from lab.checks import cfi
 from lab.core import process, target
+from lab.core.errors import LabError
 from lab.tests.test_oracle import WithProgram
 
 # Each table goes by a frame register, and each epilogue by sp, so that the
@@ -119,3 +121,13 @@ class Frames(WithProgram):
                          r'\nright top frame .* cfa=r7\+16')
         self.assertIn('\ngave-up top frame',
                       self.explain('x86_64', ENDLESS, 'CFA=48'))
+
+    def test_report_gives_the_figures_of_the_gate(self) -> None:
+        for claimed, wrong in ((32, 0), (40, 100)):
+            report = self.tool('cfi-check', self.assemble('file', claimed))
+            found = {each.name: each.value
+                     for each in cfi.figures('it', report.stdout)}
+            self.assertEqual(found['CFI of it, return address wrong'], wrong)
+            self.assertEqual(found['CFI of it, return address gave up'], 0)
+        with self.assertRaisesRegex(LabError, 'did not judge it'):
+            list(cfi.figures('it', ''))
