@@ -17,17 +17,17 @@ class Agreement:
     """How the replayed chains compare with those that the kernel made."""
     same: int
     shorter: int
-    longer: int
+    longer: int                 # the kernel had less budget, or less text
     other: int
     unrecorded: int             # the kernel read what the recording lacks
 
     @property
     def different(self) -> int:
-        return self.shorter + self.longer + self.other
+        return self.shorter + self.other
 
     @property
     def samples(self) -> int:
-        return self.same + self.different + self.unrecorded
+        return self.same + self.longer + self.different + self.unrecorded
 
 
 @dataclass(frozen=True)
