@@ -91,9 +91,9 @@ builtin_return:
     .type __clone, @function
 __clone:
     syscall
-    call *%r9
     ret
-    .size __clone, . - __clone
+    call *%r9
+    hlt
 '''
 
 # No tables, and run stripped, as Debian's are.
@@ -101,12 +101,10 @@ MIPS = '''
     .set noreorder
     .option pic0
     .globl __start
-    .ent __start
 __start:
     jal start_c
     nop
 in_start:
-    .end __start
 start_c:
     addiu $sp, $sp, -8
     sw $ra, 4($sp)
@@ -202,6 +200,20 @@ in_outer_by_pointer:
     jr $ra
     nop
     .cfi_endproc
+    .cfi_startproc
+    .cfi_def_cfa_offset 8
+    .cfi_offset 31, -4
+one_row:
+    addiu $sp, $sp, -8
+    sw $ra, 4($sp)
+    jr $ra
+    nop
+    .cfi_endproc
+_dl_runtime_resolve:
+    addiu $sp, $sp, -8
+    sw $t7, 4($sp)
+    jr $t9
+    nop
 #define SYSCALL(name) addiu $sp, $sp, -8; syscall; name: addiu $sp, $sp, 8; \
     jr $ra; nop
     SYSCALL(without_table)

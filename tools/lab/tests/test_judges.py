@@ -51,7 +51,7 @@ class Program(unittest.TestCase):
         self.base = int(re.search(r'LOAD +\w+ (\w+)',
                                   self.binutils('readelf', '-lW'))[1], 16)
         if self.STRIP:
-            self.binutils('strip')
+            self.binutils('strip', '--keep-symbol=__start')
 
     def values(self, words: Sequence[str | int]) -> list[int]:
         return [self.at[word] if isinstance(word, str) else word
@@ -150,7 +150,7 @@ class Tables(Program):
             self.assertIn(f'in-exec={int(pc == "execve")}', output)
 
     def test_clone(self) -> None:
-        forked, called = self.at['__clone'] + 2, self.at['__clone'] + 5
+        forked, called = self.at['__clone'] + 2, self.at['__clone'] + 6
         self.assert_true(['leaf', called], [called, *FRAMES])
         self.assert_true([forked], FRAMES, {RAX: 0})
         self.assert_true([forked, *CALLERS], FRAMES, {RAX: 99})
@@ -179,6 +179,17 @@ class GapInTables(Program):
                     [pc + offset, 'in_outer_by_pointer', 'in_start'],
                     [*[0] * (3 + pushed), 'in_start'],
                     {LINK: 'in_outer_by_pointer'})
+
+    def test_table_is_ahead_of_the_code(self) -> None:
+        caller = 'in_outer_by_pointer'
+        self.assert_true([self.at['one_row'] + 4, caller, 'in_start'],
+                         [0, 'in_start', 0, 0, 0, 'in_start'], {LINK: caller})
+
+    def test_lazy_binding(self) -> None:
+        binder, caller = self.at['_dl_runtime_resolve'], 'in_outer_by_pointer'
+        frame = [0, 0, 0, 'in_start']
+        self.assert_true([binder, caller, 'in_start'], frame, {15: caller})
+        self.assert_true([binder + 8, caller, 'in_start'], [0, caller, *frame])
 
     def test_both_guesses_reach_the_root(self) -> None:
         self.assertEqual(self.verdict(

@@ -3,10 +3,13 @@
  * Steps across the gaps in the tables. Each is a guess. A wrong one puts the
  * rest of the stack out of step, so that the chain gets to no root.
  */
+#include <string.h>
+
 #include "calls.h"
 #include "code.h"
 #include "unwinding.h"
 
+#define MIPS_T7			15
 #define MAX_UNSIZED_BYTES	256
 #define MAX_COPY_DISTANCE	2048
 
@@ -30,10 +33,17 @@ static bool step_by_prologue(struct unwinding *u, const struct site *site)
 	const struct code *code = code_for(site->image);
 	struct row row = plain_row(u->syntax->sp, 0);
 	struct unwinding trial = *u;
+	bool has_frame;
 
 	if (u->spent_prologue || !code || !code->read_prologue || !symbol ||
-	    site->inside - symbol->addr >= (symbol->size ?: MAX_UNSIZED_BYTES) ||
-	    !code->read_prologue(site->image, symbol->addr, site->pc, &row))
+	    site->inside - symbol->addr >= (symbol->size ?: MAX_UNSIZED_BYTES))
+		return false;
+	has_frame = code->read_prologue(site->image, symbol->addr, site->pc, &row);
+	/* A stub calls glibc's lazy binder, which returns to the stub's caller, named in t7. */
+	if (!strcmp(symbol->name, "_dl_runtime_resolve") ||
+	    !strcmp(symbol->name, "_dl_runtime_pltresolve"))
+		row.regs[CFI_RA] = row.regs[MIPS_T7];
+	else if (!has_frame)
 		return false;
 	u->spent_prologue = step_by_row(&trial, &row, NULL) == STEP_ON &&
 			    take_if_called(u, &trial, site);

@@ -5,7 +5,7 @@
 #include "code.h"
 #include "unwinding.h"
 
-#define MAX_ENTRY_BYTES	256
+#define MAX_START_BYTES	256
 
 static bool starts_function(const struct image *image, uint64_t addr)
 {
@@ -17,26 +17,25 @@ static bool starts_function(const struct image *image, uint64_t addr)
 }
 
 /*
- * The code at an entry point may have no table and no symbol. It runs straight
- * on, and never saves a return address. What follows it is another function.
+ * Start code may have no table and no size. It runs straight on, and never saves
+ * a return address. What follows it is another function.
  */
-static bool is_entry_code(const struct site *site)
+static bool is_start_code(const struct site *site, uint64_t start)
 {
 	const struct image *image = site->image;
 	const struct code *code = code_for(image);
 	struct instruction insn = {};
 	struct row row;
 
-	if (!image->header.e_entry || site->inside - image->header.e_entry >= MAX_ENTRY_BYTES ||
-	    site->has_row)
+	if (!start || site->inside - start >= MAX_START_BYTES)
 		return false;
 	if (!code)
 		return true;
-	if (image->header.e_machine == EM_MIPS && ((site->pc ^ image->header.e_entry) & 1))
+	if (image->header.e_machine == EM_MIPS && ((site->pc ^ start) & 1))
 		return false;
-	for (uint64_t at = image->header.e_entry; at <= site->inside; at += insn.size) {
-		if (flow_ends(insn.flow) || image_row(image, at, -1, &row) ||
-		    (at != image->header.e_entry && starts_function(image, at)))
+	for (uint64_t at = start; at <= site->inside; at += insn.size) {
+		if (flow_ends(insn.flow) || image_row(image, at, -1, &row) != site->has_row ||
+		    (at != start && starts_function(image, at)))
 			return false;
 		insn = code->read(image, at);
 		if (insn.saves_link)
@@ -68,14 +67,19 @@ enum root find_root(const struct site *site)
 {
 	const struct symbol *symbol = image_symbol(site->image, site->inside);
 	bool pushes = calls_push(syntax_for(site->image));
+	enum root root;
 
 	if (site->go.name)
 		return ROOT_NONE;
 	/* libdw also calls a link register undefined when no rule mentions it. */
-	if ((pushes && site->row.ra_undefined) || is_entry_code(site))
+	if ((pushes && site->row.ra_undefined) ||
+	    (!site->has_row && is_start_code(site, site->image->header.e_entry)))
 		return ROOT_START;
-	if (!symbol || (symbol->size && site->inside - symbol->addr >= symbol->size) ||
-	    (!pushes && site->row.regs[CFI_RA].kind == PLACE_SLOT))
+	if (!symbol || (!pushes && site->row.regs[CFI_RA].kind == PLACE_SLOT))
 		return ROOT_NONE;
-	return root_by_name(symbol->name, pushes);
+	root = root_by_name(symbol->name, pushes);
+	/* In a stripped file, the nearest symbol may be far behind. */
+	if (root == ROOT_START && !symbol->size)
+		return is_start_code(site, symbol->addr) ? root : ROOT_NONE;
+	return site->inside - symbol->addr < (symbol->size ?: MAX_START_BYTES) ? root : ROOT_NONE;
 }

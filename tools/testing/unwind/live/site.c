@@ -28,11 +28,28 @@ static unsigned int pushed_unnoticed(const struct site *site)
 	return before.cfa_offset == site->row.cfa_offset ? pushed : 0;
 }
 
+/* LuaJIT's interpreter has one row for all of its code, which is untrue in its prologues. */
+static bool is_ahead_of_code(const struct site *site)
+{
+	const struct code *code = code_for(site->image);
+	struct instruction insn;
+
+	if (!code || site->row.regs[CFI_RA].kind != PLACE_SLOT)
+		return false;
+	insn = code->read(site->image, site->pc);
+	return insn.saves_link ||
+	       (insn.flow == FLOW_ON && code->read(site->image, site->pc + insn.size).saves_link);
+}
+
 static void describe(struct site *site, bool interrupted)
 {
 	const struct image *image = site->image;
 
 	site->has_row = image_row(image, site->inside, syntax_for(image)->link, &site->row);
+	if (interrupted && is_ahead_of_code(site)) {
+		site->has_row = false;
+		site->row = (struct row){};
+	}
 	if (site->has_row && (has_expression(&site->row) || site->row.is_signal_frame))
 		site->rules = image_rules(image, site->inside);
 	site->pushed = interrupted ? pushed_unnoticed(site) : 0;
