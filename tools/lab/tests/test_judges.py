@@ -26,6 +26,7 @@ class Program(unittest.TestCase):
     JUDGE = 'cfi'
     SOURCE = judge_programs.X86_64
     STRIP = False
+    EXECUTABLE_STACK = 0
 
     def build(self) -> None:
         self.binutils('gcc', '-nostdlib', '-static', '-Wl,--eh-frame-hdr',
@@ -70,6 +71,7 @@ class Program(unittest.TestCase):
             + recordings.mmap('/program', self.base,
                               self.program.stat().st_size)
             + recordings.mmap('//anon', GENERATED, 0x1000)
+            + recordings.mmap('[stack]', STACK, self.EXECUTABLE_STACK)
             + recordings.sample(pcs, state, STACK, b''.join(
                 word.to_bytes(self.WORD, 'little')
                 for word in self.values(stack))))
@@ -236,6 +238,10 @@ class Records(Program):
 class CallsOnX86(Program):
     JUDGE = 'calls'
     STRIP = True
+    EXECUTABLE_STACK = 0x1000
+
+    def test_table_gives_a_stack_address(self) -> None:
+        self.assert_true(['leaf', *CALLERS], [STACK + 16])
 
     def test_tail_call(self) -> None:
         self.assert_true(['leaf', 'in_outer_forwarded', 'in_start'])

@@ -25,7 +25,13 @@ static struct verdict by_truth(const struct sample *sample, const struct chain *
 static void keep_sound_part(const struct recording *recording, const struct sample *sample,
 			    struct truth *truth)
 {
+	const struct mapping *stack = mapping_find(recording, sample->pid, sample->memory[0].addr);
+
 	truth->chain.nr = truth->by_tables;
+	/* A stack may be executable, but a pointer into it is no return address. */
+	for (unsigned int i = 1; stack && i < truth->chain.nr; i++)
+		if (truth->chain.pcs[i] - stack->start < stack->size)
+			truth->chain.nr = i;
 	truth->chain.nr = check_calls(recording, sample, &truth->chain, 1, false).sound;
 }
 
