@@ -221,6 +221,7 @@ static void ask_for_user_stacks(struct perf_event_attr *attr)
 	attr->sample_regs_user = header.regs_mask;
 	attr->sample_stack_user = LIVE_DUMP_BYTES;
 	attr->exclude_kernel = user_only;
+	attr->exclude_callchain_kernel = user_only;
 	attr->mmap = 1;
 	attr->mmap2 = 1;
 	attr->task = 1;
