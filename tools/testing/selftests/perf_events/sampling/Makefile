@@ -70,13 +70,17 @@ objects = $(patsubst %,$(OUTPUT)/obj/$(1)/%.o,$(2))
 LIB := $(call objects,common,$(basename $(wildcard lib/*.c)))
 JUDGE := $(call objects,common,callchain/main callchain/stubs callchain/truth)
 
-# The cases about the kernel rather than the compiler are built once a link.
-cases = $(addprefix callchain/,frames libc signals \
+# The main variants run each case from every source, the others mostly from the clock.
+MAIN_VARIANTS := O2_$(lastword $(LINKS)) O2_fp_pie
+# Optimising a case changes nothing in libc, and only -O0 changes a signal's callers.
+cases = $(addprefix callchain/,frames \
+	$(if $(filter-out O0_% Os_static Os_pie O2_fp_static,$(1)),libc) \
+	$(if $(filter-out O0_pie Os_static Os_pie O2_plt O2_fp_static,$(1)),signals) \
 	$(if $(call defined,__mips__),mips) \
 	$(if $(call defined,__powerpc__),powerpc) \
 	$(if $(call defined,__i386__ __x86_64__),x86) \
 	$(if $(filter O2_static O2_pie O2_fp_pie,$(1)),generated probes))
-HEADERS := $(wildcard */*.h)
+HEADERS := $(wildcard */*.h) Makefile
 NO_TABLES := -fno-asynchronous-unwind-tables -fno-unwind-tables
 DYNAMIC := -L$(OUTPUT) -lcallchain -Wl,-rpath,'$$ORIGIN',-z,lazy -rdynamic -ldl
 
@@ -112,7 +116,8 @@ $(LIBRARIES:%=$(OUTPUT)/%): $(OUTPUT)/%.so: $(OUTPUT)/obj/shared/%.o
 
 define callchain_variant
 $(OUTPUT)/obj/$(1)/%.o: %.c $(HEADERS)
-	$$(call compile,$(call flags,cflags,$(1)) $(NO_TABLES))
+	$$(call compile,$(call flags,cflags,$(1)) $(NO_TABLES) \
+		$(if $(filter $(MAIN_VARIANTS),$(1)),-DMAIN_VARIANT))
 
 ifeq ($(filter %_static,$(1)),)
 $(OUTPUT)/callchain_$(1): libraries = $$(DYNAMIC)

@@ -39,7 +39,14 @@ SAMPLED(work) __makes_syscalls void work(void)
 
 LINK(inner, work)
 LINK(outer, inner)
-PATH_CASE(plain_calls, outer(), inner)
+
+CASE(plain_calls, EVERYWHERE | EVERY_WAY)
+{
+	RECORD(plain_calls);
+	CALLED_BY(work, inner);
+	WHILE_SAMPLING(plain_calls)
+		outer();
+}
 
 /* Two or three instructions: the samples fall on its entry and its return. */
 SAMPLED(tiny) static int tiny(int n)

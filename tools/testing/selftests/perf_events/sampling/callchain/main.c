@@ -55,18 +55,28 @@ static struct sampler sampler;
 static unsigned int wanted_samples;
 static bool deferred;
 
+static bool is_wanted(const struct source_info *source, unsigned int wanted)
+{
+	/* The clock in user mode finds these sources' stacks too, and many more. */
+	bool repeats = wanted & IN_USER && source->source & (IN_SYSCALL | AT_TRACEPOINT);
+
+	return wanted & source->source && (wanted & EVERY_WAY || !(repeats || source->deferred));
+}
+
 void add_case(const char *name, void (*path)(void), unsigned int wanted,
 	      const char *cpu_feature)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		struct test *test;
 		struct run *run;
 
-		if (!(wanted & sources[i].source))
+		if (!is_wanted(&sources[i], wanted))
 			continue;
 		run = malloc(sizeof(*run));
 		must(run);
 		*run = (struct run){ path, &sources[i], cpu_feature };
-		add_test(NULL, run, "%s.%s", name, sources[i].name);
+		test = add_test(NULL, run, "%s.%s", name, sources[i].name);
+		test->needs_no_clock = !(sources[i].source & (IN_USER | IN_SYSCALL));
 	}
 }
 

@@ -23,7 +23,16 @@ enum source {
 	AT_SYS_ENTER	= 1 << 3,	/* the start of each system call */
 	AT_SWITCH	= 1 << 4,	/* sched_switch */
 	AT_OWN_EVENT	= 1 << 5,	/* the case calls window_use() */
+	/* No source: without this, a case that has IN_USER leaves out its repeats. */
+	EVERY_WAY	= 1 << 6,
 };
+
+/* How the kernel is entered does not depend on how the callers were compiled. */
+#ifdef MAIN_VARIANT
+#define VARIANT_SOURCES	EVERY_WAY
+#else
+#define VARIANT_SOURCES	0
+#endif
 
 #define EVERYWHERE	(IN_USER | IN_SYSCALL | AT_TRACEPOINT)
 
@@ -64,7 +73,7 @@ void add_case(const char *name, void (*run)(void), unsigned int sources,
 	static void fn(void);							\
 	static void __constructor fn##_add_case(void)				\
 	{									\
-		add_case(#fn, fn, sources, CPU_FEATURE);			\
+		add_case(#fn, fn, (sources) | VARIANT_SOURCES, CPU_FEATURE);	\
 	}									\
 	SAMPLED(fn) static void fn(void)
 

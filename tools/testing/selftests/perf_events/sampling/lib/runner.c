@@ -30,8 +30,8 @@ static char **arguments;
 static const char *excluded = "";
 static char *skip_reason;	/* shared with the children */
 
-void add_test(void (*run)(const void *arg), const void *arg,
-	      const char *fmt, ...)
+struct test *add_test(void (*run)(const void *arg), const void *arg,
+		      const char *fmt, ...)
 {
 	va_list args;
 	char *name;
@@ -39,7 +39,8 @@ void add_test(void (*run)(const void *arg), const void *arg,
 	va_start(args, fmt);
 	must(nr_tests < MAX_TESTS && vasprintf(&name, fmt, args) > 0);
 	va_end(args);
-	tests[nr_tests++] = (struct test){ name, run, arg };
+	tests[nr_tests] = (struct test){ name, run, arg };
+	return &tests[nr_tests++];
 }
 
 static void vnote(const char *fmt, va_list args)
@@ -262,7 +263,7 @@ static void select_tests(char **patterns)
 	unsigned int kept = 0;
 
 	for (unsigned int i = 0; i < nr_tests; i++) {
-		bool wanted = !*patterns;
+		bool wanted = !*patterns && !(sampler_use_pmu && tests[i].needs_no_clock);
 
 		for (char **pattern = patterns; *pattern; pattern++)
 			wanted |= !fnmatch(*pattern, tests[i].name, 0);

@@ -16,6 +16,8 @@ struct test {
 	const char *name;
 	void (*run)(const void *arg);
 	const void *arg;
+	/* -c would not change it, and so leaves it out unless a pattern names it. */
+	bool needs_no_clock;
 };
 
 /* -n: how many samples a test should take, or 0 for its own default. */
@@ -23,8 +25,8 @@ extern unsigned long option_samples;
 /* -v: also print the figures of tests that pass. */
 extern bool option_verbose;
 
-void add_test(void (*run)(const void *arg), const void *arg,
-	      const char *fmt, ...) __printf(3, 4);
+struct test *add_test(void (*run)(const void *arg), const void *arg,
+		      const char *fmt, ...) __printf(3, 4);
 
 /*
  * Parse the options, then run the tests. Returns only in a child, with the test
