@@ -142,7 +142,7 @@ static void bad_masks(const void *arg)
 	struct perf_event_attr attr = user_clock();
 	__u64 field = (unsigned long)arg;
 
-	close(event_open_or_skip(&attr, 0, -1));
+	close(must_open_event(&attr, 0, -1));
 	if (try_masks(field, REG(REG_PC)))
 		fail("a mask of only the pc is refused");
 	if (try_masks(field, 0) != EINVAL)

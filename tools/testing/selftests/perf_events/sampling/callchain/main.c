@@ -4,7 +4,6 @@
  * sample lands. This file runs the cases and judges their samples.
  */
 #include <stdlib.h>
-#include <sys/utsname.h>
 
 #include "lib/maps.h"
 #include "window.h"
@@ -199,13 +198,6 @@ void window_check(void)
 	window_reset();
 }
 
-static bool kernel_is(const char *machine)
-{
-	struct utsname name;
-
-	return !uname(&name) && !strcmp(name.machine, machine);
-}
-
 static void prepare(const struct run *run)
 {
 	const struct source_info *source = run->source;
@@ -214,10 +206,8 @@ static void prepare(const struct run *run)
 	if (run->cpu_feature && !cpu_has(run->cpu_feature))
 		skip("the CPU lacks %s", run->cpu_feature);
 	deferred = source->deferred;
-	if (deferred && !kernel_is("x86_64"))
-		skip("only x86-64 kernels defer callchains");
-	if (deferred && !kernel_knows_defer_flags())
-		skip("the kernel is too old to defer callchains");
+	if (deferred)
+		require_deferral();
 	stay_on_this_cpu();
 	window.source = source->source;
 	window.pid = getpid();

@@ -26,7 +26,7 @@ static int plant(struct perf_event_attr attr)
 {
 	window.runs_out_of_line = true;
 	attr.sample_period = 0;
-	return event_open_or_skip(&attr, 0, -1);
+	return must_open_event(&attr, 0, -1);
 }
 
 /* Through a pointer, so that the call enters at the function's very start. */

@@ -44,8 +44,10 @@ static int call_bpf(int command, union bpf_attr *attr)
 {
 	int fd = syscall(__NR_bpf, command, attr, sizeof(*attr));
 
-	if (fd < 0 && (errno == ENOSYS || errno == EPERM))
-		skip("bpf: %s", strerror(errno));
+	if (fd < 0 && errno == EPERM)
+		require_root();
+	if (fd < 0 && errno == ENOSYS && access("/proc/sys/kernel/unprivileged_bpf_disabled", F_OK))
+		skip("bpf: %s", strerror(ENOSYS));
 	must(fd >= 0);
 	return fd;
 }

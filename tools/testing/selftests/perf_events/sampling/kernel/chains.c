@@ -46,7 +46,7 @@ static bool make_probe(struct perf_event_attr *attr, const struct trace *trace,
 static void require_probes(int nr)
 {
 	if (nr < MIN_PROBES)
-		skip("only %d functions could be probed", nr);
+		fail("only %d functions could be probed", nr);
 }
 
 static void real_returns(const void *unused)
@@ -107,7 +107,7 @@ static void under_kretprobes(const void *unused)
 		if (!make_probe(&attr, &reference, i, true))
 			continue;
 		attr.disabled = 0;
-		event_open_or_skip(&attr, 0, -1);
+		must_open_event(&attr, 0, -1);
 		probes++;
 	}
 	require_probes(probes);
@@ -115,46 +115,36 @@ static void under_kretprobes(const void *unused)
 	expect_same_tail(&trace, 0, &reference, 0);
 }
 
-static void trace_graph(const struct trace *reference, int last)
+static void trace_graph(const void *unused)
 {
-	char line[256];
-	struct trace trace;
-	FILE *log;
+	struct trace reference, trace;
+	int last = take_reference(&reference);
 
 	for (int i = 0; i <= last; i++) {
 		int fd = open(tracefs_path(INSTANCE "/set_ftrace_filter"),
 			      O_WRONLY | O_APPEND);
 
 		/* Some cannot be traced. The log shows whether any was. */
-		dprintf(fd, "%s\n", trace_name(reference, i));
+		dprintf(fd, "%s\n", trace_name(&reference, i));
 		close(fd);
 	}
-	if (!write_text(tracefs_path(INSTANCE "/current_tracer"), "function_graph"))
-		skip("there is no function graph tracer");
+	must(write_text(tracefs_path(INSTANCE "/current_tracer"), "function_graph"));
 	trace = kill_trace();
 	write_text(tracefs_path(INSTANCE "/tracing_on"), "0");
-	expect_same_tail(&trace, 0, reference, 0);
-
-	log = fopen(tracefs_path(INSTANCE "/trace"), "r");
-	must(log);
-	while (fgets(line, sizeof(line), log))
-		if (strstr(line, "() {"))
-			pass();
-	fail("the tracer did not trace the path");
+	expect_same_tail(&trace, 0, &reference, 0);
+	if (!file_has(tracefs_path(INSTANCE "/trace"), "() {"))
+		fail("the tracer did not trace the path");
 }
 
 static void under_graph_tracer(const void *unused)
 {
-	struct trace reference;
-	int last = take_reference(&reference), result;
-	pid_t pid;
+	int result;
 
-	if (mkdir(tracefs_path(INSTANCE), 0700))
-		skip("cannot make a tracing instance: %s", strerror(errno));
-	pid = fork_with_deadline();
-	if (!pid)
-		trace_graph(&reference, last);
-	result = wait_for_result(pid);
+	require_root();
+	if (!file_has(tracefs_path("available_tracers"), "function_graph"))
+		skip("there is no function graph tracer");
+	must(!mkdir(tracefs_path(INSTANCE), 0700));
+	result = run_apart(trace_graph, NULL);
 	must(!rmdir(tracefs_path(INSTANCE)));
 	_exit(result);
 }

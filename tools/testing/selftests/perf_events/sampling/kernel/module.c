@@ -22,12 +22,14 @@ static void load_module(const char *name)
 	char *file;
 	int fd;
 
+	require_root();
+	require_file("/proc/modules", "the kernel has no modules");
 	must(readlink("/proc/self/exe", path, sizeof(path) - 64) > 0);
 	file = strrchr(path, '/');
 	sprintf(file, "/test_modules/%s.ko", name);
 	fd = open(path, O_RDONLY);
 	if (fd < 0 || syscall(__NR_finit_module, fd, "", 0))
-		skip("%s: %s", file + 1, strerror(errno));
+		fail("%s: %s", file + 1, strerror(errno));
 	close(fd);
 }
 

@@ -60,6 +60,11 @@ void note(const char *fmt, ...)
 	va_end(args);
 }
 
+void note_figure(unsigned long figure)
+{
+	note("figure: %lu", figure);
+}
+
 void pass(void)
 {
 	_exit(KSFT_PASS);
@@ -122,13 +127,54 @@ void join_process(pid_t pid)
 		_exit(result);
 }
 
+void require_root(void)
+{
+	if (geteuid())
+		skip("it needs root");
+}
+
+static void __noreturn cannot_open(const char *path)
+{
+	if (errno == EACCES || errno == EPERM)
+		require_root();
+	fail("%s: %s", path, strerror(errno));
+}
+
+void require_file(const char *path, const char *reason)
+{
+	if (!access(path, F_OK))
+		return;
+	if (errno == ENOENT)
+		skip("%s", reason);
+	cannot_open(path);
+}
+
+static void require_perf_events(void)
+{
+	require_file("/proc/sys/kernel/perf_event_paranoid", "the kernel has no perf events");
+}
+
+bool file_has(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "r");
+	bool found = false;
+	char line[1024];
+
+	if (!file)
+		cannot_open(path);
+	while (!found && fgets(line, sizeof(line), file))
+		found = strstr(line, text);
+	fclose(file);
+	return found;
+}
+
 long read_number(const char *path)
 {
 	FILE *file = fopen(path, "r");
 	long number;
 
 	if (!file)
-		skip("%s: %s", path, strerror(errno));
+		cannot_open(path);
 	must(fscanf(file, "%ld", &number) == 1);
 	fclose(file);
 	return number;
@@ -140,7 +186,7 @@ bool write_text(const char *path, const char *text)
 	bool written;
 
 	if (fd < 0)
-		skip("%s: %s", path, strerror(errno));
+		cannot_open(path);
 	written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
 	close(fd);
 	return written;
@@ -172,9 +218,10 @@ void with_sysctl(const char *path, const char *value, void (*run)(const void *ar
 	char before[32];
 	int result;
 
+	if (!strcmp(path, UNWIND_CODE))
+		require_file(path, "the kernel has no code unwinder");
 	snprintf(before, sizeof(before), "%ld", read_number(path));
-	if (!set_sysctl(path, value))
-		skip("%s: %s", path, strerror(errno));
+	must(set_sysctl(path, value));
 	result = run_apart(run, arg);
 	must(set_sysctl(path, before));
 	if (result != KSFT_PASS)
@@ -183,15 +230,7 @@ void with_sysctl(const char *path, const char *value, void (*run)(const void *ar
 
 bool cpu_has(const char *feature)
 {
-	FILE *file = fopen("/proc/cpuinfo", "r");
-	bool found = false;
-	char line[1024];
-
-	must(file);
-	while (!found && fgets(line, sizeof(line), file))
-		found = strstr(line, feature);
-	fclose(file);
-	return found;
+	return file_has("/proc/cpuinfo", feature);
 }
 
 int stay_on_this_cpu(void)
@@ -357,8 +396,10 @@ const struct test *fork_tests(int argc, char **argv)
 		pid = fork_with_deadline();
 		if (!pid && !fnmatch(excluded, current_test->name, 0))
 			skip("left out with -x");
-		if (!pid)
+		if (!pid) {
+			require_perf_events();
 			return current_test;
+		}
 		result = wait_for_result(pid);
 		if (!warned && kernel_has_warned()) {
 			note("the kernel printed a warning");

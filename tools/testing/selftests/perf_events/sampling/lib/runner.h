@@ -45,6 +45,9 @@ void __noreturn skip(const char *fmt, ...) __printf(1, 2);
 
 void note(const char *fmt, ...) __printf(1, 2);
 
+/* Before failing: how badly, so that a known failure can be kept from getting worse. */
+void note_figure(unsigned long figure);
+
 /* For what the test needs from the system, rather than what it tests. */
 #define must(condition) do {							\
 	if (!(condition))							\
@@ -61,7 +64,12 @@ int wait_for_result(pid_t pid);
 /* Wait for a helper process; if it failed or skipped, so does the test. */
 void join_process(pid_t pid);
 
-/* These skip the test if the file cannot be opened. */
+/* Skip the test if the kernel has no such file; any other error fails it. */
+void require_file(const char *path, const char *reason);
+void require_root(void);
+
+/* These fail the test if the file cannot be opened. */
+bool file_has(const char *path, const char *text);
 long read_number(const char *path);
 bool write_text(const char *path, const char *text);
 

@@ -12,12 +12,14 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "runner.h"
 #include "sampler.h"
 
 #define MAX_RECORD_SIZE	65536
+#define PMU_DIRECTORY	"/sys/bus/event_source/devices/"
 
 unsigned long sampler_period = 100003;
 bool sampler_use_pmu;
@@ -65,6 +67,8 @@ const char *tracefs_path(const char *name)
 
 	if (access("/sys/kernel/tracing/events", F_OK))
 		root = "/sys/kernel/debug/tracing";
+	snprintf(path, sizeof(path), "%s/events", root);
+	require_file(path, "tracefs is not mounted");
 	snprintf(path, sizeof(path), "%s/%s", root, name);
 	return path;
 }
@@ -72,9 +76,11 @@ const char *tracefs_path(const char *name)
 /* @name is "system/event". */
 struct perf_event_attr tracepoint_event(const char *name)
 {
-	char file[128];
+	char file[128], reason[128];
 
 	snprintf(file, sizeof(file), "events/%s/id", name);
+	snprintf(reason, sizeof(reason), "the kernel has no tracepoint %s", name);
+	require_file(tracefs_path(file), reason);
 	return new_event(PERF_TYPE_TRACEPOINT, read_number(tracefs_path(file)), 1);
 }
 
@@ -83,9 +89,11 @@ struct perf_event_attr probe_event(const char *pmu, bool on_return,
 				   const char *target, __u64 offset)
 {
 	struct perf_event_attr attr;
-	char file[128];
+	char file[128], reason[128];
 
-	snprintf(file, sizeof(file), "/sys/bus/event_source/devices/%s/type", pmu);
+	snprintf(file, sizeof(file), PMU_DIRECTORY "%s/type", pmu);
+	snprintf(reason, sizeof(reason), "the kernel has no %s events", pmu);
+	require_file(file, reason);
 	attr = new_event(read_number(file), on_return, 1);
 	attr.config1 = (unsigned long)target;
 	attr.config2 = offset;
@@ -112,18 +120,24 @@ void defer_callchains(struct perf_event_attr *attr)
 	((char *)attr)[flags + 38 / 8] |= 3 << 38 % 8;
 }
 
-/* On an event that takes no samples, they are refused only as unknown. */
-bool kernel_knows_defer_flags(void)
+void require_deferral(void)
 {
 	struct perf_event_attr attr = new_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0);
+	struct utsname kernel;
 	int fd;
 
+	must(!uname(&kernel));
+	if (strcmp(kernel.machine, "x86_64"))
+		skip("only x86-64 kernels defer callchains");
+
+	/* If an event that takes no samples opens, it is refused the flags only as unknown. */
+	close(must_open_event(&attr, 0, -1));
 	defer_callchains(&attr);
 	fd = event_open(&attr, 0, -1);
-	if (fd < 0)
-		return errno != EINVAL;
+	if (fd < 0 && errno == EINVAL)
+		skip("the kernel is too old to defer callchains");
+	must(fd >= 0);
 	close(fd);
-	return true;
 }
 
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu)
@@ -132,16 +146,20 @@ int event_open(struct perf_event_attr *attr, pid_t pid, int cpu)
 		       PERF_FLAG_FD_CLOEXEC);
 }
 
-int event_open_or_skip(struct perf_event_attr *attr, pid_t pid, int cpu)
+/* An error proves nothing by itself: a broken kernel can give any of them. */
+int must_open_event(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
-	int fd = event_open(attr, pid, cpu);
+	int fd = event_open(attr, pid, cpu), error = errno;
 
 	if (fd >= 0)
 		return fd;
-	if (errno == EACCES || errno == EPERM || errno == ENOENT ||
-	    errno == ENOSYS || errno == EOPNOTSUPP)
-		skip("perf_event_open: %s", strerror(errno));
-	fail("perf_event_open: %s", strerror(errno));
+	if (error == EACCES || error == EPERM)
+		require_root();
+	if (attr->type == PERF_TYPE_HARDWARE && access(PMU_DIRECTORY "cpu_core", F_OK))
+		require_file(PMU_DIRECTORY "cpu", "the CPU has no PMU");
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		require_file(PMU_DIRECTORY "breakpoint", "the kernel has no hardware breakpoints");
+	fail("perf_event_open: %s", strerror(error));
 }
 
 void sampler_open(struct sampler *s, const struct perf_event_attr *attr,
@@ -149,7 +167,7 @@ void sampler_open(struct sampler *s, const struct perf_event_attr *attr,
 {
 	s->attr = *attr;
 	s->attr.disabled = 1;
-	s->fd = event_open_or_skip(&s->attr, pid, cpu);
+	s->fd = must_open_event(&s->attr, pid, cpu);
 	s->control = mmap(NULL, getpagesize() + SAMPLER_RING_SIZE,
 			  PROT_READ | PROT_WRITE, MAP_SHARED, s->fd, 0);
 	must(s->control != MAP_FAILED);

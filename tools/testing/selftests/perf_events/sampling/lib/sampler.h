@@ -33,10 +33,12 @@ struct perf_event_attr probe_event(const char *pmu, bool on_return,
 				   const char *target, __u64 offset);
 
 void defer_callchains(struct perf_event_attr *attr);
-bool kernel_knows_defer_flags(void);
+void require_deferral(void);
 const char *tracefs_path(const char *name);
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu);
-int event_open_or_skip(struct perf_event_attr *attr, pid_t pid, int cpu);
+
+/* Fails the test, unless the kernel lacks the PMU or the user lacks the right. */
+int must_open_event(struct perf_event_attr *attr, pid_t pid, int cpu);
 
 /* The event starts disabled. */
 void sampler_open(struct sampler *s, const struct perf_event_attr *attr,

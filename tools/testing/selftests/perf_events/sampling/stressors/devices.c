@@ -66,7 +66,7 @@ static void not_read(const void *unused)
 	READ_ONCE(*device);
 	watch = kernel_access_event(device);
 	watch.sample_period = 0;
-	reads = event_open_or_skip(&watch, 0, -1);
+	reads = must_open_event(&watch, 0, -1);
 	must(!pipe(pipes) && write(pipes[1], device, 1) == 1);
 	before = count_of(reads);
 	if (!before)

@@ -65,8 +65,8 @@ static struct perf_event_attr become_ordinary_user(void)
 	if (kernel_stack < top_of_user_space())
 		skip("this ABI cannot name a kernel address");
 
-	if (setuid(NOBODY))
-		skip("setuid: %s", strerror(errno));
+	require_root();
+	must(!setuid(NOBODY));
 	prctl(PR_SET_DUMPABLE, 1);
 	attr = with_stack(clock_event());
 	attr.exclude_kernel = 1;

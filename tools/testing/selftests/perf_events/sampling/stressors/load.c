@@ -205,12 +205,12 @@ static void cpu_hotplug(const void *unused)
 
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
 		skip("there is one CPU");
+	require_file(HOTPLUG_CPU, "the kernel cannot take CPU 1 offline");
 	if (!read_number(HOTPLUG_CPU))
 		skip("CPU 1 is offline");
 	start_load(&load, process_churn);
 	for (int i = 0; i < 4; i++) {
-		if (!write_text(HOTPLUG_CPU, "0"))
-			skip("CPU 1 cannot go offline: %s", strerror(errno));
+		must(write_text(HOTPLUG_CPU, "0"));
 		usleep(10000);
 		must(write_text(HOTPLUG_CPU, "1"));
 		drain(&load);
@@ -246,8 +246,7 @@ static __maybe_unused void deferred_for_others(const void *unused)
 	struct sampler sampler;
 	struct sample sample;
 
-	if (!kernel_knows_defer_flags())
-		skip("the kernel cannot defer callchains");
+	require_deferral();
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_callchain_kernel = 1;
 	attr.sample_max_stack = 1;
@@ -257,7 +256,7 @@ static __maybe_unused void deferred_for_others(const void *unused)
 	kill(getpid(), SIGURG);
 	must(sampler_next(&sampler, &sample));
 	if (!sample.cookie)
-		skip("only x86-64 kernels defer callchains");
+		fail("the chain was not deferred");
 	if (sample.user.nr <= attr.sample_max_stack)
 		fail("the deferred chain was cut to the limit of the event that carries it");
 }

@@ -23,6 +23,7 @@ static void allow_failures(const char *allocator)
 
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++) {
 		snprintf(path, sizeof(path), "/sys/kernel/debug/%s/%s", allocator, switches[i]);
+		require_file(path, "the kernel has no fault injection");
 		must(write_text(path, "0"));
 	}
 }
@@ -78,8 +79,6 @@ static void each_allocation(const void *unused)
 	struct perf_event_attr attr = callchain_event();
 	int nth = 1, refusals = 0;
 
-	if (access(FAIL_NTH, W_OK))
-		skip("the kernel has no fault injection");
 	allow_failures("failslab");
 	allow_failures("fail_page_alloc");
 
@@ -135,11 +134,11 @@ static void open_then_turn_on(const void *unused)
 	__u64 count;
 
 	large.sample_period = 0;
-	counter = event_open_or_skip(&large, 0, -1);
+	counter = must_open_event(&large, 0, -1);
 	must(!ioctl(counter, PERF_EVENT_IOC_SET_FILTER, LARGE_FILTER));
 	must(!ioctl(counter, PERF_EVENT_IOC_RESET, 0));
 
-	event_open_or_skip(&attr, 0, -1);
+	must_open_event(&attr, 0, -1);
 	must(read(counter, &count, sizeof(count)) == sizeof(count));
 	if (count)
 		fail("the caches were allocated");

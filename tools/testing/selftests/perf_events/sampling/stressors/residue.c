@@ -83,8 +83,9 @@ static void residue_of_probe(const void *unused)
 	/* Not write_text(): to truncate this file removes everyone's events. */
 	int result, events = open(tracefs_path("dynamic_events"), O_WRONLY | O_APPEND);
 
-	if (dprintf(events, "e:%s timer.hrtimer_expire_entry word=+u0(\\16):u32", PROBE) < 0)
+	if (!file_has(tracefs_path("README"), "<attached-group>.<attached-event>"))
 		skip("the kernel has no event probes");
+	must(dprintf(events, "e:%s timer.hrtimer_expire_entry word=+u0(\\16):u32", PROBE) > 0);
 	must(write_text(tracefs_path("events/" PROBE "/enable"), "1"));
 	result = run_apart(residue, (void *)PERF_SAMPLE_IP);
 	must(write_text(tracefs_path("events/" PROBE "/enable"), "0"));
