@@ -3,14 +3,14 @@
 
 import dataclasses
 import fnmatch
-from typing import Iterator, Mapping
+from typing import Iterator
 
 from lab.build import kernel, selftest_build
-from lab.checks import tap
+from lab.checks import expectations, tap
 from lab.checks.tally import Case, Outcome
+from lab.core import figures
 from lab.core.errors import LabError, tail
 from lab.core.settings import Settings
-from lab.guest import qemu
 from lab.guest.console import Console, first_complaint
 from lab.guest.guest import Guest, Job
 from lab.series import linux
@@ -31,6 +31,7 @@ def cases(settings: Settings) -> Iterator[Case]:
                     for pattern in target.pmu_tests)}
     if not jobs:
         raise LabError(f'no selftest matches TESTS="{settings.get("TESTS")}"')
+    whole = not any(map(settings.get, ('ARGS', 'TESTS', *figures.UNUSUAL)))
     built = kernel.build(settings)
     # Counted time gives the same number of samples on a busy host.
     settings = settings.with_default(ICOUNT='1')
@@ -38,15 +39,9 @@ def cases(settings: Settings) -> Iterator[Case]:
              for name, path in build.files.items()}
     files |= selftest_build.modules(built, list(builds.values()))
     guest = Guest.configured(settings, built, files=files)
-    expected = {} if settings.stock else {
-        name: each.why for name, each in target.expected_failures.items()}
-    try:
-        for case in run_jobs(guest, jobs):
-            case = apply_expectations(case, expected)
-            yield dataclasses.replace(case, name=f'{target.name} {case.name}')
-    except qemu.NoEmulator as error:
-        for name in jobs:
-            yield Case(f'{target.name} {name}', Outcome.SKIP, str(error))
+    expected = expectations.for_guest(guest)
+    for case in expected.hold(run_jobs(guest, jobs), whole):
+        yield dataclasses.replace(case, name=f'{target.name} {case.name}')
 
 
 def run_jobs(guest: Guest, jobs: dict[str, Job]) -> Iterator[Case]:
@@ -77,15 +72,3 @@ def judge_console(names: list[str], console: Console) -> Iterator[Case]:
 def blames_kernel(case: Case) -> bool:
     """Whether this is one of the failures that judge_console() adds."""
     return case.name == 'guest' or case.name.endswith('kernel warning')
-
-
-def apply_expectations(case: Case, expected: Mapping[str, str]) -> Case:
-    """A known failure counts as skipped, and must stay a failure."""
-    for pattern, reason in expected.items():
-        if fnmatch.fnmatchcase(case.name, pattern):
-            if case.outcome is Outcome.FAIL:
-                return Case(case.name, Outcome.SKIP, f'known: {reason}')
-            if case.outcome is Outcome.PASS:
-                return Case(case.name, Outcome.FAIL,
-                            'the target file expects this to fail')
-    return case

@@ -49,7 +49,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     settings = settings.with_default(
         VARIANT=' '.join(machine.debug_variants), CPUS='2', ICOUNT='0',
         ABI=machine.abis[0].name,
-        APPEND=_tsc_option() if machine.arch == 'x86' else '',
+        APPEND=_tsc_option() if 'tsc=' in machine.cmdline else '',
         TIMEOUT=str(SECONDS_PER_BOOT)).but(TESTS='stress')
     options = f'-t {SECONDS_PER_TEST}'
     if machine.stress_skip:
@@ -58,8 +58,6 @@ def cases(settings: Settings) -> Iterator[Case]:
     for case in selftest.cases(settings.but(ARGS=options)):
         tests += _counts(case)
         yield case
-        if case.detail == 'there is one CPU':
-            yield judge(f'{machine.name} has a second CPU', case.detail)
     # Each was reported as skipped or failed.
     if not tests:
         return

@@ -22,6 +22,7 @@ class Case:
     name: str
     outcome: Outcome
     detail: str = ''
+    figure: float | None = None     # how badly it failed, if it says
 
 
 def judge(name: str, problems: str) -> Case:
@@ -60,6 +61,8 @@ class Tally:
         print(summary(self.counts), flush=True)
         if self.counts[Outcome.FAIL]:
             sys.exit(1)
+        if not self.counts[Outcome.PASS]:
+            raise LabError('nothing passed, so nothing was shown to work')
 
 
 def summary(counts: Counter[Outcome]) -> str:

@@ -9,7 +9,6 @@ from lab.checks import selftest
 from lab.checks.tally import Case, Outcome, judge
 from lab.core import cache, process
 from lab.core.settings import Settings
-from lab.guest import qemu
 from lab.guest.guest import Guest, Job
 from lab.series import linux, source
 
@@ -34,8 +33,9 @@ def _build(settings: Settings) -> list[Path]:
 
 
 def _run(settings: Settings, programs: list[Path]) -> dict[str, Case]:
-    # A PMU counts only under -icount, where x86 loses a watchpoint now and
-    # then, with or without the series.
+    # A PMU counts only under -icount.  But there an interrupt can land between
+    # the last two stores of Linux's perf_pending_task(), and the next thread
+    # gets no SIGTRAP for its slice.  That fails sigtrap_threads now and then.
     icount = '1' if settings.target.pmu_tests else '0'
     guest = Guest.configured(
         settings.with_default(ICOUNT=icount, TIMEOUT=TIMEOUT),
@@ -65,11 +65,6 @@ def compare(stock: dict[str, Case], ours: dict[str, Case]) -> Iterator[Case]:
 
 def cases(settings: Settings) -> Iterator[Case]:
     name, programs = settings.target.name, _build(settings)
-    try:
-        qemu.machine(settings.target)
-    except qemu.NoEmulator as error:
-        yield Case(name, Outcome.SKIP, str(error))
-        return
     for case in compare(*(_run(settings.but(STOCK=flag), programs)
                           for flag in '10')):
         yield Case(f'{name} {case.name}', case.outcome, case.detail)

@@ -88,6 +88,8 @@ class Target:
     # multiple of what the stock walker takes.
     kernel_chain_goal: int = 0
     kernel_chain_factor: float = 0
+    # Selftests, and the reason each gives; see checks/expectations.py.
+    expected_skips: dict[str, str] = field(default_factory=dict)
     # By the name of a figure or selftest; see measure/limits.py.
     expected_failures: dict[str, ExpectedFailure] = field(default_factory=dict)
 

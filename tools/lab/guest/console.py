@@ -9,7 +9,7 @@ FATAL = re.compile(r'Kernel panic - not syncing|Initramfs unpacking failed')
 COMPLAINT = re.compile(
     r'^WARNING: (?!nvram)|^BUG: |^Oops|[Kk]ernel BUG at |^Kernel bug detected'
     r'|Unable to handle kernel|^Unhandled kernel|^rcu: INFO: |^watchdog: BUG'
-    r'|^Out of memory: |^-+\[ cut here \]|^UBSAN: |^INFO: (?!NMI handler)'
+    r'|^Out of memory: |^-+\[ cut here \]|^UBSAN: |^INFO: '
     r'|Watchdog detected hard LOCKUP')
 
 

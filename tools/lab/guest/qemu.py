@@ -24,10 +24,6 @@ ICOUNT = ['-icount', 'shift=4,sleep=off', '-rtc', 'base=2026-01-01,clock=vm',
           '-seed', '1']
 
 
-class NoEmulator(LabError):
-    """Tests that need to boot this target are skipped."""
-
-
 def machine(target: Target) -> list[str]:
     """The start of the command line."""
     name = os.environ.get('QEMU') or target.qemu[0]
@@ -35,8 +31,8 @@ def machine(target: Target) -> list[str]:
         apt.install([target.qemu_package], backport=MINIMUM_VERSION)
     program = shutil.which(name)
     if not program:
-        raise NoEmulator(f'{name} is not installed; put it on PATH or give '
-                         'its path as QEMU=')
+        raise LabError(f'{name} is not installed; put it on PATH or give '
+                       'its path as QEMU=')
     return [program, *target.qemu[1:], '-nodefaults', '-nic', 'none',
             '-display', 'none', '-no-reboot']
 

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Nothing that went wrong in a test program or a guest counts as a pass."""
 
+import contextlib
+import io
 import unittest
 
 from lab.build import kconfig
 from lab.checks import checkpatch, selftest, tap, upstream_tests
-from lab.checks.tally import Case, Outcome
+from lab.checks.tally import Case, Outcome, Tally
 from lab.core.errors import LabError, from_first_error
 from lab.guest.console import Console
 
@@ -41,12 +43,30 @@ class Tap(unittest.TestCase):
     def test_program_that_skips(self) -> None:
         self.assertEqual(outcomes('1..0 # SKIP no CPU', 4), [SKIP])
 
-    def test_expected_failure_must_fail(self) -> None:
-        self.assertEqual(
-            [selftest.apply_expectations(Case(name, outcome),
-                                         {'a*': 'why'}).outcome
-             for name, outcome in (('ab', FAIL), ('ab', PASS), ('b', FAIL))],
-            [SKIP, FAIL, FAIL])
+    def test_a_directive_excuses_no_failure(self) -> None:
+        for directive in ('SKIP no PMU', 'TODO', 'XFAIL'):
+            self.assertEqual(outcomes(f'1..1\nnot ok 1 a # {directive}', 0),
+                             [FAIL])
+        self.assertEqual(outcomes('1..0 # SKIP no CPU', 139), [FAIL])
+        self.assertEqual(outcomes('1..3', 4), [FAIL])
+
+    def test_figure_belongs_to_the_next_failure(self) -> None:
+        cases = tap.parse('p', '1..2\n# figure: 7\nnot ok 1 a\nnot ok 2 b', 1)
+        self.assertEqual([case.figure for case in cases], [7, None])
+
+
+class Totals(unittest.TestCase):
+    def finish(self, *results: Outcome) -> None:
+        tally = Tally()
+        with contextlib.redirect_stdout(io.StringIO()):
+            tally.run('suite', lambda: [Case('a', each) for each in results])
+            tally.finish()
+
+    def test_something_must_pass_and_nothing_fail(self) -> None:
+        self.finish(PASS, SKIP)
+        self.assertRaises(SystemExit, self.finish, PASS, FAIL)
+        self.assertRaisesRegex(LabError, 'nothing passed', self.finish, SKIP)
+        self.assertRaisesRegex(LabError, 'nothing passed', self.finish)
 
 
 class Kernel(unittest.TestCase):
@@ -98,6 +118,7 @@ class Lockups(unittest.TestCase):
     def test_each_detector_fails_the_test(self) -> None:
         for line in ('watchdog: BUG: soft lockup - CPU#1 stuck for 41s!',
                      'watchdog: CPU1: Watchdog detected hard LOCKUP on cpu 0',
+                     'INFO: NMI handler (perf) took too long to run: 2 msecs',
                      'rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:'):
             results = judged(f'lab-init: start|1..1|{line}|ok 1 a|'
                              'lab-init: status 0')

@@ -47,7 +47,7 @@ static int call_bpf(int command, union bpf_attr *attr)
 	if (fd < 0 && errno == EPERM)
 		require_root();
 	if (fd < 0 && errno == ENOSYS && access("/proc/sys/kernel/unprivileged_bpf_disabled", F_OK))
-		skip("bpf: %s", strerror(ENOSYS));
+		skip("the kernel has no bpf()");
 	must(fd >= 0);
 	return fd;
 }

@@ -13,7 +13,7 @@
 #include "runner.h"
 #include "sampler.h"
 
-#define MAX_TESTS	256
+#define MAX_TESTS	512
 #define REASON_SIZE	160
 #define PF_KTHREAD	0x00200000
 #define TAINT_WARN	0x200
@@ -362,6 +362,21 @@ static bool kernel_has_warned(void)
 	return read_number("/proc/sys/kernel/tainted") & TAINT_WARN;
 }
 
+/* The kernel says so at a level that seldom reaches a console. Only root can tell. */
+static bool nmi_took_too_long(int kernel_log)
+{
+	bool found = false;
+	char record[2048];
+	ssize_t len;
+
+	while ((len = read(kernel_log, record, sizeof(record) - 1)) > 0 ||
+	       (len < 0 && errno == EPIPE)) {
+		record[len > 0 ? len : 0] = '\0';
+		found |= !fnmatch("*INFO: NMI handler * took too long*", record, 0);
+	}
+	return found;
+}
+
 static void report(const struct test *test, int result)
 {
 	if (result == KSFT_SKIP)
@@ -373,6 +388,7 @@ static void report(const struct test *test, int result)
 const struct test *fork_tests(int argc, char **argv)
 {
 	char *name = getenv(EXEC_VARIABLE);
+	int kernel_log;
 
 	parse_options(argc, argv);
 	current_test = tests;
@@ -386,6 +402,8 @@ const struct test *fork_tests(int argc, char **argv)
 	skip_reason = mmap(NULL, REASON_SIZE, PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	must(skip_reason != MAP_FAILED);
+	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	lseek(kernel_log, 0, SEEK_END);
 
 	for (; current_test < tests + nr_tests; current_test++) {
 		bool warned = kernel_has_warned();
@@ -403,6 +421,10 @@ const struct test *fork_tests(int argc, char **argv)
 		result = wait_for_result(pid);
 		if (!warned && kernel_has_warned()) {
 			note("the kernel printed a warning");
+			result = KSFT_FAIL;
+		}
+		if (nmi_took_too_long(kernel_log)) {
+			note("the kernel reports that an NMI handler took too long");
 			result = KSFT_FAIL;
 		}
 		report(current_test, result);
