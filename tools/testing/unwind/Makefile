@@ -43,6 +43,7 @@ PROGRAMS := $(O)/unwind-test
 
 objects = $(patsubst %.c,$(O)/%.o,$(1))
 LIBRARY	:= $(O)/libunwind-code.a
+TEST_LIBRARY := $(LIBRARY)
 
 all:
 include $(sort $(wildcard $(HERE)/*.mk)) $(wildcard $(HERE)/*/*.mk)
@@ -62,14 +63,14 @@ $(LIBRARY): $(call objects,$(ENGINE) $(DECODERS)) $(O)/hweight.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-$(O)/unwind-test: $(call objects,tools/testing/unwind/harness.c $(TESTS)) $(LIBRARY)
+$(O)/unwind-test: $(call objects,tools/testing/unwind/harness.c $(TESTS)) $(TEST_LIBRARY)
 	$(LINK) -o $@ $^
 
 check: all
 	$(O)/unwind-test
 
 clean:
-	$(RM) -r $(O)/kernel $(O)/arch $(O)/tools $(O)/hweight.* $(LIBRARY) $(PROGRAMS)
+	$(RM) -r $(O)/kernel $(O)/arch $(O)/tools $(O)/hweight.* $(O)/*.a $(PROGRAMS)
 
 -include $(shell find $(O) -name '*.d' 2>/dev/null)
 

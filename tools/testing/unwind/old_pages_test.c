@@ -13,11 +13,16 @@
 static u8 ring[PAGE_SIZE];
 static unsigned int copies, copies_before_unmap, leaks;
 
+static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr)
+{
+	return &mock_vma;
+}
+
 static long copy_from_kernel_nofault(void *to, const void *from, size_t len)
 {
 	if (copies++ == copies_before_unmap) {
 		mock_pte = 0;
-		memset(&mock_page, OTHER, sizeof(mock_page));
+		memset(mock_pages[0].bytes, OTHER, PAGE_SIZE);
 	}
 	memcpy(to, from, len);
 	leaks += !!memchr(ring, OTHER, sizeof(ring));
@@ -30,7 +35,7 @@ static unsigned long dump_page(unsigned int unmap_after)
 
 	current = &task;
 	mock_pte = 1;
-	memset(&mock_page, OWN, sizeof(mock_page));
+	memset(mock_pages[0].bytes, OWN, PAGE_SIZE);
 	memset(ring, 0, sizeof(ring));
 	copies = 0;
 	copies_before_unmap = unmap_after;
@@ -42,7 +47,7 @@ TEST(next_owner_of_a_page_never_shows_in_the_buffer)
 	unsigned int all;
 
 	EXPECT_EQ(dump_page(-1), 0);
-	EXPECT(!memcmp(ring, &mock_page, sizeof(ring)));
+	EXPECT(!memcmp(ring, mock_pages[0].bytes, sizeof(ring)));
 
 	for (all = copies; all--;) {
 		EXPECT_EQ(dump_page(all), PAGE_SIZE);

@@ -22,7 +22,11 @@ static const struct unwind_region *find(const struct unwind_reader *reader,
 
 static bool is_paged_out(const struct unwind_region *region, unsigned long addr)
 {
-	return !region->data || (region->resident && addr >= region->start + region->resident);
+	unsigned long page = (addr - (region->start & HOST_PAGE_MASK)) / -HOST_PAGE_MASK;
+
+	if (!region->data || (page < 8 && region->unmapped >> page & 1))
+		return true;
+	return region->resident && addr >= region->start + region->resident;
 }
 
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,

@@ -2,6 +2,9 @@
 /*
  * The decoders to fuzz. The snippets are what frames are made of: prologues,
  * epilogues, calls, branches, and the idioms that each decoder looks for.
+ *
+ * The limits are numbers, not the engine's budget, so that raising that fails here.
+ * Those on basic blocks leave a factor of two for the compiler.
  */
 #include <arch/csky/include/asm/unwind_isa.h>
 #include <arch/mips/include/asm/unwind_isa.h>
@@ -70,6 +73,11 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"0800400000000000 080020032000bd27 1800beaf25f0a003 25e8c003 "
 			"0100033c0800633421e8a303 2578e00309f8200300000000 "
 			"2508e00309f82003f8ffbd27 21e09903 040000e8 00001fd8 0d000000",
+		.functions =
+			"e0ffbd271c00bfaf09f82003000000001c00bf8f0800e0032000bd27 "
+			"e0ffbd271800bfff09f82003000000001800bfdf0800e0032000bd27 "
+			"e0ffbd671800bfff09f82003000000001800bfdf0800e0032000bd67",
+		.limit = { .steps = 1280, .reads = 1320, .blocks = 500000 },
 	},
 	{
 		.name = "mips16",
@@ -80,6 +88,8 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"f464 10f7f964 7464a0e8 10f7796420e80065 c0ea 40ea3a65 001a00400065 "
 			"01b4c0ea 0324 f961 0410 fe63 0263 0401 02b6c5e1b965 "
 			"030cb5e4a08db1e480ec00650500 00eb3b65 03f900ef04fb 0065",
+		.functions = "f464c0ea7464a0e8f46440ea0065746420e80065",
+		.limit = { .steps = 1280, .reads = 1320, .blocks = 1100000 },
 	},
 	{
 		.name = "micromips",
@@ -90,6 +100,8 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"f14f5545 15450847 e74b9f45114c fddf18000847 bd3300f0 f945000c "
 			"d94500000000 20740080000c e4400100000c000c 7aae000c 06cc000c a245 "
 			"9945114c dd231890dd0f be0f ff0dd94500530900 8046",
+		.functions = "f14f5545f945000c15450847f14f5545d9450000000015450847",
+		.limit = { .steps = 1280, .reads = 1320, .blocks = 600000 },
 	},
 	{
 		.name = "powerpc",
@@ -103,6 +115,10 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"2000804e a603897d2004804e 780b3f7c 000021e8 6a01217c 05009f42a602c87f "
 			"f0ffc1fbf8ffe1fb100001f82000804e 100081bf a602087c21000048 0800e07f "
 			"a602e87fe1ffe1fb 0000e1eba603e87f200021382000804e",
+		.functions =
+			"a602087c100001f8e1ff21f82104804e20002138100001e8a603087c2000804e "
+			"e0ff2194a602087c240001902104804e24000180a603087c200021382000804e",
+		.limit = { .steps = 1280, .reads = 1320, .blocks = 300000 },
 	},
 	{
 		.name = "x86",
@@ -113,6 +129,8 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"554889e5 53 5b 5dc3 c9c3 c3 4883ec18 4883c418c3 83c40cc3 83ec0c "
 			"e810000000 e8ebffffff ffd0 ff1508000000 7406 75f2 eb08 ffe0 ff2508000000 "
 			"4883e4e0 488d65f0 f30f1efa b80f0000000f05 c20400 0f0b 8b1c24c3",
+		.functions = "535556ffd05e5d5bc3 535657ffd35f5e5bc3",
+		.limit = { .steps = 1280, .reads = 2048, .blocks = 600000 },
 	},
 	{
 		.name = "csky",
@@ -122,6 +140,8 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"d214 9214 d014 9014 2414 0414 3c78 cd7b 00e00800 ffe3f0ff 0408 fa0f 0604 "
 			"0878 2c14eedd0b20 eed90b200c143c78 3b6e a36f e0eb5801 c0eb5801 "
 			"24ea010084ec44239263 9063 8ed42b1c 8ed0271c 0000",
+		.functions = "d314cd7b9314d0142314cd7b03149014",
+		.limit = { .steps = 1280, .reads = 1320, .blocks = 1500000 },
 	},
 	{}
 };

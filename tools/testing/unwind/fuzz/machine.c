@@ -11,7 +11,6 @@
 #define STACK_START	0x7ffe0000UL
 /* Here are the sites that a hook deals with, 16 bytes apart. */
 #define HOOK_PAGE	0x7fff0000UL
-#define REPEATED_PLACE	0xf8
 #define CALL_SEARCH	12
 /* Clear of the sites that an architecture defines. */
 #define SIGNAL_SITE	127
@@ -60,7 +59,6 @@ static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
 
 static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
-	machine.fell_back = true;
 	*rule = (struct unwind_rule) {
 		.cfa_offset = 16,
 		.cfa = { walk->isa->fp[0] },
@@ -119,7 +117,7 @@ static unsigned long expand(u16 value)
 static void map_text(const u8 *code, size_t size)
 {
 	unsigned int place = machine.header.place;
-	size_t total = place >= REPEATED_PLACE ? size * 32 : size, at;
+	size_t total = place >= FUZZ_REPEATED_PLACE ? size * 32 : size, at;
 	/* Within a page, across two, at the end of one, and at both ends of memory. */
 	const unsigned long starts[] = {
 		0x410000, 0x410fc0, 0x414000 - total, 0, machine.start.isa->addr_mask - total + 1,
@@ -132,6 +130,14 @@ static void map_text(const u8 *code, size_t size)
 		starts[place % ARRAY_SIZE(starts)], total, machine.text,
 		machine.header.flags & FUZZ_MUTABLE ? UNWIND_TEXT_MUTABLE : UNWIND_TEXT_FIXED,
 	};
+}
+
+static void unmap_text(void)
+{
+	for (unsigned int page = 0; page < FUZZ_NR_PAGES; page++)
+		if (fuzz_page_state(&machine.header, page) != FUZZ_PAGE_MAPPED)
+			machine.regions[0].unmapped |= 1 << page;
+	machine.start.reader.read_unmapped = machine_read_unmapped;
 }
 
 static void fill_stack(const unsigned long *values)
@@ -154,7 +160,7 @@ struct machine *machine_load(const struct fuzz_decoder *decoder, const u8 *data,
 {
 	struct fuzz_header *header = &machine.header;
 	struct unwind_frame *frame = &machine.start.frame;
-	unsigned long values[FUZZ_NR_VALUES];
+	unsigned long *values = machine.values;
 	const struct unwind_isa *isa;
 	unsigned int i;
 
@@ -196,5 +202,6 @@ struct machine *machine_load(const struct fuzz_decoder *decoder, const u8 *data,
 	for (i = 0; i < UNWIND_NR_REGS && !(header->flags & FUZZ_FEW_REGS); i++)
 		unwind_frame_set(frame, i, values[i % FUZZ_NR_VALUES]);
 	unwind_frame_set(frame, isa->sp, values[0]);
+	unmap_text();
 	return &machine;
 }

@@ -10,10 +10,10 @@
 /* The memory and the registers that an input describes. */
 struct machine {
 	struct unwind_walk start;
-	bool fell_back;
 	struct unwind_walk_ops ops;
 	const struct fuzz_decoder *decoder;
 	struct fuzz_header header;
+	unsigned long values[FUZZ_NR_VALUES];
 	struct unwind_region regions[2];
 	u8 text[MACHINE_TEXT_BYTES];
 	u8 stack[MACHINE_STACK_BYTES] __aligned(8);
@@ -21,5 +21,9 @@ struct machine {
 
 /* Return: NULL if the input is too short; else valid until the next call. */
 struct machine *machine_load(const struct fuzz_decoder *decoder, const u8 *data, size_t size);
+
+/* The reader's way to text that is not mapped. It checks what it reads. */
+bool machine_read_unmapped(const struct unwind_reader *reader, unsigned long addr, void *buf,
+			   unsigned int len);
 
 #endif /* _UNWIND_FUZZ_MACHINE_H */

@@ -3,18 +3,19 @@
  * What must hold of a walk, whatever it is given. That it reads only through
  * the reader needs no check here: none of its addresses is mapped on the host.
  */
-#include <setjmp.h>
 #include <string.h>
+#include <linux/minmax.h>
 
 #include "cache.h"
 #include "machine.h"
+#include "work.h"
 
 #define MAX_ENTRIES	32
 #define POISON		0xdeadbeefdeadbeefULL
-/* A read costs a unit of work, and a miss may overdraw the budget by a few. */
-#define SPARE_READS	40
 /* Walks in which a stack may be learnt, before the fuzzer moves on. */
 #define MAX_WARM_WALKS	3
+#define GLANCE_BYTES	32
+#define LONGEST_CALL	8
 
 struct chain {
 	u64 ips[MAX_ENTRIES + 1];
@@ -23,21 +24,13 @@ struct chain {
 };
 
 static struct unwind_rule_cache cache;
-static unsigned int budget, followed, text_reads;
-static jmp_buf over_budget;
+static struct fuzz_work most;
 static const char *violation;
 
-static void require(bool condition, const char *property)
+void fuzz_require(bool condition, const char *property)
 {
 	if (!condition && !violation)
 		violation = property;
-}
-
-/* A walk that is over its budget may never end by itself. */
-static void count_read(void)
-{
-	if (++text_reads > budget + SPARE_READS)
-		longjmp(over_budget, 1);
 }
 
 static void trace(void *context, unsigned long pc, const struct unwind_insn *insn)
@@ -47,11 +40,10 @@ static void trace(void *context, unsigned long pc, const struct unwind_insn *ins
 		     (insn->reg < UNWIND_NR_REGS || insn->reg == UNWIND_REG_NONE);
 	unsigned int i;
 
-	if (++followed > budget)
-		longjmp(over_budget, 1);
+	work_count_step();
 	for (i = 0; valid && i < insn->nr_ops; i++)
 		valid = insn->ops[i].reg < UNWIND_NR_REGS && insn->ops[i].base < UNWIND_NR_REGS;
-	require(valid, "a decoder describes an instruction within the interface's limits");
+	fuzz_require(valid, "a decoder describes an instruction within the interface's limits");
 }
 
 static void empty_cache(const struct machine *machine)
@@ -66,21 +58,21 @@ static void empty_cache(const struct machine *machine)
 
 static void take_chain(const struct machine *machine, struct chain *chain)
 {
-	unsigned int max = machine->header.max % MAX_ENTRIES + 1;
+	unsigned int room = machine->header.max % MAX_ENTRIES + 1;
 	struct unwind_walk walk = machine->start;
 
-	budget = unwind_budget(walk.isa);
-	followed = 0;
-	text_reads = 0;
-	unwind_host_on_read = count_read;
-	chain->ips[max] = POISON;
-	chain->nr = unwind_walk_run(&walk, &cache, chain->ips, max);
+	chain->ips[room] = POISON;
+	work_start(&machine->decoder->limit);
+	chain->nr = unwind_walk_run(&walk, &cache, chain->ips, room);
+	work_stop();
 	chain->end = walk.end;
-	unwind_host_on_read = NULL;
+	most.steps = max(most.steps, work_done.steps);
+	most.reads = max(most.reads, work_done.reads);
+	most.blocks = max(most.blocks, work_done.blocks);
 
-	require(chain->nr <= max && chain->ips[max] == POISON, "a chain fits its buffer");
-	require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS,
-		"a walk says why it ended");
+	fuzz_require(chain->nr <= room && chain->ips[room] == POISON, "a chain fits its buffer");
+	fuzz_require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS,
+		     "a walk says why it ended");
 
 	/* From here on, records stood in for work that a later walk may get done. */
 	if (walk.hurried_from) {
@@ -103,43 +95,96 @@ static bool grows_into(const struct chain *cold, const struct chain *warm)
 	return is_prefix(cold, warm) && (cold->nr == warm->nr || cold->end == UNWIND_END_BUDGET);
 }
 
-/* Code that is not writable changes only along with the generation. */
-static void check_rewrite(struct machine *machine)
+static bool agrees(const struct chain *cached, const struct chain *fresh)
 {
+	return is_prefix(cached, fresh) ||
+	       (fresh->end == UNWIND_END_BUDGET && is_prefix(fresh, cached));
+}
+
+/* Those that the cache checks against the code at their address alone. */
+static void forget_glanced_failures(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache.checked); i++)
+		if (cache.checked[i].entry.end && cache.checked[i].len == GLANCE_BYTES)
+			cache.checked[i].entry.tag = 0;
+}
+
+/* An x86 rule is kept without the caller's call that confirmed it. */
+static bool may_have_confirmed_a_rule(const struct machine *machine, unsigned long addr)
+{
+	for (unsigned int i = 0; i < FUZZ_NR_VALUES; i++)
+		if (machine->values[i] - addr - 1 < LONGEST_CALL)
+			return unwind_call_pushes(machine->start.isa);
+	return false;
+}
+
+/* Code that is not writable changes only along with the generation. */
+static void check_rewrite(struct machine *machine, struct fuzz_outcome *outcome)
+{
+	unsigned long offset = machine->header.values[1] % machine->regions[0].size;
+	bool writable = machine->header.flags & FUZZ_MUTABLE;
+	static struct unwind_rule_cache before;
 	struct chain cached, fresh;
 
-	machine->text[machine->header.values[1] % machine->regions[0].size] ^= machine->header.max;
-	if (!(machine->header.flags & FUZZ_MUTABLE))
+	machine->text[offset] ^= machine->header.max;
+	if (!writable)
 		machine->start.reader.space.generation++;
-	machine->fell_back = false;
+	before = cache;
 	take_chain(machine, &cached);
-	/* A failure may outlast a change to writable code, and then the fallback decides. */
-	if (machine->fell_back && machine->header.flags & FUZZ_MUTABLE)
-		return;
 	empty_cache(machine);
 	take_chain(machine, &fresh);
-	require(is_prefix(&cached, &fresh) ||
-		(fresh.end == UNWIND_END_BUDGET && is_prefix(&fresh, &cached)),
-		"no frame comes from code that has been replaced");
+	if (agrees(&cached, &fresh))
+		return;
+
+	/* Two causes are known. They fail a test of their own, so that they hide no other. */
+	cache = before;
+	forget_glanced_failures();
+	take_chain(machine, &cached);
+	outcome->stale = agrees(&cached, &fresh) ||
+			 may_have_confirmed_a_rule(machine, machine->regions[0].start + offset);
+	fuzz_require(writable && outcome->stale, "no frame comes from code that has been replaced");
+}
+
+static bool is_all_readable(const struct machine *machine)
+{
+	for (unsigned int page = 0; page < FUZZ_NR_PAGES; page++)
+		if (fuzz_page_state(&machine->header, page) > FUZZ_PAGE_LAST_READABLE)
+			return false;
+	return machine->start.reader.user;
+}
+
+/* @unmapped is the chain of a cold walk, before the text is faulted in. */
+static void check_mapping(struct machine *machine, const struct chain *unmapped)
+{
+	struct chain mapped;
+
+	machine->regions[0].unmapped = 0;
+	empty_cache(machine);
+	take_chain(machine, &mapped);
+	fuzz_require(grows_into(unmapped, &mapped) || grows_into(&mapped, unmapped),
+		     "text gives the same chain whether or not it is mapped");
 }
 
 static void check(struct machine *machine, struct fuzz_outcome *outcome)
 {
-	struct chain cold, warm;
+	struct chain first, cold, warm;
 	unsigned int walks = 0;
 
 	empty_cache(machine);
-	take_chain(machine, &warm);
+	take_chain(machine, &first);
+	warm = first;
 	*outcome = (struct fuzz_outcome) { warm.nr, warm.end };
 	do {
 		cold = warm;
 		take_chain(machine, &warm);
-		require(grows_into(&cold, &warm),
-			"a cold cache gives the warm chain or, out of budget, a prefix of it");
+		fuzz_require(grows_into(&cold, &warm),
+			     "a cold cache gives the warm chain or, out of budget, a prefix of it");
 	} while (cold.end == UNWIND_END_BUDGET && ++walks < MAX_WARM_WALKS);
 
 	if (machine->header.flags & FUZZ_REWRITE)
-		check_rewrite(machine);
+		check_rewrite(machine, outcome);
+	else if (machine->regions[0].unmapped && is_all_readable(machine))
+		check_mapping(machine, &first);
 }
 
 const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_t size,
@@ -149,11 +194,13 @@ const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_
 
 	*outcome = (struct fuzz_outcome) {};
 	violation = NULL;
-	if (setjmp(over_budget)) {
-		unwind_host_on_read = NULL;
-		return "a walk keeps to its budget";
-	}
+	most = (struct fuzz_work) {};
+	if (setjmp(work_exceeded))
+		return work_done.blocks > decoder->limit.blocks ?
+		       "a walk keeps to its limit of basic blocks" :
+		       "a walk keeps to its limits of instructions and reads";
 	if (machine)
 		check(machine, outcome);
+	outcome->most = most;
 	return violation;
 }

@@ -16,6 +16,8 @@ struct unwind_region {
 	enum unwind_text_kind kind;
 	/* Its bytes from this offset on, if not 0, are mapped but not in memory. */
 	unsigned long resident;
+	/* A bit for each of its first pages that a read would fault on. */
+	u8 unmapped;
 };
 
 struct unwind_reader {
@@ -24,6 +26,9 @@ struct unwind_reader {
 	bool big_endian;
 	bool user;
 	struct unwind_space space;
+	/* If set, it may get at text that a read would fault on. */
+	bool (*read_unmapped)(const struct unwind_reader *reader, unsigned long addr,
+			      void *buf, unsigned int len);
 };
 
 static inline bool unwind_may_report(const struct unwind_reader *reader,
@@ -52,7 +57,7 @@ static inline bool unwind_read_unmapped(const struct unwind_reader *reader,
 					unsigned long addr, void *buf,
 					unsigned int len)
 {
-	return false;
+	return reader->read_unmapped && reader->read_unmapped(reader, addr, buf, len);
 }
 
 static inline bool unwind_undo_breakpoints(struct unwind_reader *reader, unsigned long addr,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * As much of a kernel as kernel/unwind/old_pages.c needs. The task has one page,
- * whose entry is mock_pte.
+ * As much of a kernel as old_pages.c and pagecache.c need. The task has one page
+ * table entry, mock_pte, and there is one folio, which is mock_pages.
  */
 #ifndef _UNWIND_MOCK_MM_H
 #define _UNWIND_MOCK_MM_H
@@ -9,28 +9,45 @@
 #include <string.h>
 #include <linux/kernel.h>
 
-#define PAGE_SIZE		4096UL
+#define PAGE_SHIFT		12
+#define PAGE_SIZE		(1UL << PAGE_SHIFT)
 #define VM_READ			1
 #define VM_SPECIAL		2
+#define VM_EXEC			4
+#define VM_HUGETLB		8
+
+#define pgoff_t			unsigned long
+#define vm_flags_t		unsigned long
 
 typedef unsigned long pgd_t, p4d_t, pud_t, pmd_t, pte_t;
 struct mm_struct;
-struct vm_area_struct { unsigned long vm_flags; };
-struct page { u8 bytes[PAGE_SIZE]; };
+
+struct vm_area_struct {
+	unsigned long vm_flags, vm_start, vm_pgoff;
+	struct file *vm_file;
+};
+
+struct page {
+	u8 bytes[PAGE_SIZE];
+	bool uptodate, poisoned;
+};
+
+struct folio { pgoff_t index; };
 
 static struct { struct mm_struct *mm; } *current;
 static struct vm_area_struct mock_vma = { VM_READ };
-static struct page mock_page;
-static pte_t mock_pte;
+static struct page mock_pages[2];
+static pte_t mock_pte __maybe_unused;
 
+/* The test supplies these, so that it can race with them. */
 static long copy_from_kernel_nofault(void *to, const void *from, size_t len);
+static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr);
 
 #define guard(name)		barrier
 #define data_race(value)	(value)
 #define smp_rmb()		barrier()
 #define access_ok(addr, len)	true
 #define offset_in_page(addr)	((addr) % PAGE_SIZE)
-#define vma_lookup(mm, addr)	((void)(mm), &mock_vma)
 
 #define pgd_offset(mm, addr)			(&mock_pte)
 #define p4d_offset_lockless(p, entry, addr)	(p)
@@ -55,10 +72,14 @@ static long copy_from_kernel_nofault(void *to, const void *from, size_t len);
 #define __pte(value)			(value)
 #define pte_access_permitted(pte, write) (pte)
 #define pte_same(a, b)			((a) == (b))
-#define pfn_valid(pfn)			true
-#define pte_page(pte)			(&mock_page)
-#define PageHWPoison(page)		false
-#define kmap_local_page(page)		((void *)(page))
+#define pte_pfn(pte)			0
+#define pte_page(pte)			mock_pages
+#define folio_pfn(folio)		0
+#define pfn_valid(pfn)			((pfn) < ARRAY_SIZE(mock_pages))
+#define pfn_to_page(pfn)		(&mock_pages[pfn])
+#define PageUptodate(page)		((page)->uptodate)
+#define PageHWPoison(page)		((page)->poisoned)
+#define kmap_local_page(page)		((page)->bytes)
 #define kunmap_local(addr)		do { } while (0)
 
 #endif /* _UNWIND_MOCK_MM_H */
