@@ -68,7 +68,7 @@ include ../../lib.mk
 
 objects = $(patsubst %,$(OUTPUT)/obj/$(1)/%.o,$(2))
 LIB := $(call objects,common,$(basename $(wildcard lib/*.c)))
-JUDGE := $(call objects,common,callchain/main callchain/stubs callchain/truth)
+JUDGE := $(call objects,common,callchain/main callchain/cold callchain/stubs callchain/truth)
 
 # The main variants run each case from every source, the others mostly from the clock.
 MAIN_VARIANTS := O2_$(lastword $(LINKS)) O2_fp_pie

@@ -5,6 +5,7 @@
 #include <alloca.h>
 #include <setjmp.h>
 
+#include "cold.h"
 #include "window.h"
 
 static int sink;
@@ -17,6 +18,8 @@ SAMPLED(work) __makes_syscalls void work(void)
 	/* The signal is ignored, but fires signal:signal_generate. */
 	if (window.source & (IN_SYSCALL | AT_TRACEPOINT))
 		raw_syscall(__NR_kill, window.pid, SIGURG, 0);
+	else if (window.source == WHEN_COLD)
+		go_cold();
 }
 
 /* A function with a frame that does nothing but call. */

@@ -5,11 +5,11 @@
  */
 #include <stdlib.h>
 
+#include "cold.h"
 #include "lib/maps.h"
 #include "window.h"
 
-/* A cold walk may run out of budget, so this many chains may be cut short. */
-#define COLD_SAMPLES		4
+#define MIN_SAMPLES		8
 #define MAX_EXPLAINED		2
 #define MAX_PCS			1024
 
@@ -28,6 +28,7 @@ static const struct source_info sources[] = {
 	{ "sys_enter", AT_SYS_ENTER, 16, "raw_syscalls/sys_enter" },
 	{ "switch", AT_SWITCH, 16, "sched/sched_switch" },
 	{ "event", AT_OWN_EVENT, 16 },
+	{ "cold", WHEN_COLD, 16, "raw_syscalls/sys_exit" },
 #if defined(__x86_64__) || defined(__i386__)
 	{ "user_deferred", IN_USER, 500, NULL, true },
 	{ "tracepoint_deferred", AT_TRACEPOINT, 16, "signal/signal_generate", true },
@@ -57,7 +58,7 @@ static bool deferred;
 static bool is_wanted(const struct source_info *source, unsigned int wanted)
 {
 	/* The clock in user mode finds these sources' stacks too, and many more. */
-	bool repeats = wanted & IN_USER && source->source & (IN_SYSCALL | AT_TRACEPOINT);
+	bool repeats = wanted & IN_USER && source->source & EVERYWHERE & ~IN_USER;
 
 	return wanted & source->source && (wanted & EVERY_WAY || !(repeats || source->deferred));
 }
@@ -102,6 +103,8 @@ void window_use(struct perf_event_attr attr)
 		defer_callchains(&attr);
 	maps_populate();
 	sampler_open(&sampler, &attr, 0, -1);
+	if (window.source == WHEN_COLD)
+		cold_prepare(&sampler);
 	window_reset();
 }
 
@@ -149,9 +152,8 @@ static void judge_sample(struct tally *tally, const struct sample *sample)
 	if (pc != ip && !(window.runs_out_of_line && !function_at(ip)))
 		fail("the chain starts at %#llx, the sample's ip is %#llx",
 		     (unsigned long long)pc, (unsigned long long)ip);
-	if (tally->samples++ < COLD_SAMPLES && verdict == CHAIN_CUT)
-		return;
 
+	tally->samples++;
 	tally->verdicts[verdict]++;
 	tally->deferred += !!sample->cookie;
 	tally->on_target += !window.target || window.target(ip);
@@ -185,10 +187,16 @@ void window_check(void)
 		note("%u exact, %u cut short, %u wrong, at %u different pcs",
 		     tally.verdicts[CHAIN_EXACT], tally.verdicts[CHAIN_CUT],
 		     tally.verdicts[CHAIN_WRONG], tally.nr_pcs);
-	if (inexact)
+	if (inexact) {
+		/* A wrong chain has no figure, as no number of them is tolerable. */
+		if (!tally.verdicts[CHAIN_WRONG])
+			note_figure(tally.explained);
 		_exit(KSFT_FAIL);
-	if (tally.samples < 2 * COLD_SAMPLES)
+	}
+	if (tally.samples < MIN_SAMPLES)
 		fail("too few samples: %u", tally.samples);
+	if (window.source == WHEN_COLD)
+		cold_check(tally.samples);
 	/* A kernel that cannot defer takes the flag all the same. */
 	if (deferred && window.source & EVERYWHERE && !tally.deferred)
 		fail("no chain was deferred");

@@ -168,7 +168,8 @@ CASE(uretprobe_hit, AT_OWN_EVENT)
 	CALL(pass_probes());
 }
 
-CASE(uretprobe_pending, EVERYWHERE)
+/* To unmap the code would take the probes out of it. */
+CASE(uretprobe_pending, WHILE_MAPPED)
 {
 	RECORD(uretprobe_pending);
 	plant(uretprobe(probed_outer));

@@ -23,8 +23,9 @@ enum source {
 	AT_SYS_ENTER	= 1 << 3,	/* the start of each system call */
 	AT_SWITCH	= 1 << 4,	/* sched_switch */
 	AT_OWN_EVENT	= 1 << 5,	/* the case calls window_use() */
+	WHEN_COLD	= 1 << 6,	/* with no rule cached, and no code mapped */
 	/* No source: without this, a case that has IN_USER leaves out its repeats. */
-	EVERY_WAY	= 1 << 6,
+	EVERY_WAY	= 1 << 7,
 };
 
 /* How the kernel is entered does not depend on how the callers were compiled. */
@@ -34,7 +35,8 @@ enum source {
 #define VARIANT_SOURCES	0
 #endif
 
-#define EVERYWHERE	(IN_USER | IN_SYSCALL | AT_TRACEPOINT)
+#define WHILE_MAPPED	(IN_USER | IN_SYSCALL | AT_TRACEPOINT)
+#define EVERYWHERE	(WHILE_MAPPED | WHEN_COLD)
 
 struct window {
 	const __u32 *head;

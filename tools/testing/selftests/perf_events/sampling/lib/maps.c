@@ -25,6 +25,7 @@ void maps_read(void)
 		    sscanf(line, "%lx-%lx %4s %lx", &map->start, &map->end, mode,
 			   &map->offset) != 4 || mode[0] != 'r')
 			continue;
+		map->as_in_file = name && mode[1] != 'w';
 		name = name ? name + 1 : strchr(line, '[') ?: "[anonymous]";
 		snprintf(map->name, sizeof(map->name), "%.*s",
 			 (int)strcspn(name, "\n"), name);
@@ -41,6 +42,12 @@ const struct text_map *maps_find(__u64 address)
 		if (address >= maps[i].start && address < maps[i].end)
 			return &maps[i];
 	return NULL;
+}
+
+const struct text_map *maps_next(const struct text_map *map)
+{
+	map = map ? map + 1 : maps;
+	return map < maps + nr_maps ? map : NULL;
 }
 
 void maps_populate(void)

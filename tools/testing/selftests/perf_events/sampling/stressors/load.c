@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "lib/holder.h"
@@ -63,8 +62,6 @@ static void open_samplers(struct load *load)
 		tracepoint_event("kmem/mm_page_alloc"),
 	};
 
-	/* Leave the program some time, even if each walk is the longest. */
-	sources[0].sample_period *= 10 + load->max_stack / 100;
 	load->nr_samplers = 0;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		for (size_t i = 0; CPU_ISSET(cpu, &load->cpus) && i < NR_SOURCES; i++) {
@@ -96,11 +93,6 @@ static void start_load(struct load *load, void (*workload)(void))
 	if (!load->pid) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		sched_setaffinity(0, sizeof(load->cpus), &load->cpus);
-		/*
-		 * A sample at a switch is charged to the next task. On a slow CPU a
-		 * long one can use up the reader's whole slice, time after time.
-		 */
-		setpriority(PRIO_PROCESS, 0, 19);
 		raise(SIGSTOP);
 		workload();
 		fail("the workload returned");
@@ -171,7 +163,6 @@ static void garbage_sp(const void *unused)
 		struct holder holder;
 		struct sample sample;
 
-		attr.sample_period *= 10;
 		holder_init(&holder, HOLDER_SPIN);
 		holder.values[0][REG_SP] = values[i];
 		holder_start(&holder, attr);
