@@ -22,11 +22,14 @@ static const struct unwind_region *find(const struct unwind_reader *reader,
 
 static bool is_paged_out(const struct unwind_region *region, unsigned long addr)
 {
+	return !region->data || (region->resident && addr >= region->start + region->resident);
+}
+
+static bool is_unmapped_text(const struct unwind_region *region, unsigned long addr)
+{
 	unsigned long page = (addr - (region->start & HOST_PAGE_MASK)) / -HOST_PAGE_MASK;
 
-	if (!region->data || (page < 8 && region->unmapped >> page & 1))
-		return true;
-	return region->resident && addr >= region->start + region->resident;
+	return page < 8 && region->unmapped >> page & 1;
 }
 
 bool unwind_read_block(const struct unwind_reader *reader, unsigned long addr,
@@ -56,7 +59,8 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 		unsigned long to = addr + len - 1 < last ? addr + len - 1 : last;
 
 		if (!region->size || addr < (region->start & HOST_PAGE_MASK) ||
-		    (addr & HOST_PAGE_MASK) > last || is_paged_out(region, addr))
+		    (addr & HOST_PAGE_MASK) > last || is_paged_out(region, addr) ||
+		    is_unmapped_text(region, addr))
 			continue;
 		mapped = true;
 		if (from <= to)

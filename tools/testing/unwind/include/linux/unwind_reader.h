@@ -16,7 +16,7 @@ struct unwind_region {
 	enum unwind_text_kind kind;
 	/* Its bytes from this offset on, if not 0, are mapped but not in memory. */
 	unsigned long resident;
-	/* A bit for each of its first pages that a read would fault on. */
+	/* A bit for each of its first pages that a read of text would fault on. */
 	u8 unmapped;
 };
 

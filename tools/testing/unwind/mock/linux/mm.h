@@ -10,7 +10,7 @@
 #include <linux/kernel.h>
 
 #define PAGE_SHIFT		12
-#define PAGE_SIZE		(1UL << PAGE_SHIFT)
+#define PAGE_SIZE		4096UL
 #define VM_READ			1
 #define VM_SPECIAL		2
 #define VM_EXEC			4
