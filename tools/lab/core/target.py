@@ -53,6 +53,7 @@ class Target:
     # For cfi-check to judge: libraries of the toolchain, or vmlinux.
     check_cfi: list[str] = field(default_factory=list)
     cmdline: str = ''
+    min_memory_mb: int = 0      # that the emulator accepts
     max_root_mb: int = 200      # memory holds the root twice while it boots
     # The way out for files: QEMU's device on chardev "out", and its node.
     channel: list[str] = field(default_factory=lambda: [

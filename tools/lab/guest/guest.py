@@ -50,6 +50,7 @@ class Guest:
     timeout: int = 600          # host seconds, for the boot and for each job
     icount: bool = False        # count instructions as time: 16 ns each
     cpus: int = 1
+    memory_mb: int = 0          # if less than the target's
     cmdline: str = ''
     qemu_args: Sequence[str] = ()
     interactive: bool = False
@@ -152,9 +153,12 @@ class Guest:
 
     def _arguments(self, scratch: Path) -> list[str]:
         target = self.kernel.target
+        # With mem= alone, the initramfs may be loaded beyond the end.
+        memory = ['-m', f'{max(self.memory_mb, target.min_memory_mb)}M']
+        limit = f'mem={self.memory_mb}M ' if self.memory_mb else ''
         # ramfs, because tmpfs stops at half of a small machine's memory.
         cmdline = (f'console={target.console} loglevel=5 panic=-1 '
-                   f'rootfstype=ramfs {target.cmdline} {self.cmdline} '
+                   f'rootfstype=ramfs {limit}{target.cmdline} {self.cmdline} '
                    f'{"INTERACTIVE=1 " if self.interactive else ""}'
                    f'{"STOPPABLE=1 " if self.stoppable else ""}'
                    f'{"DISKS=1 " if self.disk_root else ""}'
@@ -168,7 +172,7 @@ class Guest:
                 '-serial', 'chardev:console',
                 '-chardev', f'file,id=out,path={scratch}/channel',
                 *target.channel, *(qemu.ICOUNT if self.icount else []),
-                *self.qemu_args]
+                *(memory if limit else []), *self.qemu_args]
 
     def _watch(self, emulator: qemu.Emulator, channel: Path) -> Console:
         console = Console()

@@ -28,6 +28,7 @@ class Scene:
     recorder_options: list[str] = field(default_factory=list)
     needs_system: bool = False
     cmdline: str = ''
+    memory_mb: int = 0
     # Fail if the workload did not do what it is there for.
     proofs: list[Job] = field(default_factory=list)
     spread: float = 0           # the part by which its figures vary
@@ -42,6 +43,7 @@ class Scene:
         guest = Guest.configured(settings, kernel.build(settings), self.root,
                                  {**self.files, **files})
         return dataclasses.replace(guest, name=self.name,
+                                   memory_mb=self.memory_mb,
                                    cmdline=f'{self.cmdline} {guest.cmdline}')
 
 

@@ -33,7 +33,7 @@ class Workload:
     library: str = ''           # and what it links with
     judge: str = 'cfi'
     c_from_debian: bool = False     # so some ports have no CFI for it
-    cmdline: str = ''
+    memory_mb: int = 0          # if less than the target's
     proof: str = ''             # a script; see Scene.proofs
     spread: float = 0.1
 
@@ -77,7 +77,7 @@ def prepare(settings: Settings, workload: Workload) -> Scene:
         workload.name, workload.command_for(target, FOR_EVER), root, files,
         truth, judge=workload.judge_on(target),
         recorder_options=[f'-p{PERIOD}'], needs_system=True,
-        cmdline=workload.cmdline, spread=workload.spread,
+        memory_mb=workload.memory_mb, spread=workload.spread,
         proofs=[shell(workload.proof)] if workload.proof else [])
 
 

@@ -5,6 +5,5 @@ set -e
 
 round=0
 while [ $((round += 1)) -le "$1" ]; do
-	make -s -B -j2 -C /usr/src/bzip2 CC=gcc CFLAGS=-O1 \
-		crctable.o randtable.o bzip2recover
+	make -s -B -j2 -C /usr/src/bzip2 CC=gcc CFLAGS=-O0 crctable.o bzip2recover
 done

@@ -5,5 +5,5 @@ set -e
 
 round=0
 while [ $((round += 1)) -le "$1" ]; do
-	clang-format-14 --style=LLVM /usr/src/bzip2/bzlib.c
+	clang-format-14 --style=LLVM /usr/src/bzip2/huffman.c
 done

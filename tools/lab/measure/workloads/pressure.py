@@ -5,26 +5,24 @@ It holds more than there is, and writes to a part of that between tasks.  So
 the kernel swaps, and drops the text of all that is not running at the moment.
 """
 
-import json
+# Only modules written in C: a guest has no compiled copies of the others.
+import marshal
 import mmap
-import re
 import sys
 import zlib
-from pathlib import Path
 
 PAGES_A_ROUND = 256
 
 
 def meminfo(name: str) -> int:
-    text = Path('/proc/meminfo').read_text()
-    return int(text.partition(f'{name}:')[2].split()[0]) * 1024
+    with open('/proc/meminfo') as file:
+        return int(file.read().partition(f'{name}:')[2].split()[0]) * 1024
 
 
 def work(seed: int) -> int:
-    text = json.dumps([{'id': n, 'tag': f'x{n * seed:x}'} for n in range(150)])
-    tags = sorted(re.findall(r'x[0-9a-f]+', text))
-    code = compile(' + '.join(map(repr, tags[:30])), '', 'eval')
-    return len(zlib.compress(eval(code).encode())) + len(json.loads(text))
+    rows = [{'id': n / 7, 'tag': f'x{n * seed:x}'} for n in range(40)]
+    text = repr(sorted(marshal.loads(marshal.dumps(rows)), key=str))
+    return len(zlib.compress(text.encode())) + len(eval(text))
 
 
 def main() -> None:
