@@ -151,6 +151,17 @@ class Tables(Program):
             self.assertIn(f'{want}=1', output)
             self.assertIn(f'in-exec={int(pc == "execve")}', output)
 
+    def test_exec_maps_over_the_recorder(self) -> None:
+        path = self.directory / 'recording'
+        path.write_bytes(
+            recordings.header(self.SP) + recordings.execve()
+            + recordings.mmap('/program', self.base, 0x3000)
+            + b''.join(recordings.sample([], {PC: self.at['leaf']}, 0, stack,
+                                         kernel_frames=3)
+                       for stack in (b'', bytes(8), b'')))
+        self.assertIn('in-exec=1', process.output(
+            [self.tool, '-r', self.directory, path]))
+
     def test_clone(self) -> None:
         forked, called = self.at['__clone'] + 2, self.at['__clone'] + 6
         self.assert_true(['leaf', called], [called, *FRAMES])

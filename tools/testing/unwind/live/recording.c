@@ -141,6 +141,18 @@ static bool is_execve(const struct recording *recording, uint32_t pid, uint64_t 
 }
 
 /*
+ * The recorder's own files are never reported. Its pc may lie in the command's
+ * program, where nothing runs until the dynamic loader has.
+ */
+static bool was_execve(const struct recording *recording, uint32_t pid, uint64_t pc)
+{
+	if (mapping_process(recording, pid | BEFORE_EXEC)->nr_mappings)
+		return is_execve(recording, pid | BEFORE_EXEC, pc);
+	return recording->first_image &&
+	       mapping_find(recording, pid, pc)->image == recording->first_image;
+}
+
+/*
  * execve() drops the old memory some time before perf reports it, and keeps the old
  * pc until the new files are mapped, perhaps over it. The stack is gone throughout.
  */
@@ -154,8 +166,7 @@ static bool is_in_exec(const struct recording *recording, const struct sample *s
 		return false;
 	if (!mapping_find(recording, sample->pid, pc))
 		return sample->in_kernel && process->after_exec;
-	if (process->after_exec && lost_stack &&
-	    is_execve(recording, sample->pid | BEFORE_EXEC, pc))
+	if (process->after_exec && lost_stack && was_execve(recording, sample->pid, pc))
 		return true;
 	process->after_exec = false;
 	return lost_stack && is_execve(recording, sample->pid, pc);
