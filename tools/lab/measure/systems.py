@@ -25,6 +25,8 @@ class Workload:
     name: str
     command: list[str]
     rounds: int                 # that "make bench" times
+    # "make compare" samples so many times more seldom, to get past start-up.
+    stride: int = 1
     packages: list[str] = field(default_factory=list)
     debug_packages: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)    # put in /usr/src
@@ -76,8 +78,9 @@ def prepare(settings: Settings, workload: Workload) -> Scene:
     return Scene(
         workload.name, workload.command_for(target, FOR_EVER), root, files,
         truth, judge=workload.judge_on(target),
-        recorder_options=[f'-p{PERIOD}'], needs_system=True,
-        memory_mb=workload.memory_mb, spread=workload.spread,
+        recorder_options=[f'-p{PERIOD * workload.stride}'],
+        needs_system=True, memory_mb=workload.memory_mb,
+        spread=workload.spread,
         proofs=[shell(workload.proof)] if workload.proof else [])
 
 
