@@ -28,8 +28,6 @@ def accuracy(settings: Settings) -> Iterator[Case]:
 
 def cost(settings: Settings) -> Iterator[Case]:
     target = settings.target
-    # A kernel chain's goal may be a multiple of the stock walker's cost.
-    methods = 'patched off' if target.kernel_chain_factor else 'patched'
     bench = bench_run.run(settings.but(
-        PROGRAMS=' '.join(target.quick_bench), METHODS=methods, ABI=''))
+        PROGRAMS=' '.join(target.quick_bench), METHODS='patched', ABI=''))
     return cases(target.name, bench.findings, bench.errors)

@@ -86,9 +86,10 @@ class Target:
     always_has_perf: bool = False       # PERF_EVENTS cannot be turned off
     offline_unwinding: bool = False     # the series mends --call-graph dwarf
     # The most that a kernel chain may cost: for 6 to 8 entries, or as a
-    # multiple of what the stock walker takes.
+    # multiple of what a stock kernel takes; METHODS=stock measures that anew.
     kernel_chain_goal: int = 0
     kernel_chain_factor: float = 0
+    stock_kernel_chain: int = 0
     # Selftests, and the reason each gives; see checks/expectations.py.
     expected_skips: dict[str, str] = field(default_factory=dict)
     # By the name of a figure or selftest; see measure/limits.py.

@@ -78,10 +78,12 @@ def _kernel_chain(patched: Costs, stock: Costs | None) -> Iterator[Figure]:
         yield Figure('kernel chain',
                      short.percentile(50) if short else float('inf'),
                      target.kernel_chain_goal, SAMPLED)
-    if target.kernel_chain_factor and stock:
-        before, after = (costs.profiles['kernel', 'kernel'].percentile(50)
-                         for costs in (stock, patched))
-        yield Figure('kernel chain', after,
+    if target.kernel_chain_factor:
+        before = stock.profiles['kernel', 'kernel'].percentile(50) if stock \
+            else target.stock_kernel_chain
+        # Half the samples miss in the cache, so the median jumps about.
+        yield Figure('kernel chain',
+                     patched.profiles['kernel', 'kernel'].mean(),
                      target.kernel_chain_factor * before, SAMPLED)
 
 
@@ -98,8 +100,7 @@ def goals(kernels: dict[str, Costs]) -> Iterator[Figure]:
         if (name, 'user') in profiles:
             yield Figure(f'mean for {name}', profiles[name, 'user'].mean(),
                          profiles[name, 'dump'].mean(), SAMPLED)
-    yield from _kernel_chain(patched,
-                             kernels.get('stock') or kernels.get('off'))
+    yield from _kernel_chain(patched, kernels.get('stock'))
     yield Figure('worst sample', max(profile.percentile(100) for profile
                                      in profiles.values()), GOAL_WORST,
                  SAMPLED)
