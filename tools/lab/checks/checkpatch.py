@@ -28,9 +28,12 @@ def cases(linux: Linux) -> Iterator[Case]:
                 ['git', 'diff', '--no-index', '/dev/null', path],
                 cwd=cache.CHECKOUT).stdout
     with ThreadPoolExecutor(process.cpus()) as pool:
-        outputs = pool.map(lambda text: run(linux, text), mails.values())
-        for name, text in zip(mails, outputs):
-            yield judge(f'checkpatch {name}', unexcused(text))
+        outputs = list(pool.map(lambda text: run(linux, text), mails.values()))
+    for name, text in zip(mails, outputs):
+        yield judge(f'checkpatch {name}', unexcused(text))
+    if linux.version == patch.NEWEST:
+        yield judge('each exception to checkpatch is needed',
+                    unneeded('\n'.join(outputs)))
 
 
 def run(linux: Linux, text: str) -> str:
@@ -47,12 +50,27 @@ def run(linux: Linux, text: str) -> str:
     return process.decode(kept.read_bytes())
 
 
+def _exceptions() -> list[tuple[str, str]]:
+    """Each type of report that is accepted, with a pattern for its file."""
+    listed = tomllib.loads((cache.LAB / 'checks/checkpatch.toml').read_text())
+    return [(kind, files) for each in listed['exception']
+            for kind in each['type'].split()
+            for files in each.get('files', ['*'])]
+
+
+def _excuses(exception: tuple[str, str], report: re.Match[str]) -> bool:
+    return report[2] == exception[0] and fnmatchcase(report[1], exception[1])
+
+
 def unexcused(output: str) -> str:
-    exceptions = tomllib.loads(
-        (cache.LAB / 'checks/checkpatch.toml').read_text())['exception']
-    return '\n'.join(
-        report[0] for report in REPORT.finditer(output)
-        if not any(report[2] in each['type'].split()
-                   and fnmatchcase(report[1], files)
-                   for each in exceptions
-                   for files in each.get('files', ['*'])))
+    exceptions = _exceptions()
+    return '\n'.join(report[0] for report in REPORT.finditer(output)
+                     if not any(_excuses(each, report) for each in exceptions))
+
+
+def unneeded(output: str) -> str:
+    """The types and the patterns in the list that excuse nothing."""
+    reports = list(REPORT.finditer(output))
+    return '\n'.join(f'{kind} in {files}' for kind, files in _exceptions()
+                     if not any(_excuses((kind, files), each)
+                                for each in reports))
