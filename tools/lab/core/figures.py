@@ -14,7 +14,8 @@ from lab.core import cache, process
 from lab.core.errors import LabError, one_of
 from lab.core.settings import Settings
 
-FILE = cache.CHECKOUT / 'Documentation/manual/results.txt'
+NAME = 'Documentation/manual/results.txt'
+FILE = cache.CHECKOUT / NAME
 PREAMBLE = '''\
 SPDX-License-Identifier: GPL-2.0
 
@@ -78,7 +79,7 @@ def commit() -> str:
     head = process.output(['git', 'rev-parse', '--short=7', 'HEAD'],
                           cwd=cache.CHECKOUT).strip()
     changed = process.output(
-        ['git', 'status', '--porcelain', '--', '.', f':!{FILE}'],
+        ['git', 'status', '--porcelain', '--', '.', f':!{NAME}'],
         cwd=cache.CHECKOUT)
     return head + '+' * bool(changed)
 

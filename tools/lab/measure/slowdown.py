@@ -18,9 +18,12 @@ from lab.measure.systems import Workload
 RECORD = ['perf', 'record', '--no-bpf-event', '--no-buildid', '-e',
           'cpu-clock', '-c', str(systems.PERIOD), '-o', '/tmp/perf.data']
 # In the order in which they run, so that the unwinder is turned off last.
-PROFILERS = {'alone': [], 'patched': [*RECORD, '-g', '--'],
-             'dwarf': [*RECORD, '--call-graph', 'dwarf', '--'],
-             'off': [*RECORD, '-g', '--']}
+PROFILERS: dict[str, list[str]] = {
+    'alone': [],
+    'patched': [*RECORD, '-g', '--'],
+    'dwarf': [*RECORD, '--call-graph', 'dwarf', '--'],
+    'off': [*RECORD, '-g', '--'],
+}
 SHOWN = ('off', 'patched', 'dwarf')
 
 
