@@ -4,10 +4,12 @@
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from lab.core import figures
+from lab.core import cache, figures, process
 from lab.core.errors import LabError
 from lab.core.figures import Table
+from lab.series import cover
 
 HEADS = ['row', 'exact', 'no truth']
 
@@ -39,3 +41,23 @@ class ResultsFile(unittest.TestCase):
         self.path.write_text(self.path.read_text().replace('99', '  '))
         with self.assertRaisesRegex(LabError, 'lacks a cell'):
             figures.read(self.path)
+
+    def test_new_results_alone_do_not_mark_the_commit(self):
+        top = self.path.parent
+        self.enterContext(mock.patch.object(cache, 'CHECKOUT', top))
+        cache.update(top / figures.NAME, b'old')
+        for words in (['init'], ['add', '.'], ['commit', '-m', 'first']):
+            process.output(['git', '-c', 'user.name=a', '-c', 'user.email=a',
+                            '-c', 'commit.gpgsign=false', *words], cwd=top)
+        cache.update(top / figures.NAME, b'new')
+        self.assertRegex(figures.commit(), '^[0-9a-f]{7}$')
+        cache.update(self.path, b'a change')
+        self.assertRegex(figures.commit(), r'^[0-9a-f]{7}\+$')
+
+
+class Letters(unittest.TestCase):
+    def test_a_letter_quotes_the_results_file(self):
+        cells = figures.read()['slowdown mipsel'].rows['router']
+        quoted = [line.split() for line
+                  in cover.read('7.3', 'mips').text.splitlines()]
+        self.assertIn(['router', *cells[1:]], quoted)
