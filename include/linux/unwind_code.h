@@ -9,9 +9,9 @@
 #include <linux/rcupdate.h>
 #include <linux/types.h>
 
-struct mm_struct;
 struct perf_callchain_entry_ctx;
 struct pt_regs;
+struct task_struct;
 struct unwind_frame;
 struct unwind_walk;
 struct unwind_walk_ops;
@@ -21,8 +21,8 @@ struct unwind_walk_ops;
 extern struct unwind_code __rcu *unwind_code;
 
 /*
- * The unwinder is turned on, an event wants callchains, and there was memory for the
- * caches. If not, an architecture falls back on what it does without the unwinder.
+ * The unwinder is turned on, an event wants callchains, and there was memory.
+ * If not, an architecture falls back on what it does without the unwinder.
  */
 static inline bool unwind_code_enabled(void)
 {
@@ -32,19 +32,12 @@ static inline bool unwind_code_enabled(void)
 /* In kernel/sched/core.c, where the runqueue is. */
 bool sched_switching_mm(void);
 
+void unwind_code_init_task(struct task_struct *task);
 void unwind_code_start(void);
 void unwind_code_stop(void);
-void __unwind_code_changed(const void *owner);
 
-/**
- * unwind_code_mm_changed - forget the rules for an address space
- * @mm: one that is new, or has new code, which it has yet to run
- */
-static inline void unwind_code_mm_changed(struct mm_struct *mm)
-{
-	if (unlikely(unwind_code_enabled()))
-		__unwind_code_changed(mm);
-}
+/* The architecture's: how to walk the current task's stack from @regs, or NULL for not at all. */
+const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs);
 
 unsigned int unwind_code_user(u64 *ips, unsigned int max, struct pt_regs *regs,
 			      const struct unwind_walk_ops *ops);
@@ -56,9 +49,9 @@ void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_reg
 #else
 
 static inline bool unwind_code_enabled(void) { return false; }
+static inline void unwind_code_init_task(struct task_struct *task) { }
 static inline void unwind_code_start(void) { }
 static inline void unwind_code_stop(void) { }
-static inline void unwind_code_mm_changed(struct mm_struct *mm) { }
 
 #endif /* CONFIG_UNWIND_CODE */
 

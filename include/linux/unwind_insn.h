@@ -48,6 +48,8 @@ struct unwind_op {
 
 /* The operations take place only if the branch is taken. */
 #define UNWIND_INSN_OPS_IF_TAKEN	0x01
+/* A probe may put several instructions in its place, so no range of rules may cover it. */
+#define UNWIND_INSN_MAY_SPLIT		0x02
 
 /**
  * struct unwind_insn - the effects of one instruction
@@ -111,9 +113,7 @@ struct unwind_insn {
  *	%UNWIND_REG_NONE
  * @record_ra: how far into a frame record its return address is, or 0 if the ABI
  *	has none. The back chain leads to the records, or else the first of @fp.
- * @cached_apart: it is a variant of another, with which it must not share rules
- * @second_try: it differs from another in @fp, and is for repeating a walk that
- *	has left a &unwind_walk.spare_budget
+ * @grain_bits: log2 of the size of the smallest instruction
  *
  * Register numbers are the decoder's own, and below %UNWIND_NR_REGS.
  */
@@ -142,8 +142,7 @@ struct unwind_isa {
 	u8 ra;
 	u8 fp[UNWIND_NR_FP];
 	u8 record_ra;
-	bool cached_apart;
-	bool second_try;
+	u8 grain_bits;
 };
 
 static __always_inline bool unwind_decode(const struct unwind_isa *isa,

@@ -10,40 +10,28 @@
 #include <linux/types.h>
 #include <linux/uaccess.h>
 #include <linux/unwind_code.h>
-#include <linux/unwind_space.h>
-
-struct vm_area_struct;
+#include <linux/unwind_mapping.h>
 
 /**
- * struct unwind_mapping - one of a task's mappings, as it was when looked up
- * @start: its address
- * @size: its size, or 0 for none
- * @vma: which may be changing, or be another by now
- * @kind: what code it holds
- * @device: reading it may have side effects, or hang the machine
+ * struct unwind_stack - the stack that was last read; for a task, that whole mapping
+ * @low: its lowest address
+ * @size: its size
  */
-struct unwind_mapping {
-	unsigned long start;
+struct unwind_stack {
+	unsigned long low;
 	unsigned long size;
-	struct vm_area_struct *vma;
-	enum unwind_text_kind kind;
-	bool device;
 };
 
 /**
  * struct unwind_reader - the memory of the current task, or of the kernel
- * @low: the lowest address of the stack last read; for a task, of that mapping
- * @size: the size of that stack
+ * @stack: where reads of a stack need no more checks
  * @user: it is the task's
- * @space: the identity of the code
- * @code: the task's mapping that was last asked about as code
+ * @mappings: what has been looked up
  */
 struct unwind_reader {
-	unsigned long low;
-	unsigned long size;
+	struct unwind_stack stack;
 	bool user;
-	struct unwind_space space;
-	struct unwind_mapping code;
+	struct unwind_mappings mappings;
 };
 
 bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
@@ -57,8 +45,6 @@ bool unwind_read_probed(const struct unwind_reader *reader, unsigned long addr,
 			void *buf, unsigned int room);
 bool unwind_undo_breakpoints(struct unwind_reader *reader, unsigned long addr, u8 *code,
 			     unsigned int len);
-enum unwind_text_kind unwind_text_kind(struct unwind_reader *reader, unsigned long addr);
-bool unwind_is_private_copy(struct unwind_reader *reader, unsigned long addr);
 bool unwind_share_mapping(struct unwind_reader *reader, unsigned long stack,
 			  unsigned long addr);
 bool unwind_enter_stack(struct unwind_reader *reader, unsigned long addr);
@@ -68,15 +54,16 @@ bool unwind_on_other_stack(struct unwind_reader *reader, unsigned long sp,
 /* Return: true if @addr is on a stack, which @reader is then on. */
 static __always_inline bool unwind_use_stack(struct unwind_reader *reader, unsigned long addr)
 {
-	return likely(addr - reader->low < reader->size) || unwind_enter_stack(reader, addr);
+	return likely(addr - reader->stack.low < reader->stack.size) ||
+	       unwind_enter_stack(reader, addr);
 }
 
 /* Whether both are in the task's code that was last asked about. */
 static inline bool unwind_share_code(const struct unwind_reader *reader, unsigned long a,
 				     unsigned long b)
 {
-	return a - reader->code.start < reader->code.size &&
-	       b - reader->code.start < reader->code.size;
+	return reader->user && unwind_mapping_has(&reader->mappings.last, a) &&
+	       unwind_mapping_has(&reader->mappings.last, b);
 }
 
 /* Whether a chain may hold @pc, even if there is no code there. */
@@ -136,9 +123,9 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 }
 
 /* Until unwind_user_close(), only inline code may run. */
-static __always_inline bool unwind_user_open(const struct unwind_reader *reader)
+static __always_inline bool unwind_user_open(const struct unwind_stack *stack)
 {
-	return user_read_access_begin((void __user *)reader->low, reader->size);
+	return user_read_access_begin((void __user *)stack->low, stack->size);
 }
 
 static __always_inline void unwind_user_close(void)
@@ -165,15 +152,15 @@ fault:
  * its addresses, so they must hold under speculation too. It is the offset that is
  * masked: array_index_nospec() gives 0 for an index with the top bit set.
  */
-static __always_inline bool unwind_clamp_to_stack(const struct unwind_reader *reader, bool user,
+static __always_inline bool unwind_clamp_to_stack(const struct unwind_stack *stack, bool user,
 						  unsigned long *addr, unsigned long room)
 {
-	unsigned long offset = *addr - reader->low;
+	unsigned long offset = *addr - stack->low;
 
 	if (offset >= room)
 		return false;
 	if (user)
-		*addr = reader->low + array_index_nospec(offset, room);
+		*addr = stack->low + array_index_nospec(offset, room);
 	return true;
 }
 
@@ -182,20 +169,20 @@ static __always_inline bool unwind_clamp_to_stack(const struct unwind_reader *re
  * if it is a task's. @addr must be aligned. @user and @size are constants.
  */
 static __always_inline bool
-unwind_read_opened(const struct unwind_reader *reader, bool user,
+unwind_read_opened(const struct unwind_stack *stack, bool user,
 		   unsigned long addr, unsigned int size, unsigned long *value)
 {
-	return unwind_clamp_to_stack(reader, user, &addr, reader->size) &&
+	return unwind_clamp_to_stack(stack, user, &addr, stack->size) &&
 	       unwind_get_opened(user, addr, size, value);
 }
 
 /* The same for two slots, the second a small @offset above the first. */
 static __always_inline bool
-unwind_read_opened_pair(const struct unwind_reader *reader, bool user,
+unwind_read_opened_pair(const struct unwind_stack *stack, bool user,
 			unsigned long addr, unsigned long offset, unsigned int size,
 			unsigned long *first, unsigned long *second)
 {
-	return unwind_clamp_to_stack(reader, user, &addr, reader->size - offset) &&
+	return unwind_clamp_to_stack(stack, user, &addr, stack->size - offset) &&
 	       unwind_get_opened(user, addr, size, first) &&
 	       unwind_get_opened(user, addr + offset, size, second);
 }

@@ -9,22 +9,33 @@
 #include <linux/unwind_reader.h>
 
 #define UNWIND_TEXT_WINDOW	128
-#define UNWIND_MAX_HOLES	3
+#define UNWIND_MAX_READS	4
+
+/**
+ * struct unwind_reads - the code that a result rests on
+ * @nr: entries in @ranges; one more than there is room for, if that was not enough
+ * @ranges: the code
+ */
+struct unwind_reads {
+	unsigned int nr;
+	struct {
+		unsigned long start;
+		unsigned long len;
+	} ranges[UNWIND_MAX_READS];
+};
 
 /**
  * struct unwind_text - machine code, read a block at a time
  * @reader: where it comes from
  * @start: address of @window
  * @len: valid bytes in @window
- * @missed: a read has failed, so the outcome may differ next time
+ * @missed: a read has failed
  * @fleeting: a failure may be due to a breakpoint or a stack page, and must not be kept
- * @nr_holes: entries in @holes
  * @work: what the reads have cost, in the units of a walk's budget
  * @max_work: past this, every read fails
  * @unmapped: the number of the last page that a read faulted on
- * @holes: the numbers of the first pages that could not be read at all
- * @low: the lowest address read
- * @high: the highest
+ * @absent: if not 0, the first address of code that is mapped but not in memory
+ * @reads: if set, what is read is noted there
  * @window: the bytes
  */
 struct unwind_text {
@@ -33,13 +44,11 @@ struct unwind_text {
 	unsigned int len;
 	bool missed;
 	bool fleeting;
-	u8 nr_holes;
 	unsigned int work;
 	unsigned int max_work;
 	unsigned long unmapped;
-	unsigned long holes[UNWIND_MAX_HOLES];
-	unsigned long low;
-	unsigned long high;
+	unsigned long absent;
+	struct unwind_reads *reads;
 	union {
 		u8 bytes[UNWIND_TEXT_WINDOW];
 		u16 halves[UNWIND_TEXT_WINDOW / 2];
@@ -56,20 +65,23 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->len = 0;
 	text->missed = false;
 	text->fleeting = false;
-	text->nr_holes = 0;
 	text->work = 0;
 	text->max_work = ~0U;
 	text->unmapped = ~0UL;
-	text->low = ~0UL;
-	text->high = 0;
+	text->absent = 0;
+	text->reads = NULL;
+}
+
+/* Note in @reads all the code that is looked at from now on. */
+static inline void unwind_text_note_reads(struct unwind_text *text, struct unwind_reads *reads)
+{
+	reads->nr = 0;
+	text->reads = reads;
+	text->len = 0;
 }
 
 unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 				unsigned int size);
-void unwind_text_save_holes(const struct unwind_text *text, unsigned long pc,
-			    s32 holes[UNWIND_MAX_HOLES]);
-bool unwind_text_fills_hole(struct unwind_text *text, unsigned long pc,
-			    const s32 holes[UNWIND_MAX_HOLES]);
 
 /**
  * unwind_text_bytes - get at up to 32 bytes of code

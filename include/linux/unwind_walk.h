@@ -38,6 +38,8 @@ enum unwind_site {
  * @detached: sp may not be what it was at @pc, so only a frame record leads on
  * @pc_slot: where @pc was read from, or 0; the walk's own
  * @regs: by the decoder's numbers
+ * @in_saved: with @interrupted, which other registers are valid in @saved
+ * @saved: where an exception has put them. Few rules need them, so they are not copied.
  */
 struct unwind_frame {
 	unsigned long pc;
@@ -46,6 +48,8 @@ struct unwind_frame {
 	bool detached;
 	unsigned long pc_slot;
 	unsigned long regs[UNWIND_NR_REGS];
+	u32 in_saved;
+	const unsigned long *saved;
 };
 
 /**
@@ -58,9 +62,31 @@ struct unwind_record_cursor {
 	unsigned int nr_passed;
 };
 
+/* How much a walk does for a frame that has no rule yet. */
+enum unwind_mode {
+	UNWIND_LOOK_UP,		/* it checks the call, but follows no code */
+	UNWIND_LOOK_AHEAD,	/* it searches, and keeps the rule if there is room */
+	UNWIND_LEARN,		/* it takes no short cut, and allocates memory */
+};
+
+/**
+ * struct unwind_wanted - a search that a walk could not finish
+ * @pc: where it starts, or 0 for none
+ * @ra: the return address register there, or 0
+ * @interrupted: @pc is any instruction, rather than a return address
+ */
+struct unwind_wanted {
+	unsigned long pc;
+	unsigned long ra;
+	bool interrupted;
+};
+
+#define UNWIND_MAX_HOT	4
+
 struct pt_regs;
+struct unwind_search;
+struct unwind_store;
 struct unwind_walk;
-struct unwind_rule_cache;
 
 /**
  * struct unwind_walk_ops - an architecture's part in a walk
@@ -68,9 +94,9 @@ struct unwind_rule_cache;
  *	Returns false if the chain must end at that frame's pc. The others are
  *	optional.
  * @adapt: change &unwind_walk.isa, for what shows only on the stack
- * @retry: begin again with a &unwind_isa.second_try, after a user walk that
- *	has left a &unwind_walk.spare_budget. Returns false if there is none.
- * @classify: the enum unwind_site of @pc. Asked on a cache miss, before any
+ * @retry: begin again with an isa that has other registers in &unwind_isa.fp, after a
+ *	user walk that has set &unwind_walk.lost_ra. Returns false if there is none.
+ * @classify: the enum unwind_site of @pc. Asked if no table has it, before any
  *	other check, so the answer must hold for every frame at @pc. The code may
  *	be unreadable, and always is for a frame that is left by its record.
  * @cross: replace &unwind_walk.frame, whose site is %UNWIND_SITE_ARCH or above,
@@ -103,41 +129,93 @@ struct unwind_walk_ops {
  * struct unwind_walk - one walk up a stack
  * @isa: the instruction set
  * @ops: the architecture's hooks
- * @reader: the memory
+ * @store: the tables of rules
+ * @search: working memory that no other walk is using
+ * @user: whose tables to use
+ * @mode: an enum unwind_mode
+ * @unfinished: it met something that a walk in %UNWIND_LEARN mode could learn
+ * @budget: the work that it may still do
  * @cursor: for @ops to keep their place in a tracer's list; starts as NULL
  * @graph_index: likewise, for the function graph tracer; starts as 0
  * @end: why the walk ended
- * @work: how much of the sample's budget is used up, before and after
- * @misses: frames that had no rule in the cache
+ * @misses: frames that were searched from
+ * @nr_kept: those whose result was kept
+ * @absent: if not 0, an address of code that was wanted but is not in memory
+ * @nr_hot: entries in @hot_pcs
+ * @hot_pcs: frames whose whole functions are worth learning
+ * @wanted: the first search that ran out of budget
  * @record_steps: frames that were left by their record
  * @hurried_from: the number of entries when a record was first taken to save work, or
  *	for a failure that will not last; else 0. The next walk may differ from there on.
- * @spare_budget: what was left, if the walk ended because a return address is
- *	in a register that rules do not restore; else 0
+ * @lost_ra: it ended because a return address is in a register that rules do not restore
  * @records: how far the frame records have been followed
+ * @reader: the memory
  * @frame: the current frame
  */
 struct unwind_walk {
 	const struct unwind_isa *isa;
 	const struct unwind_walk_ops *ops;
-	struct unwind_reader reader;
+	struct unwind_store *store;
+	struct unwind_search *search;
+	u32 user;
+	u8 mode;
+	bool unfinished;
+	unsigned int budget;
 	void *cursor;
 	int graph_index;
 	enum unwind_end end;
-	unsigned int work;
 	unsigned int misses;
+	unsigned int nr_kept;
+	unsigned long absent;
+	unsigned int nr_hot;
+	unsigned long hot_pcs[UNWIND_MAX_HOT];
+	struct unwind_wanted wanted;
 	unsigned int record_steps;
 	unsigned int hurried_from;
-	unsigned int spare_budget;
+	bool lost_ra;
 	struct unwind_record_cursor records;
+	struct unwind_reader reader;
 	struct unwind_frame frame;
 };
+
+/* Clear what a sample's walks add up. The caller has set the store, search and user. */
+static inline void unwind_walk_prepare(struct unwind_walk *walk, enum unwind_mode mode,
+				       unsigned int budget)
+{
+	walk->mode = mode;
+	walk->unfinished = false;
+	walk->budget = budget;
+	walk->misses = 0;
+	walk->nr_kept = 0;
+	walk->record_steps = 0;
+	walk->absent = 0;
+	walk->nr_hot = 0;
+	walk->wanted.pc = 0;
+	unwind_mappings_forget(&walk->reader.mappings);
+}
+
+static inline void unwind_spend(struct unwind_walk *walk, unsigned int work)
+{
+	walk->budget = walk->budget > work ? walk->budget - work : 0;
+}
 
 static inline void unwind_frame_set(struct unwind_frame *frame,
 				    unsigned int reg, unsigned long value)
 {
 	frame->regs[reg] = value;
 	frame->known |= 1U << reg;
+}
+
+static inline bool unwind_frame_get(const struct unwind_frame *frame, unsigned int reg,
+				    unsigned long *value)
+{
+	if (frame->known & 1U << reg)
+		*value = frame->regs[reg];
+	else if (frame->interrupted && frame->in_saved & 1U << reg)
+		*value = frame->saved[reg];
+	else
+		return false;
+	return true;
 }
 
 /* Make the walk's frame a caller's, of which only sp is known. @slot had its @pc. */
@@ -154,8 +232,6 @@ static inline void unwind_frame_return(struct unwind_walk *walk, unsigned long p
 	unwind_frame_set(frame, walk->isa->sp, sp);
 }
 
-unsigned int unwind_walk_run(struct unwind_walk *walk,
-			     struct unwind_rule_cache *cache, u64 *ips,
-			     unsigned int max);
+unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int max);
 
 #endif /* _LINUX_UNWIND_WALK_H */

@@ -44,7 +44,8 @@ bool unwind_undo_breakpoints(struct unwind_reader *reader, unsigned long addr, u
 	u8 file[UNWIND_TEXT_WINDOW] __uninitialized;
 	unsigned int at, size;
 
-	if (reader->user ? !unwind_is_private_copy(reader, addr) : !IS_ENABLED(CONFIG_KPROBES))
+	if (reader->user ? !unwind_mapping_at(reader, addr)->copied :
+			   !IS_ENABLED(CONFIG_KPROBES))
 		return true;
 
 	for (at = 0; at < len; at += ARCH_UNWIND_INSN_ALIGN) {

@@ -3,7 +3,8 @@
  * The walk's fast path for a back chain. To open user memory can cost far more
  * than to read it, so that is done once for a whole run of frames.
  */
-#include "cache.h"
+#include "fast.h"
+#include "table.h"
 
 bool unwind_rule_is_link(const struct unwind_isa *isa,
 			 const struct unwind_rule *rule)
@@ -16,32 +17,31 @@ bool unwind_rule_is_link(const struct unwind_isa *isa,
 }
 
 static __always_inline unsigned int
-run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
+run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
     unsigned int max, bool user, unsigned int size)
 {
 	const long ra_offset = walk->isa->call_rule->ra.slot * UNWIND_SLOT_UNIT;
-	const struct unwind_reader reader = walk->reader;
+	const struct unwind_stack stack = walk->reader.stack;
 	unsigned long *frame_sp = &walk->frame.regs[walk->isa->sp];
 	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa, link, ra;
-	const unsigned int tag = cache->tag;
-	const u32 key = unwind_plain_key(tag);
+	struct unwind_view view = unwind_view_of(mapping);
 	const struct unwind_rule *rule;
 	u64 *ip = ips;
 
-	if (sp % size || (user && !unwind_user_open(&reader)))
+	if (sp % size || (user && !unwind_user_open(&stack)))
 		return 0;
 
-	if (!unwind_read_opened(&reader, user, sp, size, &cfa))
+	if (!unwind_read_opened(&stack, user, sp, size, &cfa))
 		cfa = 0;
 	do {
 		if (cfa <= sp || cfa % size ||
-		    !unwind_read_opened_pair(&reader, user, cfa, ra_offset, size, &link, &ra))
+		    !unwind_read_opened_pair(&stack, user, cfa, ra_offset, size, &link, &ra))
 			break;
 		*ip++ = pc;
 		pc = ra;
 		sp = cfa;
 		cfa = link;
-	} while (ip != ips + max && unwind_cache_find_plain(cache, pc, tag, key, &rule));
+	} while (ip != ips + max && unwind_view_find(&view, &walk->reader.mappings, pc, &rule));
 
 	if (user)
 		unwind_user_close();
@@ -57,9 +57,9 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
 }
 
 /**
- * unwind_run_chain - pass the frames that the cache knows to be plain links
+ * unwind_run_chain - pass the frames that a table knows to be plain links
  * @walk: at such a frame, with an isa whose call rule is a back chain
- * @cache: its cache
+ * @mapping: the code of that frame, with its table
  * @ips: where their addresses go
  * @max: room in @ips; not 0
  *
@@ -67,9 +67,8 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache, u64 *ips,
  *
  * Return: the number of frames passed.
  */
-unsigned int unwind_run_chain(struct unwind_walk *walk,
-			      struct unwind_rule_cache *cache, u64 *ips,
-			      unsigned int max)
+unsigned int unwind_run_chain(struct unwind_walk *walk, const struct unwind_mapping *mapping,
+			      u64 *ips, unsigned int max)
 {
-	return UNWIND_SPECIALISE(run, walk, cache, ips, max);
+	return UNWIND_SPECIALISE(run, walk, mapping, ips, max);
 }

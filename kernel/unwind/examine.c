@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A frame that has no rule in the cache: how much of its code to read, and whether
+ * A frame that has no rule in a table: how much of its code to read, and whether
  * its pc belongs in the chain.
  */
 #include "walk.h"
@@ -10,6 +10,8 @@
  * slow on it. Once this much work is spent, such frames are left by their records.
  */
 #define RECORD_PATIENCE		192
+/* The rules of compiled code are kept, so it gets more. */
+#define COMPILED_PATIENCE	768
 /* Past this depth, a run of so many records is followed with no check for gaps. */
 #define DEEP_FRAMES		64
 #define DEEP_RECORDS		8
@@ -24,8 +26,8 @@ static bool is_generated(struct unwind_walk *walk, unsigned long pc)
 
 static enum effort choose_effort(struct walk_state *state)
 {
-	bool impatient = state->learnt >= RECORD_PATIENCE;
 	struct unwind_walk *walk = state->walk;
+	bool impatient = state->learnt >= RECORD_PATIENCE && walk->mode != UNWIND_LEARN;
 	bool generated, own;
 
 	if (!unwind_has_records(walk->isa))
@@ -33,15 +35,15 @@ static enum effort choose_effort(struct walk_state *state)
 	if (walk->frame.detached)
 		return READ_NONE;
 
-	if ((impatient || !state->budget) && state->nr >= DEEP_FRAMES &&
+	if ((impatient || !walk->budget) && state->nr >= DEEP_FRAMES &&
 	    !walk->frame.interrupted && find_record(state)) {
 		state->deep = state->deep ||
 			      unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);
 		if (state->deep)
 			goto hurry;
 	}
-	if (!state->budget)
-		return READ_NONE;
+	if (!walk->budget)
+		goto put_off;
 	if (!unwind_call_pushes(walk->isa) || !find_record(state))
 		return READ_ALL;
 
@@ -54,10 +56,12 @@ static enum effort choose_effort(struct walk_state *state)
 		return READ_NONE;
 	if (!generated && !own)
 		return unwind_record_is_only_way(walk) ? READ_NONE : READ_ALL;
-	if (!impatient)
+	if (!impatient || (!generated && state->learnt < COMPILED_PATIENCE))
 		return READ_AHEAD;
 hurry:
 	note_hurry(state);
+put_off:
+	walk->unfinished |= unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc));
 	return READ_NONE;
 }
 
@@ -68,7 +72,8 @@ static noinline const struct unwind_entry *classify_unread(struct walk_state *st
 	struct unwind_entry *entry = &state->unread;
 	struct unwind_text text __uninitialized;
 
-	entry->key = 0;
+	entry->site = UNWIND_SITE_CODE;
+	entry->end = UNWIND_END_NONE;
 	if (walk->ops->classify && !walk->frame.detached) {
 		unwind_text_init(&text, &walk->reader);
 		text.max_work = 0;
@@ -81,24 +86,24 @@ static noinline const struct unwind_entry *classify_unread(struct walk_state *st
 	return entry;
 }
 
-/* Get the best entry there is for the frame, for which the cache has @entry or NULL. */
+/* Get the best entry there is for the frame, for which its table has @entry or NULL. */
 static const struct unwind_entry *best_entry(struct walk_state *state,
 					     const struct unwind_entry *entry)
 {
-	unsigned int before = state->budget;
+	struct unwind_walk *walk = state->walk;
+	unsigned int before = walk->budget;
 	enum effort effort;
 
-	if (entry && !(entry->site & CACHE_RESUME) && entry->end != UNWIND_END_NO_TEXT &&
-	    !unwind_entry_has_refused(entry))
+	if (entry && !unwind_entry_has_refused(entry))
 		return entry;
 	effort = choose_effort(state);
 	if (effort == READ_NONE)
 		return entry ?: classify_unread(state);
 
-	entry = unwind_learn(state->walk, state->cache, effort == READ_AHEAD, &state->budget);
-	state->learnt += before - state->budget;
-	state->doubts_failure = entry->end && (state->cache->search.text.fleeting ||
-					       unwind_entry_has_refused(entry));
+	entry = unwind_learn(walk, entry, effort == READ_AHEAD);
+	state->learnt += before - walk->budget;
+	state->doubts_failure = entry->end &&
+				(!walk->search->is_kept || unwind_entry_has_refused(entry));
 	return entry;
 }
 
@@ -114,7 +119,7 @@ static bool records_vouch(struct walk_state *state)
 	if (unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE ||
 	    !(unwind_record_holds(walk, walk->frame.pc_slot, state->nr) || find_record(state)))
 		return false;
-	if (!state->budget)
+	if (!walk->budget)
 		note_hurry(state);
 	return true;
 }
@@ -122,7 +127,7 @@ static bool records_vouch(struct walk_state *state)
 /**
  * unwind_examine - get the entry for a frame that is not a plain hit
  * @state: the walk, at that frame
- * @entry: what the cache has for it, or NULL
+ * @entry: what its table has for it, or NULL
  *
  * Return: the entry, or NULL with &unwind_walk.end set if the frame's pc must stay
  * out of the chain.
@@ -132,6 +137,7 @@ const struct unwind_entry *unwind_examine(struct walk_state *state,
 {
 	struct unwind_walk *walk = state->walk;
 	struct unwind_frame *frame = &walk->frame;
+	const struct unwind_mapping *mapping;
 	bool revealed = false;
 
 	for (;;) {
@@ -146,19 +152,20 @@ const struct unwind_entry *unwind_examine(struct walk_state *state,
 
 		frame->pc = walk->ops->reveal(walk, frame->pc_slot);
 		frame->interrupted = false;
-		if (!frame->pc || (revealed && !state->budget)) {
+		if (!frame->pc || (revealed && !walk->budget)) {
 			walk->end = frame->pc ? UNWIND_END_BUDGET :
 						UNWIND_END_CHECK;
 			return NULL;
 		}
 		revealed = true;
-		state->budget -= !!state->budget;
-		entry = find_entry(state);
+		unwind_spend(walk, 1);
+		mapping = find_table(walk);
+		entry = mapping ? unwind_find_entry(mapping, frame->pc, false) : NULL;
 	}
 
 	/* An interrupted pc is a fact, even if there is no code there. */
 	if (entry->end == UNWIND_END_CHECK && !frame->interrupted && !records_vouch(state)) {
-		walk->end = state->budget ? UNWIND_END_CHECK : UNWIND_END_BUDGET;
+		walk->end = walk->budget ? UNWIND_END_CHECK : UNWIND_END_BUDGET;
 		return NULL;
 	}
 	return entry;

@@ -78,7 +78,7 @@ static const struct unwind_rule *rule_after_call(struct unwind_search *search,
 		return search->isa->call_rule;
 	if (has_lemma(search, ra))
 		return &search->lemma;
-	return unwind_cache_rule(search->cache, ra, false);
+	return unwind_known_rule(search, ra, false);
 }
 
 /* The rule at the indirect jump that ends at @end, before its delay slot. */
@@ -89,7 +89,7 @@ static const struct unwind_rule *rule_at_switch(struct unwind_search *search,
 		return &search->lemma;
 	if (search->insn.nr_ops)
 		return NULL;
-	return unwind_cache_rule(search->cache, end - search->insn.len, true);
+	return unwind_known_rule(search, end - search->insn.len, true);
 }
 
 static void note_call_sp(struct unwind_search *search)

@@ -7,6 +7,7 @@
 
 #include <linux/unwind_walk.h>
 
+#include "table.h"
 #include "track.h"
 
 #define FOLLOW_MAX_FORKS	96
@@ -93,13 +94,20 @@ struct pushed_state {
  * @live_ra: for an interrupted frame, its return address register or 0
  * @walk: a walk that is at this frame, to try rules on; optional with a link register
  * @has_record: that frame has a record, so only a near return is looked for
- * @method: the first method to try; set to the last one tried
- * @cache: optional; rules that are known already
+ * @mapping: that of the address. If it has a table, the search ends at rules in that.
+ * @method: the last method tried
  * @trace: optional; called for each instruction that is followed
  * @context: for @trace
  * @nr_spans: entries in @spans
  * @spans: code that was passed on the way to the rule
  * @switch_pc: if not 0, an indirect jump for which it holds too
+ * @lemma_pc: if not 0, a return address whose rule was found on the way
+ * @lemma: that rule
+ * @left_object: it followed code that is not an object's, outside @mapping
+ * @reads: the code that it read, if @text notes that
+ * @found: for the caller, to hold the result
+ * @dropped: for the caller; a bit for the hash of each pc whose rule this walk could not keep
+ * @is_kept: for the caller; the next walk will find the same in a table
  *
  * It must be zeroed before its first use.
  */
@@ -110,22 +118,26 @@ struct unwind_search {
 	unsigned long live_ra;
 	struct unwind_walk *walk;
 	bool has_record;
+	struct unwind_mapping mapping;
 	enum unwind_method method;
-	struct unwind_rule_cache *cache;
 	void (*trace)(void *context, unsigned long pc,
 		      const struct unwind_insn *insn);
 	void *context;
 	unsigned int nr_spans;
 	struct follow_span spans[FOLLOW_MAX_SPANS];
 	unsigned long switch_pc;
+	unsigned long lemma_pc;
+	struct unwind_rule lemma;
+	bool left_object;
+	struct unwind_reads reads;
+	struct unwind_entry found;
+	u32 dropped;
+	bool is_kept;
 
 	/* private: */
 	/* The first call and indirect jump that a forward pass came to. */
 	unsigned long first_call;
 	unsigned long first_indirect;
-	/* The end of a call or switch, with a rule that only this search knows. */
-	unsigned long lemma_pc;
-	struct unwind_rule lemma;
 	/* Set by a replay: the rule at the first call that it passed. */
 	bool has_body;
 	struct unwind_rule body;
@@ -181,6 +193,18 @@ static inline bool call_rule_holds(struct unwind_search *search,
 	return isa->call_rule && !isa->breaks_call_rule(isa, &search->text, ra);
 }
 
+/* The rule for an address, if the table has an entry with one. */
+static inline const struct unwind_rule *unwind_known_rule(const struct unwind_search *search,
+							  unsigned long pc, bool interrupted)
+{
+	const struct unwind_entry *entry;
+
+	if (!search->mapping.table || !unwind_mapping_has(&search->mapping, pc))
+		return NULL;
+	entry = unwind_find_entry(&search->mapping, pc, interrupted);
+	return entry && !entry->site && !entry->end ? &entry->rule : NULL;
+}
+
 static inline u32 unwind_loc_input(unsigned int from)
 {
 	return (u32)(from < UNWIND_FROM_CFA_SLOT) << from % UNWIND_NR_REGS;
@@ -222,8 +246,7 @@ enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
  * @interrupted: @pc is any instruction, rather than a return address
  * @rule: the result
  *
- * Return: %UNWIND_END_NONE with a rule, or why there is none. After
- * %UNWIND_END_BUDGET, &unwind_search.method is where to go on.
+ * Return: %UNWIND_END_NONE with a rule, or why there is none.
  */
 static inline enum unwind_end unwind_find_rule(struct unwind_search *search,
 					       unsigned long pc, bool interrupted,

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The slow path of a walk: work out what the cache does not hold, and keep it.
+ * The slow path of a walk: search for what the tables do not hold, and keep it.
  */
 #include <linux/minmax.h>
 
-#include "cache.h"
+#include "fast.h"
+#include "learn.h"
 #include "pushed.h"
 
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
+/* What it costs to keep a rule for one more range. */
+#define RANGE_WORK	1
 /* The most code that one search leaves its rule for. */
 #define MAX_KEPT_BYTES	4096
+/* A function is flooded once searches within so many bytes have taken so much work. */
+#define HEAT_BYTES	SZ_1K
+#define FLOOD_HEAT	256U
 
 static unsigned long live_ra(const struct unwind_walk *walk)
 {
@@ -23,41 +29,50 @@ static unsigned long live_ra(const struct unwind_walk *walk)
 	return frame->regs[reg];
 }
 
-static enum unwind_end examine(struct unwind_walk *walk,
-			       struct unwind_search *search,
-			       enum unwind_text_kind kind,
-			       const struct unwind_rule *refused,
-			       struct unwind_entry *entry)
+/*
+ * A runtime has loaded sp just before this call, so the caller is not above sp. Old data
+ * there may confirm such a rule all the same, and it would then be kept for every process.
+ */
+static bool is_on_other_stack(struct unwind_search *search, unsigned long ra,
+			      const struct unwind_rule *rule)
 {
+	const struct unwind_isa *isa = search->isa;
+
+	return isa->switches_stack && rule->cfa.from == isa->sp &&
+	       isa->switches_stack(isa, &search->text, ra);
+}
+
+static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entry *entry)
+{
+	struct unwind_search *search = walk->search;
 	const struct unwind_isa *isa = walk->isa;
 	bool interrupted = walk->frame.interrupted;
-	unsigned long callee;
+	unsigned long pc = walk->frame.pc, callee;
 	enum unwind_end end;
 
 	if (walk->ops->classify) {
-		entry->site = walk->ops->classify(walk, &search->text,
-						  entry->pc, interrupted);
+		entry->site = walk->ops->classify(walk, &search->text, pc, interrupted);
 		if (entry->site != UNWIND_SITE_CODE)
 			return UNWIND_END_NONE;
 	}
 
-	if (kind == UNWIND_TEXT_NONE)
+	if (search->mapping.kind == UNWIND_TEXT_NONE)
 		return UNWIND_END_CHECK;
-	if (!interrupted &&
-	    !isa->follows_call(isa, &search->text, entry->pc, &callee))
+	if (!interrupted && !isa->follows_call(isa, &search->text, pc, &callee))
 		return UNWIND_END_CHECK;
 
+	/* One step is enough to find that the pc is in a range with a rule. */
+	if (walk->mode == UNWIND_LOOK_UP)
+		search->budget = min(search->budget, search->text.work + 1);
 	search->pushed.refused.cfa.from = UNWIND_FROM_NOWHERE;
-	/* A resumed search does not try the earlier methods again. */
-	if (refused)
-		search->pushed.refused = *refused;
-	end = unwind_find_rule(search, entry->pc, interrupted, &entry->rule);
+	end = unwind_find_rule(search, pc, interrupted, &entry->rule);
 	if (end)
 		entry->rule = search->pushed.refused;
-	if (end == UNWIND_END_BUDGET)
-		entry->site = CACHE_RESUME | search->method;
-	if (end == UNWIND_END_NO_TEXT)
-		unwind_text_save_holes(&search->text, entry->pc, entry->holes);
+	if (!end && !interrupted && is_on_other_stack(search, pc, &entry->rule)) {
+		entry->rule.cfa.from = UNWIND_FROM_NOWHERE;
+		search->nr_spans = 0;
+		return UNWIND_END_NO_RULE;
+	}
 	entry->plain = !end && unwind_rule_is_fast(isa, &entry->rule);
 	return end;
 }
@@ -68,9 +83,9 @@ static enum unwind_end examine(struct unwind_walk *walk,
  * It stops at a save or a restore: past that, other paths may have a register
  * only where this one has it in two places.
  */
-static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule *rule)
+static void keep_path(struct unwind_walk *walk, const struct unwind_rule *rule)
 {
-	struct unwind_search *search = &cache->search;
+	struct unwind_search *search = walk->search;
 	const struct follow_span *span = search->spans;
 	unsigned int len, room = MAX_KEPT_BYTES;
 	u32 inputs = unwind_rule_inputs(rule);
@@ -84,64 +99,100 @@ static void keep_path(struct unwind_rule_cache *cache, const struct unwind_rule 
 		if (span->changed & inputs)
 			continue;
 		len = min(room, span->end - (u32)span->start);
-		unwind_cache_add_lines(cache, span->start, len, rule);
+		search->text.work += RANGE_WORK + len / LINE_GRAINS;
+		if (!unwind_table_add_range(walk->store, &search->mapping, span->start, len, rule))
+			break;
 		room -= len;
 	}
 }
 
 /*
- * A page that was missing may be there next time. Until it is, the search is not
- * made again: with more rules to end at, it might contradict the fallback.
+ * To flood a function costs several searches, and most functions of a large program are
+ * sampled once. So wait until searches in one part of the code have cost about as much.
  */
-static bool is_lasting(const struct unwind_text *text, enum unwind_end end)
+static void note_heat(struct unwind_walk *walk)
 {
-	if (text->fleeting && end != UNWIND_END_NONE)
-		return false;
-	if (!text->missed || end == UNWIND_END_NONE || end == UNWIND_END_BUDGET)
-		return true;
-	return end == UNWIND_END_NO_TEXT && text->work <= text->max_work;
+	const struct unwind_mapping *mapping = &walk->search->mapping;
+	u32 part = unwind_offset(mapping, walk->frame.pc) / HEAT_BYTES;
+	u32 *slot = &mapping->table->heat[hash_32(part, TABLE_HEAT_BITS)];
+	u32 work = walk->search->text.work + MISS_WORK, heat = READ_ONCE(*slot);
+
+	if (heat / FLOOD_HEAT == part)
+		work += heat % FLOOD_HEAT;
+	/* A sample hands only one address to the learner. */
+	if (work >= FLOOD_HEAT &&
+	    walk->nr_hot < (walk->mode == UNWIND_LEARN ? UNWIND_MAX_HOT : 1)) {
+		walk->hot_pcs[walk->nr_hot++] = walk->frame.pc;
+		work = 0;
+	}
+	WRITE_ONCE(*slot, part * FLOOD_HEAT + min(work, FLOOD_HEAT - 1));
 }
 
-static void keep(struct unwind_rule_cache *cache, enum unwind_text_kind kind,
-		 const struct unwind_entry *entry)
+static enum unwind_kept keep_shared(struct unwind_walk *walk, const struct unwind_entry *entry)
 {
-	struct unwind_search *search = &cache->search;
-	struct unwind_entry waypoint;
+	struct unwind_search *search = walk->search;
+	const struct unwind_mapping *mapping = &search->mapping;
+	struct unwind_entry at_call = {};
 
-	if (!is_lasting(&search->text, entry->end))
-		return;
+	/* Other processes have the same file, but not what this one has mapped beside it. */
+	if (search->left_object)
+		return UNWIND_NOT_WORTH_KEEPING;
+	if (!mapping->table || !unwind_mapping_is_current(&walk->reader, mapping, walk->frame.pc) ||
+	    !unwind_table_add(walk->store, mapping, walk->frame.pc, walk->frame.interrupted, entry))
+		return UNWIND_NOT_KEPT;
 
-	if (kind == UNWIND_TEXT_MUTABLE)
-		unwind_cache_add_checked(cache, entry);
-	if (kind != UNWIND_TEXT_FIXED)
-		return;
-
+	if (!entry->end && !entry->site)
+		note_heat(walk);
 	if (!entry->end && search->nr_spans)
-		keep_path(cache, &entry->rule);
+		keep_path(walk, &entry->rule);
 
-	/* With these, a search from nearby ends at its first call or switch. */
-	if (search->switch_pc) {
-		waypoint = *entry;
-		waypoint.pc = search->switch_pc;
-		unwind_cache_add(cache, &waypoint, true);
-	}
+	/* With these, a search from nearby ends at its first switch or call. */
+	if (search->switch_pc && (search->switch_pc != walk->frame.pc || !walk->frame.interrupted))
+		unwind_table_add(walk->store, mapping, search->switch_pc, true, entry);
 	if (search->lemma_pc) {
-		waypoint.pc = search->lemma_pc;
-		waypoint.key = 0;
-		waypoint.tag = cache->tag;
-		waypoint.plain = unwind_rule_is_fast(search->isa, &search->lemma);
-		waypoint.rule = search->lemma;
-		unwind_cache_add(cache, &waypoint, false);
+		at_call.rule = search->lemma;
+		at_call.plain = unwind_rule_is_fast(search->isa, &search->lemma);
+		unwind_table_add(walk->store, mapping, search->lemma_pc, false, &at_call);
 	}
-	unwind_cache_add(cache, entry, entry->tag == cache->tag);
+	return UNWIND_KEPT;
+}
+
+static enum unwind_kept keep(struct unwind_walk *walk, const struct unwind_entry *entry)
+{
+	struct unwind_search *search = walk->search;
+	struct unwind_text *text = &search->text;
+	u32 pc_bit = 1U << hash_32(walk->frame.pc, 5);
+	enum unwind_kept kept;
+
+	if (entry->end == UNWIND_END_BUDGET)
+		return UNWIND_NOT_KEPT;
+	if (search->mapping.kind == UNWIND_TEXT_NONE)
+		return UNWIND_NOT_WORTH_KEEPING;
+
+	/* A failure must not outlast its cause: a page that is out, or a breakpoint. */
+	if (entry->end && text->absent) {
+		walk->absent = walk->absent ?: text->absent;
+		return UNWIND_NOT_KEPT;
+	}
+	if (entry->end && (text->fleeting || (text->missed && entry->end != UNWIND_END_NO_TEXT)))
+		return UNWIND_NOT_WORTH_KEEPING;
+
+	if (search->mapping.kind == UNWIND_TEXT_FIXED)
+		return keep_shared(walk, entry);
+
+	/* A search consults its frame. An outer one must not change the next walk's inner one. */
+	if (search->dropped & pc_bit)
+		return UNWIND_NOT_WORTH_KEEPING;
+	kept = unwind_keep_checked(walk, entry);
+	if (kept != UNWIND_KEPT && !entry->site)
+		search->dropped |= pc_bit;
+	return kept;
 }
 
 /* Whether the failure in @entry, if it has one, no longer describes its frame. */
-static bool is_outdated(struct unwind_search *search, enum unwind_text_kind kind,
-			const struct unwind_entry *entry)
+static bool is_outdated(struct unwind_walk *walk, const struct unwind_entry *entry)
 {
-	struct unwind_text *text = &search->text;
-	struct unwind_walk *walk = search->walk;
+	struct unwind_search *search = walk->search;
 	unsigned long callee;
 
 	/* The stack that it was found on may have been unreadable, or corrupt. */
@@ -149,76 +200,128 @@ static bool is_outdated(struct unwind_search *search, enum unwind_text_kind kind
 	    unwind_pushed_holds_now(search, &entry->rule))
 		return true;
 
-	if (entry->end == UNWIND_END_NO_TEXT &&
-	    unwind_text_fills_hole(text, entry->pc, entry->holes))
-		return true;
-
 	/* It vouches for a return address, but its hash may leave out the call. */
-	return kind == UNWIND_TEXT_MUTABLE && !walk->frame.interrupted &&
+	return search->mapping.kind != UNWIND_TEXT_FIXED && !walk->frame.interrupted &&
 	       entry->end && entry->end != UNWIND_END_CHECK &&
-	       !walk->isa->follows_call(walk->isa, text, entry->pc, &callee);
+	       !walk->isa->follows_call(walk->isa, &search->text, walk->frame.pc, &callee);
+}
+
+/* Tending may replace tables, so those that the walk has found are no use after it. */
+static void tend(struct unwind_walk *walk)
+{
+	unwind_store_tend(walk->store);
+	unwind_mappings_forget(&walk->reader.mappings);
+}
+
+/**
+ * unwind_open_table - get ready to search at an address, and to keep the result
+ * @walk: the walk
+ * @pc: the address
+ *
+ * Return: true if &unwind_search.mapping, which is set to that of @pc, has a table.
+ */
+bool unwind_open_table(struct unwind_walk *walk, unsigned long pc)
+{
+	struct unwind_mapping *mapping;
+
+	if (walk->mode == UNWIND_LEARN && READ_ONCE(walk->store->needs_tending))
+		tend(walk);
+
+	mapping = unwind_mapping_at(&walk->reader, pc);
+	if (mapping->kind == UNWIND_TEXT_FIXED && !mapping->table) {
+		struct unwind_table_id id = { mapping->object, walk->isa, walk->user };
+
+		mapping->table = unwind_store_get(walk->store, &id, sizeof(struct unwind_slot));
+	}
+	walk->search->mapping = *mapping;
+	return mapping->table;
+}
+
+static void note_unfinished(struct unwind_walk *walk, const struct unwind_entry *entry)
+{
+	if (entry->end == UNWIND_END_BUDGET && !walk->wanted.pc)
+		walk->wanted = (struct unwind_wanted) {
+			walk->frame.pc, live_ra(walk), walk->frame.interrupted
+		};
+	walk->unfinished = true;
+}
+
+static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool has_record)
+{
+	struct unwind_search *search = walk->search;
+	struct unwind_entry *entry = &search->found;
+	struct unwind_text *text = &search->text;
+	enum unwind_kept kept;
+
+	search->budget = walk->budget;
+	search->has_record = has_record;
+	search->live_ra = live_ra(walk);
+	search->nr_spans = 0;
+	search->switch_pc = 0;
+	search->lemma_pc = 0;
+	search->left_object = false;
+	if (search->mapping.kind != UNWIND_TEXT_FIXED)
+		unwind_text_note_reads(text, &search->reads);
+
+	entry->site = UNWIND_SITE_CODE;
+	entry->plain = false;
+	entry->end = search_frame(walk, entry);
+	/* Past the budget every read fails, which proves nothing about the code. */
+	if (entry->end && entry->end != UNWIND_END_CHECK && text->work > search->budget)
+		entry->end = UNWIND_END_BUDGET;
+	text->reads = NULL;
+
+	if (!walk->misses)
+		search->dropped = 0;
+	kept = keep(walk, entry);
+	if (kept == UNWIND_NOT_KEPT)
+		note_unfinished(walk, entry);
+	walk->nr_kept += kept == UNWIND_KEPT;
+	search->is_kept = kept == UNWIND_KEPT;
+	walk->misses++;
+	return entry;
 }
 
 /**
  * unwind_learn - get the entry for a frame that has no final one
- * @walk: the walk, at that frame
- * @cache: its cache
+ * @walk: the walk, at that frame. Its budget is reduced by what this takes.
+ * @entry: what the table of the frame's object has for it, or NULL
  * @has_record: a frame record will do, if no return is near
- * @budget: the work that the walk has left; reduced by what this takes
  *
  * Return: the entry, valid until the next call.
  */
-const struct unwind_entry *unwind_learn(struct unwind_walk *walk,
-					struct unwind_rule_cache *cache,
-					bool has_record, unsigned int *budget)
+const struct unwind_entry *unwind_learn(struct unwind_walk *walk, const struct unwind_entry *entry,
+					bool has_record)
 {
-	struct unwind_search *search = &cache->search;
-	unsigned int tag = cache->tag | walk->frame.interrupted;
-	unsigned long pc = walk->frame.pc;
-	const struct unwind_entry *entry;
-	enum unwind_text_kind kind;
-	u8 last_chance = 0;
+	struct unwind_search *search = walk->search;
+	struct unwind_text *text = &search->text;
 
-	unwind_text_init(&search->text, &walk->reader);
-	search->text.max_work = *budget + MISS_WORK;
-	kind = unwind_text_kind(&walk->reader, pc);
-	entry = kind == UNWIND_TEXT_MUTABLE ?
-		unwind_cache_find_checked(cache, pc, tag) :
-		unwind_cache_find(cache, pc, tag);
-
+	unwind_open_table(walk, walk->frame.pc);
+	unwind_text_init(text, &walk->reader);
+	text->max_work = walk->budget + MISS_WORK;
 	search->isa = walk->isa;
 	search->walk = walk;
-	if (entry && is_outdated(search, kind, entry))
-		entry = NULL;
+	search->is_kept = true;
 
-	if (!entry || entry->site & CACHE_RESUME) {
-		search->budget = *budget;
-		search->has_record = has_record;
-		search->live_ra = live_ra(walk);
-		/* What it learns from other entries would go unchecked. */
-		search->cache = kind == UNWIND_TEXT_FIXED ? cache : NULL;
-		search->nr_spans = 0;
-		search->switch_pc = 0;
-		search->lemma_pc = 0;
-		search->method = entry ? entry->site & ~CACHE_RESUME :
-					 UNWIND_BY_RETURN;
+	if (search->mapping.kind > UNWIND_TEXT_FIXED)
+		entry = unwind_find_checked(walk);
+	if (!entry || is_outdated(walk, entry))
+		entry = search_and_keep(walk, has_record);
 
-		/* One that cannot be finished must not take all of every budget. */
-		if (entry && *budget > unwind_budget(walk->isa) / 2)
-			last_chance = entry->site;
-
-		cache->scratch.pc = pc;
-		cache->scratch.key = 0;
-		cache->scratch.tag = tag;
-		cache->scratch.end = examine(walk, search, kind, entry ? &entry->rule : NULL,
-					     &cache->scratch);
-		if (last_chance && cache->scratch.site == last_chance)
-			cache->scratch.site++;
-		entry = &cache->scratch;
-		keep(cache, kind, entry);
-		walk->misses++;
-	}
-
-	*budget -= min(*budget, search->text.work + MISS_WORK);
+	unwind_spend(walk, text->work + MISS_WORK);
 	return entry;
+}
+
+/* Make the search that another walk could not finish. Its stack is not needed. */
+void unwind_learn_wanted(struct unwind_walk *walk, const struct unwind_wanted *wanted)
+{
+	walk->frame.pc = wanted->pc;
+	walk->frame.interrupted = wanted->interrupted;
+	walk->frame.known = 0;
+	walk->frame.in_saved = 0;
+	if (wanted->ra)
+		unwind_frame_set(&walk->frame, walk->isa->ra, wanted->ra);
+	if (!unwind_open_table(walk, wanted->pc) ||
+	    !unwind_find_entry(&walk->search->mapping, wanted->pc, wanted->interrupted))
+		unwind_learn(walk, NULL, false);
 }

@@ -9,7 +9,8 @@
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 
-#include "cache.h"
+#include "fast.h"
+#include "follow.h"
 #include "record.h"
 
 /* Enough for two calls and the code between two addresses, from the page cache. */

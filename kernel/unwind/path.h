@@ -8,7 +8,7 @@
 #include <linux/hash.h>
 #include <linux/string.h>
 
-#include "cache.h"
+#include "follow.h"
 
 #define SKIM_BYTES_PER_WORK	32
 /* An operation may go through the whole log of stores. */
@@ -115,7 +115,7 @@ static inline bool prefers_target(const struct follow_plan *plan,
 	return target <= plan->goal;
 }
 
-/* With @use_lines, the pass ends at code that the cache knows, and notes its own. */
+/* With @use_lines, the pass ends at code that the table knows, and notes its own. */
 static inline void begin(struct unwind_search *search, bool at_call, bool use_lines)
 {
 	unwind_track_init(&search->track, search->isa, !at_call);
@@ -124,7 +124,7 @@ static inline void begin(struct unwind_search *search, bool at_call, bool use_li
 		.span_changed = ~0U,
 	};
 	search->nr_forks = 0;
-	search->use_lines = use_lines && search->cache;
+	search->use_lines = use_lines && search->mapping.table;
 	if (!++search->epoch) {
 		memset(search->visited, 0, sizeof(search->visited));
 		search->epoch = 1;
@@ -217,9 +217,14 @@ static __always_inline enum step run(struct unwind_search *search,
 		pc = skim(search, pc, goal);
 		if (pc == goal)
 			break;
-		if (search->use_lines) {
-			search->known = unwind_cache_find_line(search->cache, pc);
-			if (search->known) {
+		if (unlikely(!unwind_mapping_has(&search->mapping, pc))) {
+			search->left_object |= unwind_text_kind(search->text.reader, pc) >
+					       UNWIND_TEXT_FIXED;
+		} else if (search->use_lines) {
+			const struct unwind_rule *known = unwind_find_line(&search->mapping, pc);
+
+			if (known) {
+				search->known = known;
 				note_span(search, start, pc);
 				return STEP_KNOWN;
 			}
@@ -231,7 +236,9 @@ static __always_inline enum step run(struct unwind_search *search,
 
 		/* A loop that probes the stack comes back to its first push. */
 		if (search->use_lines)
-			note_span(search, start, moves_sp(search) ? pc : pc + insn->len);
+			note_span(search, start,
+				  moves_sp(search) || insn->flags & UNWIND_INSN_MAY_SPLIT ?
+				  pc : pc + insn->len);
 		pc += insn->len;
 		if (insn->flow != UNWIND_FLOW_NEXT) {
 			*at = pc;

@@ -3,7 +3,8 @@
  * The walk's fast path for plain frames, which nearly all are: a fixed way above
  * sp or the frame pointer, with whatever they save in slots near the top.
  */
-#include "cache.h"
+#include "fast.h"
+#include "table.h"
 
 /* The offsets keep every slot aligned, so long as sp is. */
 bool unwind_rule_is_plain(const struct unwind_isa *isa,
@@ -28,16 +29,26 @@ static __always_inline unsigned long slot_at(unsigned long cfa,
 	return cfa + loc.slot * UNWIND_SLOT_UNIT;
 }
 
+static __always_inline bool saves_frame_pointer(const struct unwind_rule *rule)
+{
+	static const union {
+		struct unwind_loc fp[UNWIND_NR_FP];
+		u32 word;
+	} slots = { { { .slot = -1 }, { .slot = -1 } } };
+
+	return *(const u32 *)rule->fp & slots.word;
+}
+
 static __always_inline unsigned int
-run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
+run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
     const struct unwind_rule *rule, u64 *ips, unsigned int max, bool user,
     unsigned int size)
 {
 	const struct unwind_isa *isa = walk->isa;
-	const struct unwind_reader reader = walk->reader;
+	const struct unwind_stack stack = walk->reader.stack;
 	const unsigned long mask = size > sizeof(u32) ? isa->addr_mask : ~0UL;
-	const unsigned int tag = cache->tag, sp_reg = isa->sp;
-	const u32 key = unwind_plain_key(tag);
+	struct unwind_view view = unwind_view_of(mapping);
+	const unsigned int sp_reg = isa->sp;
 	struct unwind_frame *frame = &walk->frame;
 	unsigned long pc = frame->pc, sp = frame->regs[sp_reg] & isa->addr_mask;
 	/* Many frames save a frame pointer and few use it: note only where. */
@@ -46,7 +57,7 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
 	u32 known = 1U << sp_reg;
 	int i;
 
-	if (sp % size || (user && !unwind_user_open(&reader)))
+	if (sp % size || (user && !unwind_user_open(&stack)))
 		return 0;
 
 	do {
@@ -54,7 +65,7 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
 
 		if (unlikely(rule->cfa.from != sp_reg)) {
 			if (fp_slots[0]) {
-				if (!unwind_read_opened(&reader, user, fp_slots[0], size, &cfa))
+				if (!unwind_read_opened(&stack, user, fp_slots[0], size, &cfa))
 					break;
 			} else if (frame->known & 1U << isa->fp[0]) {
 				cfa = frame->regs[isa->fp[0]];
@@ -66,24 +77,26 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
 				break;
 		}
 
-		if (!unwind_read_opened(&reader, user, slot_at(cfa, rule->ra), size, &value))
+		if (!unwind_read_opened(&stack, user, slot_at(cfa, rule->ra), size, &value))
 			break;
 		ra_slot = slot_at(cfa, rule->ra);
-		if (rule->fp[0].slot)
-			fp_slots[0] = slot_at(cfa, rule->fp[0]);
-		if (rule->fp[1].slot)
-			fp_slots[1] = slot_at(cfa, rule->fp[1]);
+		if (saves_frame_pointer(rule)) {
+			if (rule->fp[0].slot)
+				fp_slots[0] = slot_at(cfa, rule->fp[0]);
+			if (rule->fp[1].slot)
+				fp_slots[1] = slot_at(cfa, rule->fp[1]);
+		}
 		*ip++ = pc;
 		pc = value & mask;
 		sp = cfa;
-	} while (ip != end && unwind_cache_find_plain(cache, pc, tag, key, &rule));
+	} while (ip != end && unwind_view_find(&view, &walk->reader.mappings, pc, &rule));
 
 	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++) {
 		unsigned long slot = i ? fp_slots[1] : fp_slots[0];
 
 		if (!slot) {
 			known |= frame->known & 1U << isa->fp[i];
-		} else if (unwind_read_opened(&reader, user, slot, size, &value)) {
+		} else if (unwind_read_opened(&stack, user, slot, size, &value)) {
 			frame->regs[isa->fp[i]] = value & mask;
 			known |= 1U << isa->fp[i];
 		}
@@ -103,9 +116,9 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
 }
 
 /**
- * unwind_run_plain - pass the frames that the cache knows to be plain
+ * unwind_run_plain - pass the frames that a table knows to be plain
  * @walk: at a plain frame
- * @cache: its cache
+ * @mapping: the code of that frame, with its table
  * @rule: that frame's
  * @ips: where their addresses go
  * @max: room in @ips; not 0
@@ -114,10 +127,8 @@ run(struct unwind_walk *walk, struct unwind_rule_cache *cache,
  *
  * Return: the number of frames passed.
  */
-unsigned int unwind_run_plain(struct unwind_walk *walk,
-			      struct unwind_rule_cache *cache,
-			      const struct unwind_rule *rule, u64 *ips,
-			      unsigned int max)
+unsigned int unwind_run_plain(struct unwind_walk *walk, const struct unwind_mapping *mapping,
+			      const struct unwind_rule *rule, u64 *ips, unsigned int max)
 {
-	return UNWIND_SPECIALISE(run, walk, cache, rule, ips, max);
+	return UNWIND_SPECIALISE(run, walk, mapping, rule, ips, max);
 }

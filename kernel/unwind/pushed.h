@@ -23,6 +23,8 @@
 #define PUSHED_EXPECT_SLOT	0x80
 /* fp is just set up, so its distance from sp is the same whenever it is here. */
 #define PUSHED_IN_PROLOGUE	0x100
+/* Go on through code whose rule is in the table, rather than end there. */
+#define PUSHED_NO_LINES		0x200
 
 /* In &pushed_state.seen, what a pass has come across: */
 #define SEEN_MISALIGNED		0x01	/* a path that only PUSHED_LOOSE allows */

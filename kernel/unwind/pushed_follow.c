@@ -227,7 +227,7 @@ static enum step call(struct unwind_search *search,
 		if (!note_body(search, plan, true))
 			return STEP_DEAD;
 	} else if (!(plan->flags & PUSHED_CALLEE)) {
-		known = unwind_cache_rule(search->cache, ra, false);
+		known = unwind_known_rule(search, ra, false);
 		if (known)
 			return conclude_by_rule(search, plan, known, rule);
 		if (is_dead_end(&search->pushed, ra))
@@ -403,7 +403,7 @@ static bool start_path(struct unwind_search *search,
 	bool at_call = !at_entry && !(plan->flags & FOLLOW_INTERRUPTED);
 	unsigned long callee = 0;
 
-	begin(search, at_call, !at_entry && !(plan->flags & PUSHED_TO_BODY));
+	begin(search, at_call, !at_entry && !(plan->flags & (PUSHED_TO_BODY | PUSHED_NO_LINES)));
 	search->path.call_sp = at_entry ? unwind_value_add(isa->sp, isa->word_size) :
 					  VALUE_UNKNOWN;
 	search->path.floor = isa->sp;

@@ -20,7 +20,7 @@ bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
 	const struct unwind_isa *isa = search->isa;
 	struct unwind_text *text = &search->text;
 	struct unwind_walk *walk = search->walk;
-	unsigned long low = text->low, high = text->high;
+	struct unwind_reads *reads = text->reads;
 	bool is_return;
 
 	*callee = 0;
@@ -28,13 +28,13 @@ bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
 	if (unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
 		return false;
 
+	/* The rule does not depend on the caller's code staying as it is. */
+	text->reads = NULL;
 	is_return = isa->follows_call(isa, text, ra, callee) ||
 		    (walk->ops->classify && walk->ops->classify(walk, text, ra, false));
-
-	/* The rule does not depend on the caller's code staying as it is. */
-	text->low = low;
-	text->high = high;
-	text->len = 0;
+	text->reads = reads;
+	if (reads)
+		text->len = 0;
 	return is_return;
 }
 

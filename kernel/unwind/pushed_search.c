@@ -8,7 +8,6 @@
 #include "path.h"
 #include "pushed.h"
 
-/* Each method is within a walk's budget, so that a fresh walk gets further. */
 #define FORWARD_WORK	640
 #define LOOSE_WORK	256
 #define SWEEP_WORK	512
@@ -64,7 +63,7 @@ enum verdict { RETURNS, MAY_RETURN, NEVER_RETURNS };
 static enum verdict look_into(struct unwind_search *search, unsigned long callee,
 			      unsigned int flags)
 {
-	bool missed = search->text.missed;
+	bool missed = search->text.missed, left_object = search->left_object;
 	u8 seen = search->pushed.seen;
 	enum verdict verdict;
 
@@ -82,6 +81,7 @@ static enum verdict look_into(struct unwind_search *search, unsigned long callee
 		verdict = NEVER_RETURNS;
 	search->pushed.seen = seen;
 	search->text.missed = missed;
+	search->left_object = left_object;
 	return verdict;
 }
 
@@ -155,6 +155,24 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 
 	search->nr_spans = nr_spans;
 	return UNWIND_END_NONE;
+}
+
+/*
+ * In assembly, the code after an indirect jump may have another frame. A known rule there
+ * would end the path before it gets to a case, so what is found must not depend on those.
+ */
+static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
+				 unsigned int flags, struct unwind_rule *rule)
+{
+	enum unwind_end end;
+
+	search->known = NULL;
+	end = by_return(search, pc, SWEEP_WORK, flags, rule);
+	if (end != UNWIND_END_NO_RULE || !search->known)
+		return end;
+	end = by_return(search, pc, SWEEP_WORK, flags | PUSHED_NO_LINES, rule);
+	search->nr_spans = 0;
+	return end;
 }
 
 static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
@@ -338,8 +356,7 @@ static enum unwind_end try_method(struct unwind_search *search, unsigned long pc
 	case BY_SWITCH:
 		if (!(seen & SEEN_INDIRECT))
 			return UNWIND_END_NO_RULE;
-		return by_return(search, pc, SWEEP_WORK, flags | FOLLOW_PAST_INDIRECT,
-				 rule);
+		return by_switch(search, pc, flags | FOLLOW_PAST_INDIRECT, rule);
 	case BY_CALLER:
 		return by_caller(search, pc, flags, rule);
 	default:
@@ -352,20 +369,20 @@ enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
 					unsigned long pc, bool interrupted,
 					struct unwind_rule *rule)
 {
-	/* Generated code must get to the frame pointer within one walk. */
-	unsigned int max_work = search->has_record || !search->cache ? GENERATED_WORK : METHOD_WORK;
+	/* Few rules for generated code can be kept, so it gets to the frame pointer sooner. */
+	bool is_brief = search->has_record || search->mapping.kind == UNWIND_TEXT_MUTABLE;
+	unsigned int max_work = is_brief ? GENERATED_WORK : METHOD_WORK;
 	int nr_methods = search->has_record ? BY_RETURN + 1 : NR_METHODS;
-	/* What an earlier attempt saw is lost; assume that it saw everything. */
-	u8 seen = SEEN_MISALIGNED | SEEN_INDIRECT;
 	struct unwind_text *text = &search->text;
 	unsigned int budget = search->budget, max_text_work = text->max_work;
 	enum unwind_end end;
+	u8 seen = 0;
 
 	search->pushed.nr_dead_ends = 0;
 	if (interrupted && !unwind_text_has(text, pc, 1))
 		return UNWIND_END_NO_TEXT;
 
-	for (; search->method < nr_methods; search->method++) {
+	for (search->method = 0; search->method < nr_methods; search->method++) {
 		bool missed = text->missed;
 
 		search->budget = min(budget, text->work + max_work);

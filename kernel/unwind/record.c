@@ -13,7 +13,7 @@
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 
-#include "cache.h"
+#include "fast.h"
 #include "record.h"
 
 /* How much of a frame is searched for a return address that a record would skip. */
@@ -46,7 +46,7 @@ bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,
 	kind = unwind_text_kind(&walk->reader, record->ra);
 	if (kind == UNWIND_TEXT_MUTABLE)
 		return !unwind_share_mapping(&walk->reader, addr, record->ra);
-	return kind == UNWIND_TEXT_FIXED;
+	return kind != UNWIND_TEXT_NONE;
 }
 
 /* Read the record that the frame's registers lead to. */
@@ -208,13 +208,19 @@ void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *re
 	walk->records.nr_passed++;
 }
 
+static bool is_ordinary_caller(struct unwind_reader *reader, unsigned long pc, unsigned long ra)
+{
+	return unwind_share_code(reader, pc, ra) ||
+	       (reader->user && unwind_text_kind(reader, ra) == UNWIND_TEXT_FIXED);
+}
+
 /**
  * unwind_record_run - pass frames by their records, for as long as nothing is unusual
  * @walk: at a return address, in code that keeps records
  * @ips: where the addresses go
  * @max: room in @ips
  *
- * It stops at another mapping's code, and at what may be a signal frame.
+ * It stops at another mapping that is not a file's, and at what may be a signal frame.
  *
  * Return: the number of frames passed.
  */
@@ -229,7 +235,7 @@ unsigned int unwind_record_run(struct unwind_walk *walk, u64 *ips, unsigned int 
 		return 0;
 
 	while (nr < max && record.addr - sp < MAX_PLAIN_FRAME &&
-	       unwind_share_code(&walk->reader, pc, record.ra)) {
+	       is_ordinary_caller(&walk->reader, pc, record.ra)) {
 		ips[nr++] = pc;
 		last = record;
 		pc = record.ra;

@@ -6,10 +6,8 @@
 
 #include "follow.h"
 
-/* Each is within a walk's budget, so that a fresh walk gets further. */
 #define FORWARD_WORK	512
 #define REPLAY_WORK	256
-#define GLANCE_WORK	64
 #define MAX_SCAN_BYTES	(64 * 1024)
 #define SCAN_BYTES_PER_WORK	96
 
@@ -59,7 +57,7 @@ static enum unwind_end replay_to_top(struct unwind_search *search,
 		return end;
 	search->lemma_pc = jump;
 	end = forward(search, pc, FOLLOW_INTERRUPTED, FORWARD_WORK, rule);
-	/* It is no return address, so it must stay out of the cache. */
+	/* It is no return address, so it must stay out of the table. */
 	search->lemma_pc = 0;
 	return end;
 }
@@ -225,15 +223,7 @@ static enum unwind_end try_methods(struct unwind_search *search,
 	search->first_call = 0;
 	search->lemma_pc = 0;
 	search->first_indirect = 0;
-	if (search->method != UNWIND_BY_RETURN) {
-		/* What the earlier attempt saw is lost: look again, briefly. */
-		if (interrupted &&
-		    !forward(search, pc, FOLLOW_INTERRUPTED, GLANCE_WORK, rule))
-			return UNWIND_END_NONE;
-		search->first_indirect = pc;
-	}
-
-	for (; search->method < UNWIND_NR_METHODS; search->method++) {
+	for (search->method = 0; search->method < UNWIND_NR_METHODS; search->method++) {
 		end = try_method(search, pc, interrupted, rule);
 		if (end != UNWIND_END_NO_RULE)
 			return end;

@@ -6,6 +6,7 @@
 #include <linux/percpu.h>
 #include <linux/seq_file.h>
 
+#include "code.h"
 #include "stats.h"
 
 enum {
@@ -13,6 +14,8 @@ enum {
 	STAT_FRAMES = UNWIND_NR_ENDS,
 	STAT_MISSES,
 	STAT_RECORDS,
+	STAT_LEARNER_RUNS,
+	STAT_LEARNER_US,
 	NR_STATS
 };
 
@@ -28,12 +31,14 @@ static const char * const stat_names[NR_STATS] = {
 	[STAT_FRAMES]		= "frames",
 	[STAT_MISSES]		= "cache_misses",
 	[STAT_RECORDS]		= "frame_records",
+	[STAT_LEARNER_RUNS]	= "learner_runs",
+	[STAT_LEARNER_US]	= "learner_us",
 };
 
 /* For the kernel, then for tasks. */
 static DEFINE_PER_CPU(unsigned long[2][NR_STATS], unwind_stats);
 
-/* Called with this CPU's cache held, so nothing else writes to its counters. */
+/* Preemption is off. A walk that interrupts this may go uncounted. */
 void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames)
 {
 	unsigned long *stats = (*this_cpu_ptr(&unwind_stats))[walk->reader.user];
@@ -42,6 +47,22 @@ void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames)
 	stats[STAT_FRAMES] += frames;
 	stats[STAT_MISSES] += walk->misses;
 	stats[STAT_RECORDS] += walk->record_steps;
+}
+
+/* The time includes whatever has interrupted or preempted the learner. */
+void unwind_stats_add_learner(bool user, ktime_t start)
+{
+	this_cpu_inc(unwind_stats[user][STAT_LEARNER_RUNS]);
+	this_cpu_add(unwind_stats[user][STAT_LEARNER_US], ktime_us_delta(ktime_get(), start));
+}
+
+static size_t table_bytes(bool user)
+{
+	struct unwind_code *code;
+
+	guard(rcu)();
+	code = rcu_dereference(unwind_code);
+	return code ? unwind_store_bytes(&code->store, !user) : 0;
 }
 
 static unsigned long stat_total(bool user, unsigned int stat)
@@ -68,6 +89,8 @@ static int unwind_stats_show(struct seq_file *file, void *unused)
 	for (stat = 0; stat < NR_STATS; stat++)
 		seq_printf(file, "%-22s %12lu %12lu\n", stat_names[stat],
 			   stat_total(true, stat), stat_total(false, stat));
+	seq_printf(file, "%-22s %12zu %12zu\n", "table_bytes", table_bytes(true),
+		   table_bytes(false));
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(unwind_stats);

@@ -2,15 +2,22 @@
 #ifndef _KERNEL_UNWIND_STATS_H
 #define _KERNEL_UNWIND_STATS_H
 
+#include <linux/ktime.h>
 #include <linux/unwind_walk.h>
 
 #ifdef CONFIG_UNWIND_CODE_STATS
 void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames);
+void unwind_stats_add_learner(bool user, ktime_t start);
+
+static inline ktime_t unwind_stats_clock(void) { return ktime_get(); }
 #else
 static inline void unwind_stats_add(const struct unwind_walk *walk,
 				    unsigned int frames)
 {
 }
+
+static inline void unwind_stats_add_learner(bool user, ktime_t start) { }
+static inline ktime_t unwind_stats_clock(void) { return 0; }
 #endif
 
 #endif /* _KERNEL_UNWIND_STATS_H */

@@ -9,22 +9,11 @@
 /* No architecture has smaller pages, so a read within one is all or nothing. */
 #define MIN_PAGE_SIZE	SZ_4K
 #define WINDOW_ALIGN	32
-#define NO_HOLE		((s32)0x80000000)
 
 /* What a read costs, in instructions followed. */
 #define REFILL_WORK	1
 #define FAULT_WORK	8
 #define LOOKUP_WORK	2
-
-static bool is_hole(const struct unwind_text *text, unsigned long page)
-{
-	unsigned int i;
-
-	for (i = 0; i < text->nr_holes; i++)
-		if (text->holes[i] == page)
-			return true;
-	return false;
-}
 
 static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr,
 				    void *buf, unsigned int len)
@@ -34,15 +23,37 @@ static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr
 	if (text->unmapped != page)
 		text->work += FAULT_WORK;
 	text->unmapped = page;
-	if (is_hole(text, page))
-		return false;
 
 	text->work += LOOKUP_WORK;
 	if (unwind_read_unmapped(text->reader, addr, buf, len))
 		return true;
-	if (text->nr_holes < UNWIND_MAX_HOLES)
-		text->holes[text->nr_holes++] = page;
+	/* The last byte, since the first may be at address 0. */
+	if (!text->absent && unwind_text_kind(text->reader, addr) != UNWIND_TEXT_NONE)
+		text->absent = addr + len - 1;
 	return false;
+}
+
+static noinline void note_read(struct unwind_reads *reads, unsigned long start, unsigned int len)
+{
+	typeof(reads->ranges[0]) *range = reads->ranges;
+
+	if (reads->nr > UNWIND_MAX_READS)
+		return;
+	for (; range < reads->ranges + reads->nr; range++) {
+		if (start - range->start <= range->len) {
+			range->len = max(range->len, start - range->start + len);
+			return;
+		}
+		if (range->start - start <= len) {
+			range->len = max_t(unsigned long, range->start - start + range->len, len);
+			range->start = start;
+			return;
+		}
+	}
+	if (reads->nr++ < UNWIND_MAX_READS) {
+		range->start = start;
+		range->len = len;
+	}
 }
 
 static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
@@ -97,38 +108,7 @@ unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 		len += WINDOW_ALIGN;
 
 	text->len = len;
-	text->low = min(text->low, start);
-	text->high = max(text->high, start + len - 1);
+	if (unlikely(text->reads))
+		note_read(text->reads, start, len);
 	return min_t(unsigned int, size, len - (addr - start));
-}
-
-/* Pack the holes for a cache entry, as pages from @pc. One that is too far is lost. */
-void unwind_text_save_holes(const struct unwind_text *text, unsigned long pc,
-			    s32 holes[UNWIND_MAX_HOLES])
-{
-	unsigned int i;
-
-	for (i = 0; i < UNWIND_MAX_HOLES; i++) {
-		long pages = i < text->nr_holes ? text->holes[i] - pc / MIN_PAGE_SIZE : NO_HOLE;
-
-		holes[i] = pages == (s32)pages ? pages : NO_HOLE;
-	}
-}
-
-/* Whether one of the holes that were saved can be read now. @text must be fresh. */
-bool unwind_text_fills_hole(struct unwind_text *text, unsigned long pc,
-			    const s32 holes[UNWIND_MAX_HOLES])
-{
-	bool filled = false;
-	unsigned int i;
-
-	for (i = 0; i < UNWIND_MAX_HOLES && !filled; i++) {
-		unsigned long page = pc / MIN_PAGE_SIZE + holes[i];
-
-		filled = holes[i] != NO_HOLE && unwind_text_refill(text, page * MIN_PAGE_SIZE, 1);
-	}
-
-	text->missed = false;
-	text->nr_holes = 0;
-	return filled;
 }

@@ -9,11 +9,10 @@
 
 #include "walk.h"
 
-/* What a walk gets, however much of the budget an earlier one has used. */
-#define MIN_BUDGET		48
 #define FAST_FRAMES_PER_WORK	4
 /* A frame that the fast path fails on may be in a page that faults on each read. */
 #define FAULT_WORK		8U
+#define LOOKUP_WORK		2
 #define MAX_STACK_SWITCHES	16
 
 static __always_inline bool read_slot(struct unwind_walk *walk,
@@ -37,9 +36,8 @@ enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 
 	*slot = 0;
 	if (loc.from != UNWIND_FROM_CFA_SLOT) {
-		if (reg >= UNWIND_NR_REGS || !(walk->frame.known & 1U << reg))
+		if (reg >= UNWIND_NR_REGS || !unwind_frame_get(&walk->frame, reg, &base))
 			return UNWIND_END_NO_RULE;
-		base = walk->frame.regs[reg];
 		if (loc.from == reg) {
 			*value = base & walk->isa->addr_mask;
 			return UNWIND_END_NONE;
@@ -112,7 +110,7 @@ static enum unwind_end apply(struct walk_state *state,
 	      fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
 	if (end) {
 		if (end == UNWIND_END_NO_RULE && rule->ra.from < UNWIND_NR_REGS)
-			walk->spare_budget = state->budget;
+			walk->lost_ra = true;
 		return end;
 	}
 
@@ -234,52 +232,56 @@ static __always_inline enum unwind_end step_special(struct walk_state *state,
 
 	if (entry->site == UNWIND_SITE_OUTERMOST)
 		return UNWIND_END_COMPLETE;
-	if (entry->site >= UNWIND_SITE_ARCH && !(entry->site & CACHE_RESUME)) {
+	if (entry->site >= UNWIND_SITE_ARCH) {
 		end = cross(state, entry->site);
 		return end == UNWIND_END_NO_RULE ? fall_back(state, end) : end;
 	}
 	/* Past the budget every read fails, which proves nothing about the code. */
-	return fall_back(state, state->budget ? entry->end : UNWIND_END_BUDGET);
+	return fall_back(state, state->walk->budget ? entry->end : UNWIND_END_BUDGET);
+}
+
+/* Pay for a step, and for the mappings that were looked up on the way to it. */
+static __always_inline void spend_on_frame(struct unwind_walk *walk)
+{
+	unsigned int lookups = walk->reader.mappings.lookups;
+
+	walk->budget -= !!walk->budget;
+	if (lookups) {
+		unwind_spend(walk, lookups * LOOKUP_WORK);
+		walk->reader.mappings.lookups = 0;
+	}
 }
 
 /* Pass this frame and those after it, for as long as they are the usual kind. */
-static __always_inline unsigned int run_fast(struct walk_state *state,
+static __always_inline unsigned int run_fast(struct unwind_walk *walk,
+					     const struct unwind_mapping *mapping,
 					     const struct unwind_rule *rule,
 					     u64 *ips, unsigned int max)
 {
-	struct unwind_walk *walk = state->walk;
 	unsigned int nr;
 
 	if (!unwind_use_stack(&walk->reader, walk->frame.regs[walk->isa->sp]))
 		return 0;
 	if (!unwind_has_records(walk->isa))
-		max = min(max, state->budget * FAST_FRAMES_PER_WORK + 1);
-	nr = unwind_has_back_chain(walk->isa) ?
-	     unwind_run_chain(walk, state->cache, ips, max) :
-	     unwind_run_plain(walk, state->cache, rule, ips, max);
-	state->budget -= min(state->budget, nr ? nr / FAST_FRAMES_PER_WORK : FAULT_WORK);
+		max = min(max, walk->budget * FAST_FRAMES_PER_WORK + 1);
+	nr = unwind_has_back_chain(walk->isa) ? unwind_run_chain(walk, mapping, ips, max) :
+						unwind_run_plain(walk, mapping, rule, ips, max);
+	unwind_spend(walk, nr ? nr / FAST_FRAMES_PER_WORK : FAULT_WORK);
 	return nr;
 }
 
-static __always_inline void start_walk(struct walk_state *state)
+static __always_inline void start_walk(struct unwind_walk *walk, struct walk_state *state)
 {
-	struct unwind_walk *walk = state->walk;
+	state->walk = walk;
+	state->nr = 0;
+	state->switches = 0;
+	state->learnt = 0;
+	state->deep = false;
+	state->record_nr = 0;
 
-	if (unlikely(walk->isa->second_try))
-		state->budget = min(state->budget, walk->spare_budget);
-	/* Use the owner plus one as the key: that cannot be another mm_struct. */
-	if (unlikely(walk->isa->cached_apart))
-		walk->reader.space.owner++;
-	if (likely(state->cache))
-		unwind_cache_enter(state->cache, &walk->reader);
-	else
-		state->budget = 0;
-
-	walk->spare_budget = 0;
+	walk->lost_ra = false;
 	walk->cursor = NULL;
 	walk->graph_index = 0;
-	walk->misses = 0;
-	walk->record_steps = 0;
 	walk->hurried_from = 0;
 	walk->frame.pc_slot = 0;
 	unwind_record_restart(walk);
@@ -287,42 +289,30 @@ static __always_inline void start_walk(struct walk_state *state)
 
 /**
  * unwind_walk_run - walk a stack
- * @walk: the walk, with its reader and its first frame set up
- * @cache: a cache that no other walk is using; or NULL, if the ABI has frame records,
- *	to go by those alone
+ * @walk: the walk, with its first frame set up, after unwind_walk_prepare()
  * @ips: where the addresses go, innermost first
  * @max: room in @ips
  *
- * Context: Any, including NMI.
+ * Context: Any, including NMI, under RCU. Task context for %UNWIND_LEARN.
  * Return: the number of addresses. &unwind_walk.end tells why there are no more.
  */
-unsigned int unwind_walk_run(struct unwind_walk *walk,
-			     struct unwind_rule_cache *cache, u64 *ips,
-			     unsigned int max)
+unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int max)
 {
-	unsigned int budget = unwind_budget(walk->isa);
 	struct unwind_frame *frame = &walk->frame;
 	struct walk_state state __uninitialized;
 	enum unwind_end end = UNWIND_END_NONE;
-	const struct unwind_entry *entry;
 
-	state.walk = walk;
-	state.cache = cache;
-	state.budget = budget - walk->work;
-	state.nr = 0;
-	state.switches = 0;
-	state.learnt = 0;
-	state.deep = false;
-	state.record_nr = 0;
-	start_walk(&state);
-
+	start_walk(walk, &state);
 	while (!end) {
+		const struct unwind_entry *entry = NULL;
+		const struct unwind_mapping *mapping;
 		const struct unwind_rule *rule = NULL;
 		unsigned int passed = 0;
 		bool fast;
 
-		if (state.nr == max || (!state.budget && !unwind_has_records(walk->isa))) {
+		if (state.nr == max || (!walk->budget && !unwind_has_records(walk->isa))) {
 			end = state.nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
+			walk->unfinished |= state.nr != max && walk->misses;
 			break;
 		}
 		if (unwind_has_back_chain(walk->isa) && !frame->pc && !frame->interrupted) {
@@ -338,20 +328,23 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 			passed = 0;
 		}
 
-		entry = find_entry(&state);
-		if (!entry && frame->interrupted && cache && !frame->detached)
-			rule = unwind_cache_find_line(cache, frame->pc);
+		mapping = find_table(walk);
+		if (likely(mapping)) {
+			entry = unwind_find_entry(mapping, frame->pc, frame->interrupted);
+			if (!entry && frame->interrupted)
+				rule = unwind_find_line(mapping, frame->pc);
+		}
 
 		if (rule) {
 			fast = unwind_rule_is_fast(walk->isa, rule);
 		} else {
-			/* An unfinished search has an end, too. */
 			if (!entry || entry->end || entry->site == UNWIND_SITE_HIDDEN) {
 				entry = unwind_examine(&state, entry);
 				if (!entry) {
 					end = walk->end;
 					break;
 				}
+				mapping = find_table(walk);
 			}
 			if (entry->site || entry->end) {
 				bool on_trust = state.nr && !frame->interrupted &&
@@ -366,16 +359,16 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 				if (on_trust && end == UNWIND_END_CHECK)
 					state.nr--;
 				if (entry != &state.unread)
-					state.budget -= !!state.budget;
+					spend_on_frame(walk);
 				continue;
 			}
 			rule = &entry->rule;
-			fast = entry->plain;
+			fast = entry->plain && mapping;
 		}
 
-		state.budget -= !!state.budget;
+		spend_on_frame(walk);
 		if (fast)
-			passed = run_fast(&state, rule, ips + state.nr, max - state.nr);
+			passed = run_fast(walk, mapping, rule, ips + state.nr, max - state.nr);
 		state.nr += passed;
 		if (!passed) {
 			ips[state.nr++] = frame->pc;
@@ -388,6 +381,5 @@ unsigned int unwind_walk_run(struct unwind_walk *walk,
 	}
 
 	walk->end = end;
-	walk->work = min(budget - state.budget, budget - MIN_BUDGET);
 	return state.nr;
 }

@@ -5,16 +5,15 @@
 #ifndef _KERNEL_UNWIND_WALK_H
 #define _KERNEL_UNWIND_WALK_H
 
-#include "cache.h"
+#include "fast.h"
+#include "learn.h"
 #include "record.h"
 
 /**
  * struct walk_state - what lasts for one pass up a stack
  * @walk: the walk
- * @cache: its cache, or NULL
  * @nr: entries in the chain
- * @budget: the work that is left
- * @learnt: the work that has gone on frames that the cache did not have
+ * @learnt: the work that has gone on frames that the tables did not have
  * @switches: moves to a lower stack
  * @record_nr: what @nr was at the last step that sound records vouched for, or 0
  * @deep: the stack is deep, and has shown a long run of records
@@ -25,9 +24,7 @@
  */
 struct walk_state {
 	struct unwind_walk *walk;
-	struct unwind_rule_cache *cache;
 	unsigned int nr;
-	unsigned int budget;
 	unsigned int learnt;
 	unsigned int switches;
 	unsigned int record_nr;
@@ -38,13 +35,18 @@ struct walk_state {
 	struct unwind_entry unread;
 };
 
-static __always_inline const struct unwind_entry *find_entry(struct walk_state *state)
+/* Return: the mapping of the walk's frame, if that has a table. */
+static __always_inline const struct unwind_mapping *find_table(struct unwind_walk *walk)
 {
-	const struct unwind_frame *frame = &state->walk->frame;
+	struct unwind_mapping *mapping;
 
-	if (unlikely(!state->cache || frame->detached))
+	if (unlikely(walk->frame.detached))
 		return NULL;
-	return unwind_cache_find(state->cache, frame->pc, state->cache->tag | frame->interrupted);
+	mapping = unwind_mapping_at(&walk->reader, walk->frame.pc);
+	if (!mapping->table && mapping->kind == UNWIND_TEXT_FIXED)
+		mapping->table = unwind_store_find(walk->store, &mapping->object, walk->isa,
+						   walk->user);
+	return likely(mapping->table) ? mapping : NULL;
 }
 
 /* Return: true, with state->record set, if the frame leads to a sound record. */

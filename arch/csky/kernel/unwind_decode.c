@@ -203,6 +203,7 @@ const struct unwind_isa unwind_isa_csky = {
 	.word_size	= 4,
 	.record_ra	= 4,	/* with -mbacktrace */
 	.stack_align	= 4,
+	.grain_bits	= 1,
 	.sp		= CSKY_REG_SP,
 	.ra		= CSKY_REG_LR,
 	.fp		= { CSKY_REG_FP, UNWIND_REG_NONE },

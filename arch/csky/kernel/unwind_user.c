@@ -73,6 +73,11 @@ static const struct unwind_walk_ops user_ops = {
 	.reveal		= unwind_code_reveal_uretprobe,
 };
 
+const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
+{
+	return &user_ops;
+}
+
 void csky_unwind_user(struct perf_callchain_entry_ctx *entry,
 		      struct pt_regs *regs)
 {

@@ -191,10 +191,13 @@ bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra)
  */
 unsigned long mips_unwind_callee(struct unwind_walk *walk, struct unwind_text *text)
 {
-	unsigned long entry = walk->frame.regs[T9] & walk->isa->addr_mask, pc;
+	unsigned long entry, pc;
 	u32 word, loaded = 0;
 
-	if (!(walk->frame.known & 1U << T9) || walk->frame.pc - entry > MAX_FROM_ENTRY)
+	if (!unwind_frame_get(&walk->frame, T9, &entry))
+		return 0;
+	entry &= walk->isa->addr_mask;
+	if (walk->frame.pc - entry > MAX_FROM_ENTRY)
 		return 0;
 
 	for (pc = entry; pc < entry + MAX_BEFORE_GOT; pc += 4) {

@@ -71,6 +71,7 @@ void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 		.call_clobbers = CALL_CLOBBERS,
 		.word_size = abi == MIPS_UNWIND_O32 ? 4 : 8,
 		.stack_align = abi == MIPS_UNWIND_O32 ? 8 : 16,
+		.grain_bits = 1,
 		.sp = MIPS_UNWIND_SP,
 		.ra = MIPS_UNWIND_RA,
 		/* MIPS16 code has its frame pointer in s1. */
@@ -88,6 +89,4 @@ void mips_unwind_isa_init_for_stubs(struct mips_unwind_isa *mips_isa)
 	mips_unwind_isa_init(mips_isa, MIPS_UNWIND_O32, MIPS_UNWIND_MIPS16);
 	mips_isa->isa.fp[1] = MIPS_UNWIND_S2;
 	mips_isa->isa.skim = NULL;
-	mips_isa->isa.cached_apart = true;
-	mips_isa->isa.second_try = true;
 }

@@ -52,7 +52,7 @@ static enum unwind_end cross_entry(struct unwind_walk *walk, unsigned int site)
 	if (regs == task_pt_regs(current))
 		return UNWIND_END_COMPLETE;
 	if (!IS_ALIGNED(sp, sizeof(long)) || !unwind_enter_stack(reader, sp) ||
-	    sp + sizeof(*regs) - reader->low > reader->size)
+	    sp + sizeof(*regs) - reader->stack.low > reader->stack.size)
 		return UNWIND_END_NO_STACK;
 
 	/* An exception in the kernel puts the registers right below its sp. */

@@ -90,12 +90,12 @@ static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 	const struct unwind_frame *frame = &walk->frame;
 	const struct unwind_isa *isa = walk->isa;
 	struct unwind_text text;
-	unsigned long callee;
+	unsigned long callee, t9;
 
 	unwind_text_init(&text, &walk->reader);
-	if (!frame->interrupted ||
+	if (!frame->interrupted || !unwind_frame_get(frame, MIPS_UNWIND_T9, &t9) ||
 	    !isa->follows_call(isa, &text, frame->regs[isa->ra], &callee) ||
-	    (callee != frame->pc && frame->regs[MIPS_UNWIND_T9] != frame->pc) ||
+	    (callee != frame->pc && t9 != frame->pc) ||
 	    unwind_text_has(&text, msk_isa16_mode(frame->pc), sizeof(u16)))
 		return false;
 
@@ -153,6 +153,7 @@ static bool retry_past_stubs(struct unwind_walk *walk, struct pt_regs *regs)
 	if (!cpu_has_mips16 || current_abi() != MIPS_UNWIND_O32 || !begin(walk, regs))
 		return false;
 	walk->isa = &stub_isa.isa;
+	unwind_frame_set(&walk->frame, MIPS_UNWIND_S2, regs->regs[MIPS_UNWIND_S2]);
 	return true;
 }
 
@@ -165,6 +166,11 @@ static const struct unwind_walk_ops user_ops = {
 	.fallback	= rule_at_entry,
 	.callee		= mips_unwind_callee,
 };
+
+const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
+{
+	return &user_ops;
+}
 
 void perf_callchain_user(struct perf_callchain_entry_ctx *entry,
 			 struct pt_regs *regs)

@@ -365,6 +365,7 @@ const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.word_size	= (bytes),					\
 	.record_ra	= (lr_offset),					\
 	.stack_align	= 16,						\
+	.grain_bits	= 2,						\
 	.sp		= SP,						\
 	.ra		= LR,						\
 	.fp		= { FP,						\

@@ -67,11 +67,20 @@ const struct unwind_isa unwind_isa_ppc64_go = {
 	.call_clobbers	= (u32)~(BIT(SP) | BIT(GO_G)),
 	.word_size	= 8,
 	.stack_align	= 8,
+	.grain_bits	= 2,
 	.sp		= SP,
 	.ra		= LR,
 	.fp		= { GO_G, UNWIND_REG_NONE },
-	.cached_apart	= true,
 };
+
+static void switch_to_go(struct unwind_walk *walk)
+{
+	unsigned long g;
+
+	walk->isa = &unwind_isa_ppc64_go;
+	if (unwind_frame_get(&walk->frame, GO_G, &g))
+		unwind_frame_set(&walk->frame, GO_G, g);
+}
 
 /* In Go, the word at sp is a return address, where other code has the back chain. */
 void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
@@ -81,6 +90,6 @@ void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
 	if (walk->isa == &unwind_isa_ppc64 &&
 	    unwind_read_word(&walk->reader, sp, sizeof(u64), &word) &&
 	    word - sp >= SZ_4K && !unwind_share_mapping(&walk->reader, sp, word) &&
-	    unwind_text_kind(&walk->reader, word) == UNWIND_TEXT_FIXED)
-		walk->isa = &unwind_isa_ppc64_go;
+	    unwind_is_compiled(unwind_text_kind(&walk->reader, word)))
+		switch_to_go(walk);
 }

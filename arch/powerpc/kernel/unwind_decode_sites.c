@@ -64,7 +64,7 @@ enum unwind_end unwind_ppc_return(struct unwind_walk *walk, unsigned long cfa)
 enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 {
 	struct unwind_frame *frame = &walk->frame;
-	unsigned long sp = frame->regs[UNWIND_PPC_SP];
+	unsigned long sp = frame->regs[UNWIND_PPC_SP], r0;
 
 	switch (site) {
 	case UNWIND_PPC_HELPER:
@@ -75,7 +75,9 @@ enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 		frame->known &= ~BIT(UNWIND_PPC_LR);
 		return UNWIND_END_NONE;
 	case UNWIND_PPC_AFTER_HELPER:
-		unwind_frame_return(walk, frame->regs[0], 0, sp);
+		if (!unwind_frame_get(frame, 0, &r0))
+			return UNWIND_END_NO_RULE;
+		unwind_frame_return(walk, r0, 0, sp);
 		return UNWIND_END_NONE;
 	case UNWIND_PPC_AFTER_MCOUNT:
 		return unwind_ppc_return(walk, sp);

@@ -82,11 +82,9 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 static __always_inline void start_frame(struct unwind_frame *frame,
 					const struct pt_regs *regs)
 {
-	memcpy(frame->regs, regs->gpr, sizeof(frame->regs));
-	frame->regs[UNWIND_PPC_LR] = regs->link;
+	unwind_ppc_interrupt(frame, regs->gpr, 0);
+	unwind_frame_set(frame, UNWIND_PPC_LR, regs->link);
 	frame->pc = regs->nip;
-	frame->interrupted = true;
-	frame->known = ~0U;
 }
 
 static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)

@@ -115,30 +115,31 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 	return site ?: unwind_ppc_classify(walk, text, pc, interrupted);
 }
 
-/* @regs holds the registers from PT_R0 to PT_TRAP. */
+/* @regs holds the registers from PT_R0 to PT_TRAP. Unless it is @lasting, they are copied. */
 static __always_inline void start_frame(struct unwind_walk *walk,
-					const unsigned long *regs)
+					const unsigned long *regs, bool lasting)
 {
 	struct unwind_frame *frame = &walk->frame;
 	unsigned long trap = regs[PT_TRAP] & ~TRAP_FLAGS_MASK;
+	unsigned long mask = walk->isa->addr_mask;
+	u32 lost = 0;
 	int i;
 
-	memcpy(frame->regs, regs, sizeof(frame->regs));
-	frame->regs[UNWIND_PPC_LR] = regs[PT_LNK];
-	frame->pc = regs[PT_NIP];
-	frame->interrupted = true;
-	frame->known = ~0U;
-
 	if (trap == INTERRUPT_SYSCALL)
-		frame->known &= ~LOST_BY_SC;
+		lost = LOST_BY_SC;
 	else if (IS_ENABLED(CONFIG_PPC_BOOK3S_64) && trap == TRAP_SCV)
-		frame->known &= ~LOST_BY_SCV;
+		lost = LOST_BY_SCV;
 
-	if (IS_ENABLED(CONFIG_PPC64) && !is_64bit(walk)) {
-		frame->pc = (u32)frame->pc;
+	unwind_ppc_interrupt(frame, regs, lost);
+	/* A 32-bit task may have left anything in the upper halves. */
+	if (!lasting || mask != ~0UL) {
 		for (i = 0; i < UNWIND_NR_REGS; i++)
-			frame->regs[i] = (u32)frame->regs[i];
+			frame->regs[i] = regs[i] & mask;
+		frame->known = frame->in_saved;
 	}
+	if (!(lost & BIT(UNWIND_PPC_LR)))
+		unwind_frame_set(frame, UNWIND_PPC_LR, regs[PT_LNK] & mask);
+	frame->pc = regs[PT_NIP] & mask;
 }
 
 static enum unwind_end cross_signal(struct unwind_walk *walk,
@@ -165,7 +166,7 @@ static enum unwind_end cross_signal(struct unwind_walk *walk,
 
 	for (i = PT_TRAP; size != sizeof(long) && i >= 0; i--)
 		regs.native[i] = regs.compat[i];
-	start_frame(walk, regs.native);
+	start_frame(walk, regs.native, false);
 	return UNWIND_END_NONE;
 }
 
@@ -191,15 +192,15 @@ static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
 static bool at_function_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 {
 	const struct unwind_frame *frame = &walk->frame;
-	unsigned long call = frame->regs[UNWIND_PPC_LR] - 4;
+	unsigned long call = frame->regs[UNWIND_PPC_LR] - 4, r12;
 	long distance = frame->pc - call;
 	u32 inst;
 
 	if (!frame->interrupted || !(frame->known & BIT(UNWIND_PPC_LR)))
 		return false;
 
-	if (!(is_64bit(walk) && is_elf2_task() && frame->known & BIT(12) &&
-	      frame->regs[12] == frame->pc) &&
+	if (!(is_64bit(walk) && is_elf2_task() && unwind_frame_get(frame, 12, &r12) &&
+	      r12 == frame->pc) &&
 	    !(is_offset_in_branch_range(distance) &&
 	      unwind_read_block(&walk->reader, call, &inst, sizeof(inst)) &&
 	      inst == PPC_RAW_BL(distance)))
@@ -214,7 +215,7 @@ static bool at_function_entry(struct unwind_walk *walk, struct unwind_rule *rule
 static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
 	walk->isa = is_32bit_task() ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
-	start_frame(walk, (unsigned long *)&regs->user_regs);
+	start_frame(walk, (unsigned long *)&regs->user_regs, true);
 	unwind_code_leave_xol(&walk->frame);
 	return true;
 }
@@ -246,6 +247,11 @@ static bool has_foreign_byte_order(struct pt_regs *regs)
 	return IS_ENABLED(CONFIG_PPC64) && (regs->msr ^ MSR_KERNEL) & MSR_LE;
 }
 
+const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
+{
+	return has_foreign_byte_order(regs) || is_new_thread(regs) ? NULL : &user_ops;
+}
+
 /*
  * perf on powerpc assumes that a chain of only user addresses has both LR and
  * the first saved one, and deletes the second or third entry by position. It
@@ -265,7 +271,7 @@ void perf_callchain_user_exact(struct perf_callchain_entry_ctx *entry,
 
 	stop_perf_from_deleting_entries(entry);
 	first = entry->entry->nr;
-	if (unlikely(has_foreign_byte_order(regs) || is_new_thread(regs)))
+	if (unlikely(!arch_unwind_user_ops(regs)))
 		perf_callchain_store(entry, regs->nip);
 	else
 		unwind_code_perf_user(entry, regs, &user_ops);

@@ -24,6 +24,7 @@
 
 #define PROBE_LOOP_BYTES 24
 
+#define OPCODE_NOP	0x1f
 #define OPCODE_CMP	0x39
 #define OPCODE_JNE	0x75
 #define OPCODE_LEA	0x8d
@@ -287,6 +288,12 @@ static __always_inline void describe(const struct unwind_isa *isa,
 	}
 }
 
+/* An optimized uprobe turns a long nop into an instruction that moves sp, and a call. */
+static __always_inline bool may_become_probe(const struct x86_fields *f)
+{
+	return f->len == UNWIND_X86_UPROBE_SIZE && f->map == X86_MAP_0F && f->opcode == OPCODE_NOP;
+}
+
 static bool x86_decode(const struct unwind_isa *isa, struct unwind_text *text,
 		       unsigned long pc, struct unwind_insn *insn)
 {
@@ -310,6 +317,8 @@ static bool x86_decode(const struct unwind_isa *isa, struct unwind_text *text,
 		}
 	}
 	insn->len = f.len;
+	if (may_become_probe(&f))
+		insn->flags = UNWIND_INSN_MAY_SPLIT;
 	describe(isa, text, pc, &f, insn);
 	return true;
 }

@@ -2,7 +2,7 @@
 /*
  * Taking an x86 instruction apart, for the code unwinder.
  *
- * insn_decode() knows every encoding, but a walk that misses the cache decodes
+ * insn_decode() knows every encoding, but a walk that has to search decodes
  * hundreds of instructions inside one interrupt. Nearly all of them are of a
  * few simple forms, which are split here straight from the same opcode tables.
  */

@@ -204,7 +204,7 @@ static const struct unwind_walk_ops ops_32 = {
 #endif
 
 /* Return: NULL if the stack is left to the frame-pointer walker. */
-static const struct unwind_walk_ops *ops_for(struct pt_regs *regs)
+const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
 {
 	if (!unwind_code_enabled())
 		return NULL;
@@ -223,7 +223,7 @@ static const struct unwind_walk_ops *ops_for(struct pt_regs *regs)
 bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
 			  struct pt_regs *regs)
 {
-	const struct unwind_walk_ops *ops = ops_for(regs);
+	const struct unwind_walk_ops *ops = arch_unwind_user_ops(regs);
 
 	if (ops)
 		unwind_code_perf_user(entry, regs, ops);
@@ -235,7 +235,7 @@ bool unwind_user_by_code(struct unwind_stacktrace *trace,
 			 unsigned int max_entries)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	const struct unwind_walk_ops *ops = ops_for(regs);
+	const struct unwind_walk_ops *ops = arch_unwind_user_ops(regs);
 
 	BUILD_BUG_ON(sizeof(*trace->entries) != sizeof(u64));
 

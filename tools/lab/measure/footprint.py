@@ -74,7 +74,7 @@ def _objects(kernel: Kernel) -> list[Path]:
     """Those of the engine and of the architecture's part."""
     paths = [kernel.directory / f'{path.removesuffix(".c")}.o'
              for path in overlay.files() if path.endswith('.c')
-             and path.startswith(('kernel/', 'arch/'))]
+             and path.startswith(('kernel/', 'arch/', 'mm/'))]
     # An object may be left over from an earlier build.
     linked = process.output(['ar', 't', 'vmlinux.a'], cwd=kernel.directory)
     members = {kernel.directory / name for name in linked.splitlines()}

@@ -12,7 +12,8 @@ from lab.series.patch import Patch
 
 KCONFIG = 'kernel/unwind/Kconfig'
 MAINTAINERS = 'MAINTAINERS'
-DIRECTORIES = ('Documentation', 'arch', 'include', 'kernel', 'lib', 'tools')
+DIRECTORIES = ('Documentation', 'arch', 'include', 'kernel', 'lib', 'mm',
+               'tools')
 NOT_FOR_THE_KERNEL = ('Documentation/manual/', 'tools/lab/')
 
 

@@ -20,7 +20,7 @@ WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-sign-compare \
 # The kernel's include directory comes last: only the unwinder's headers may be
 # taken from it.
 INCLUDES := -I$(HERE)/include -I$(HERE) -I$(KSRC)/tools/include \
-	    -I$(KSRC)/tools/testing/selftests -I$(TOP)/kernel/unwind \
+	    -I$(KSRC)/tools/testing/selftests -I$(TOP)/kernel/unwind -iquote $(TOP)/mm \
 	    -idirafter $(TOP)/include -idirafter $(TOP) -include host.h
 COMPILE	= $(CC) -std=gnu11 -fno-strict-aliasing -fno-strict-overflow \
 	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MD -MP -MT $@
@@ -33,10 +33,11 @@ INCLUDES += $(if $(PUSHED),-DCONFIG_UNWIND_CODE_PUSHED)
 # Paths from the top of the tree. Each architecture adds its decoder, and each
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
-	     text.c track.c derive.c follow.c search.c cache.c learn.c walk.c \
-	     chain.c plain.c examine.c record.c link.c) \
+	     text.c track.c derive.c follow.c search.c learn.c walk.c \
+	     chain.c plain.c examine.c record.c link.c mapping.c table.c \
+	     store.c checked.c flood.c) \
 	   $(patsubst $(TOP)/%,%,$(PUSHED)) \
-	   tools/testing/unwind/reader.c
+	   $(addprefix tools/testing/unwind/,engine.c kernel.c reader.c)
 DECODERS :=
 TESTS	:= $(patsubst $(TOP)/%,%,$(wildcard $(HERE)/*_test.c))
 PROGRAMS := $(O)/unwind-test

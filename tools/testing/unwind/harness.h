@@ -12,7 +12,7 @@
 
 #include <linux/kernel.h>
 
-#include "cache.h"
+#include "engine.h"
 
 #define TEST(name)							\
 	static void test_##name(void);					\

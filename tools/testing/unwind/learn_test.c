@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What one search leaves in the cache for other addresses, and what it may cost.
+ * What one search leaves in the table for other addresses, and what it may cost.
  */
 #include <string.h>
 
@@ -12,7 +12,6 @@
 
 static u32 stack[64], long_code[LONG_WORDS];
 static struct unwind_region regions[2];
-static struct unwind_rule_cache cache;
 static struct mips_unwind_isa isa;
 static struct unwind_walk walk;
 static u64 ips[8];
@@ -21,25 +20,37 @@ static void set_up(const u32 *code, unsigned int size)
 {
 	static const struct unwind_walk_ops no_ops;
 
-	memset(&cache, 0, sizeof(cache));
+	engine_reset();
 	regions[0] = (struct unwind_region) { HARNESS_TEXT, size, code, UNWIND_TEXT_FIXED };
 	regions[1] = (struct unwind_region) { STACK, sizeof(stack), stack };
 	mips_unwind_isa_init(&isa, MIPS_UNWIND_O32, 0);
 	walk = (struct unwind_walk) {
 		.isa = &isa.isa,
 		.ops = &no_ops,
-		.reader = { regions, ARRAY_SIZE(regions), .space.owner = code },
+		.reader = { regions, ARRAY_SIZE(regions) },
 	};
 }
 
 /* Every return address is zero, so a walk with a rule is complete at once. */
-static unsigned long frame_size(unsigned int index, bool interrupted, unsigned int work)
+static unsigned long frame_size_in(enum unwind_mode mode, unsigned int budget, unsigned int index,
+				   bool interrupted)
 {
 	walk.frame = (struct unwind_frame) { ADDRESS(index), ~0U, interrupted };
 	walk.frame.regs[SP] = STACK;
-	walk.work = work;
-	unwind_walk_run(&walk, &cache, ips, ARRAY_SIZE(ips));
+	engine_prepare(&walk, mode);
+	walk.budget = budget;
+	unwind_walk_run(&walk, ips, ARRAY_SIZE(ips));
 	return walk.frame.regs[SP] - STACK;
+}
+
+static unsigned long frame_size(unsigned int index, bool interrupted)
+{
+	return frame_size_in(UNWIND_LOOK_AHEAD, UNWIND_LINKED_BUDGET, index, interrupted);
+}
+
+static const struct unwind_rule *line_rule(unsigned int index)
+{
+	return unwind_find_line(&engine_search.mapping, ADDRESS(index));
 }
 
 TEST(later_instructions_on_the_path_need_no_search)
@@ -47,9 +58,9 @@ TEST(later_instructions_on_the_path_need_no_search)
 	static const u32 code[] = { BREAK, PROLOGUE(32), WORK, CALL, WORK, EPILOGUE(32) };
 
 	set_up(code, sizeof(code));
-	EXPECT_EQ(frame_size(4, true, 0), 32);
+	EXPECT_EQ(frame_size(4, true), 32);
 	EXPECT_EQ(walk.misses, 1);
-	EXPECT_EQ(frame_size(9, true, 0), 32);
+	EXPECT_EQ(frame_size(9, true), 32);
 	EXPECT_EQ(walk.misses, 0);
 	EXPECT_EQ(walk.frame.pc_slot, STACK + 28);
 }
@@ -63,7 +74,8 @@ static bool is_delay_slot(unsigned int index)
 	return unwind_decode(&isa.isa, &text, ADDRESS(index - 1), &insn) && insn.len == 8;
 }
 
-TEST(no_search_leaves_a_rule_that_is_wrong_elsewhere)
+/* Return: how many addresses got a rule from a search that began elsewhere. */
+static unsigned int check_rules_left_elsewhere(bool floods)
 {
 	static const u32 code[] = {
 		BREAK,
@@ -83,13 +95,15 @@ TEST(no_search_leaves_a_rule_that_is_wrong_elsewhere)
 		set_up(code, sizeof(code));
 		if (is_delay_slot(from))
 			continue;
-		frame_size(from, true, 0);
+		frame_size(from, true);
+		if (floods)
+			unwind_flood(&walk, &engine_flood, ADDRESS(from));
 
 		for (at = 1; at < ARRAY_SIZE(code); at++) {
 			const struct unwind_rule *kept;
 			struct unwind_rule own;
 
-			kept = unwind_cache_find_line(&cache, ADDRESS(at));
+			kept = line_rule(at);
 			if (!kept || is_delay_slot(at) ||
 			    harness_rule(&isa.isa, code, sizeof(code), ADDRESS(at), true, &own))
 				continue;
@@ -97,7 +111,15 @@ TEST(no_search_leaves_a_rule_that_is_wrong_elsewhere)
 			EXPECT(!memcmp(kept, &own, sizeof(own)));
 		}
 	}
-	EXPECT(shared > ARRAY_SIZE(code) / 2);
+	return shared;
+}
+
+TEST(no_search_or_flood_leaves_a_rule_that_is_wrong_elsewhere)
+{
+	unsigned int by_search = check_rules_left_elsewhere(false);
+
+	EXPECT(by_search > 20);
+	EXPECT(check_rules_left_elsewhere(true) >= by_search);
 }
 
 TEST(epilogue_that_functions_share_gets_no_rule_of_theirs)
@@ -108,8 +130,10 @@ TEST(epilogue_that_functions_share_gets_no_rule_of_theirs)
 	};
 
 	set_up(code, sizeof(code));
-	EXPECT_EQ(frame_size(3, true, 0), 32);
-	EXPECT(!unwind_cache_find_line(&cache, ADDRESS(4)));
+	EXPECT_EQ(frame_size(3, true), 32);
+	EXPECT(!line_rule(4));
+	unwind_flood(&walk, &engine_flood, ADDRESS(3));
+	EXPECT(!line_rule(10));
 }
 
 static void make_long_function(void)
@@ -130,29 +154,45 @@ TEST(long_run_of_calls_is_not_followed_to_its_end)
 	unsigned int first;
 
 	make_long_function();
-	EXPECT_EQ(frame_size(102, false, 0), 32);
-	first = walk.work;
+	EXPECT_EQ(frame_size(102, false), 32);
+	first = UNWIND_LINKED_BUDGET - walk.budget;
 	EXPECT(first < 200);
 
 	/* The calls that it did pass are known now. */
-	EXPECT_EQ(frame_size(202, false, 0), 32);
-	EXPECT(walk.work < first / 4);
+	EXPECT_EQ(frame_size(202, false), 32);
+	EXPECT(UNWIND_LINKED_BUDGET - walk.budget < first / 4);
 }
 
-TEST(walks_of_one_sample_share_its_budget)
+TEST(learner_finishes_what_a_sample_has_no_budget_for)
 {
-	unsigned int budget = unwind_budget(&isa.isa);
+	const unsigned int budget = 48;
 
 	make_long_function();
-	EXPECT_EQ(frame_size(102, false, budget - 50), 0);
+	EXPECT_EQ(frame_size_in(UNWIND_LOOK_AHEAD, budget, 102, false), 0);
 	EXPECT_EQ(walk.end, UNWIND_END_BUDGET);
-	EXPECT(walk.work < budget);
-	EXPECT_EQ(frame_size(102, false, 0), 32);
+	EXPECT(walk.unfinished);
+
+	EXPECT_EQ(frame_size_in(UNWIND_LEARN, UNWIND_TASK_BUDGET, 102, false), 32);
+	EXPECT_EQ(frame_size_in(UNWIND_LOOK_AHEAD, budget, 102, false), 32);
+	EXPECT(!walk.unfinished);
 }
 
-TEST(search_that_never_fits_the_budget_is_given_up)
+TEST(search_that_was_cut_short_can_be_made_without_its_stack)
 {
-	unsigned int i, spent = unwind_budget(&isa.isa) / 2 - 8;
+	struct unwind_wanted wanted;
+
+	make_long_function();
+	EXPECT_EQ(frame_size_in(UNWIND_LOOK_UP, UNWIND_LINKED_BUDGET, 102, false), 0);
+	wanted = walk.wanted;
+
+	engine_prepare(&walk, UNWIND_LEARN);
+	unwind_learn_wanted(&walk, &wanted);
+	EXPECT_EQ(frame_size_in(UNWIND_LOOK_UP, UNWIND_LINKED_BUDGET, 102, false), 32);
+}
+
+TEST(search_that_finds_nothing_is_not_repeated)
+{
+	unsigned int i;
 
 	/* Branches to the next instruction, and no way out. */
 	for (i = 0; i < LONG_WORDS; i++)
@@ -162,33 +202,48 @@ TEST(search_that_never_fits_the_budget_is_given_up)
 	long_code[LONG_WORDS - 1024] = JALR(T9);
 	set_up(long_code, sizeof(long_code));
 
-	for (i = 0; i < 16; i++)
-		frame_size(LONG_WORDS - 1022, false, spent);
+	frame_size_in(UNWIND_LEARN, UNWIND_TASK_BUDGET, LONG_WORDS - 1022, false);
+	frame_size(LONG_WORDS - 1022, false);
 	EXPECT_EQ(walk.misses, 0);
-	EXPECT(walk.end != UNWIND_END_BUDGET);
+	EXPECT(walk.end != UNWIND_END_BUDGET && !walk.unfinished);
+}
+
+TEST(dear_searches_make_a_function_hot)
+{
+	static const u32 small[] = { BREAK, PROLOGUE(32), WORK, CALL, WORK, EPILOGUE(32) };
+	unsigned int i;
+
+	set_up(small, sizeof(small));
+	EXPECT_EQ(frame_size(4, true), 32);
+	EXPECT_EQ(walk.nr_hot, 0);
+
+	for (i = 0; i < 800; i++)
+		long_code[i] = i % 2 ? NOP : BEQZ(A0, 1);
+	memcpy(long_code + i, small + 3, sizeof(small) - 3 * sizeof(u32));
+	set_up(long_code, sizeof(long_code));
+	EXPECT_EQ(frame_size_in(UNWIND_LEARN, UNWIND_TASK_BUDGET, 0, true), 32);
+	EXPECT_EQ(walk.nr_hot, 1);
 }
 
 static void wait_for_page(enum unwind_text_kind kind)
 {
-	static const u32 start[] = { WORK }, rest[] = { EPILOGUE(32) };
-	const unsigned long page = HARNESS_TEXT + 0x10000;
-	struct unwind_region split[] = {
-		{ page - sizeof(start), sizeof(start), start, kind },
-		{ STACK, sizeof(stack), stack },
-		{ page, sizeof(rest), rest, kind },
-	};
-	unsigned int index = (split[0].start - HARNESS_TEXT) / sizeof(u32);
+	static const u32 rest[] = { EPILOGUE(32) };
+	const unsigned int page = SZ_4K / sizeof(u32);
 
-	set_up(start, sizeof(start));
-	walk.reader.regions = split;
-	EXPECT_EQ(frame_size(index, true, 0), 0);
-	EXPECT_EQ(walk.end, UNWIND_END_NO_TEXT);
-	EXPECT_EQ(frame_size(index, true, 0), 0);
-	EXPECT_EQ(walk.end, UNWIND_END_NO_TEXT);
-	EXPECT_EQ(walk.misses, 0);
+	memset(long_code, 0, sizeof(long_code));
+	memcpy(long_code + page, rest, sizeof(rest));
+	set_up(long_code, sizeof(long_code));
+	regions[0].kind = kind;
+	regions[0].resident = SZ_4K;
+	for (int pass = 0; pass < 2; pass++) {
+		EXPECT_EQ(frame_size(page - 2, true), 0);
+		EXPECT_EQ(walk.end, UNWIND_END_NO_TEXT);
+		/* This is what the learner reads in. */
+		EXPECT(walk.unfinished && walk.absent - ADDRESS(page) < SZ_4K);
+	}
 
-	walk.reader.nr_regions++;
-	EXPECT_EQ(frame_size(index, true, 0), 32);
+	regions[0].resident = 0;
+	EXPECT_EQ(frame_size(page - 2, true), 32);
 	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
 }
 

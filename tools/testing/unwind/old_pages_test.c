@@ -3,7 +3,7 @@
  * A stack dump is copied into a ring buffer that the task can watch. If the page
  * goes to a new owner during the copy, nothing of that owner's may ever be there.
  */
-#include "old_pages.c"
+#include "peek_old_pages.c"
 
 #include "harness.h"
 

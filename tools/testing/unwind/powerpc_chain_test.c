@@ -16,11 +16,10 @@
 
 static u64 stack[512], ips[8];
 static struct unwind_region regions[2];
-static struct unwind_rule_cache cache;
 
 static void set_up(const u32 *code, unsigned int size)
 {
-	memset(&cache, 0, sizeof(cache));
+	engine_reset();
 	memset(stack, 0, sizeof(stack));
 	regions[0] = (struct unwind_region) { HARNESS_TEXT, size, code, UNWIND_TEXT_FIXED };
 	regions[1] = (struct unwind_region) { STACK, sizeof(stack), stack };
@@ -35,14 +34,14 @@ static unsigned int run(unsigned long pc, unsigned long lr)
 	struct unwind_walk walk = {
 		.isa = &unwind_isa_ppc64,
 		.ops = &ops,
-		.reader = { regions, ARRAY_SIZE(regions), .user = true, .space.owner = stack },
+		.reader = { regions, ARRAY_SIZE(regions), .user = true },
 		.frame = { pc, .interrupted = true },
 	};
 
 	unwind_frame_set(&walk.frame, UNWIND_PPC_SP, STACK);
 	unwind_frame_set(&walk.frame, UNWIND_PPC_LR, lr);
 	unwind_ppc_adapt_to_go(&walk);
-	return unwind_walk_run(&walk, &cache, ips, ARRAY_SIZE(ips));
+	return engine_walk(&walk, ips, ARRAY_SIZE(ips));
 }
 
 #define GO_PROLOGUE(size)	PPC_RAW_MFLR(31), PPC_RAW_STDU(31, 1, -(size))

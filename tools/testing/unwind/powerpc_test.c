@@ -124,7 +124,6 @@ static void check_line(const struct unwind_isa *isa, const struct line *lines,
 		{ CALLERS, sizeof(memory.text), memory.text, UNWIND_TEXT_FIXED },
 		{ STACK, STACK_SIZE, memory.stack, UNWIND_TEXT_NONE },
 	};
-	struct unwind_rule_cache *cache = calloc(1, sizeof(*cache));
 	const struct line *line = &lines[index];
 	u64 want[8] = { HARNESS_TEXT + 4 * index };
 	unsigned int nr = 1, pass;
@@ -135,26 +134,25 @@ static void check_line(const struct unwind_isa *isa, const struct line *lines,
 	want[nr++] = ROOT;
 
 	build_frames(isa, line);
-	/* Cold, then from the cache. */
+	engine_reset();
+	/* Cold, then from the table. */
 	for (pass = 0; pass < 2; pass++) {
 		struct unwind_walk walk = {
 			.isa = isa,
 			.ops = &ops,
-			.reader = { regions, ARRAY_SIZE(regions), .user = true,
-				    .space = { &memory } },
+			.reader = { regions, ARRAY_SIZE(regions), .user = true },
 			.frame = { .pc = want[0], .interrupted = true },
 		};
 		u64 got[ARRAY_SIZE(want)] = {};
 
 		set_registers(&walk.frame, line);
-		unwind_walk_run(&walk, cache, got, ARRAY_SIZE(got));
+		engine_walk(&walk, got, ARRAY_SIZE(got));
 		if (memcmp(got, want, sizeof(want)))
 			printf("# at line %u: %lx %lx %lx %lx, end %d\n", index,
 			       (long)got[0], (long)got[1], (long)got[2],
 			       (long)got[3], walk.end);
 		EXPECT(!memcmp(got, want, sizeof(want)));
 	}
-	free(cache);
 }
 
 static void check(const struct unwind_isa *isa, const struct line *lines,

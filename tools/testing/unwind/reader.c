@@ -87,12 +87,31 @@ bool unwind_read_word(struct unwind_reader *reader, unsigned long addr,
 	return true;
 }
 
-enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
-				       unsigned long addr)
+void unwind_find_mapping(const struct unwind_reader *reader, unsigned long addr,
+			 struct unwind_mapping *mapping)
 {
 	const struct unwind_region *region = find(reader, addr);
 
-	return region ? region->kind : UNWIND_TEXT_NONE;
+	mapping->size = 0;
+	mapping->kind = UNWIND_TEXT_NONE;
+	if (!region)
+		return;
+	mapping->start = region->start;
+	mapping->size = region->size;
+	mapping->kind = region->kind;
+	mapping->object = region->object;
+	mapping->object.owner = region->object.owner ?: region->data ?: region;
+	mapping->offset = region->offset;
+	mapping->copied = false;
+}
+
+bool unwind_mapping_is_current(const struct unwind_reader *reader,
+			       const struct unwind_mapping *mapping, unsigned long addr)
+{
+	struct unwind_mapping now;
+
+	unwind_find_mapping(reader, addr, &now);
+	return unwind_same_code(&now, mapping);
 }
 
 bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stack,

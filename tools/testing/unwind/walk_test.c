@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The walk and its cache, over MIPS code.
+ * The walk and its tables, over MIPS code.
  */
 #include <string.h>
 
@@ -24,7 +24,6 @@ static u32 code[ARRAY_SIZE(program)];
 static u32 stack[(MAX_DEPTH + 1) * FRAME_WORDS];
 static u64 ips[MAX_DEPTH + 2];
 static struct unwind_region regions[2];
-static struct unwind_rule_cache cache;
 static struct mips_unwind_isa isa;
 static struct unwind_walk walk;
 
@@ -67,7 +66,7 @@ static void set_up(unsigned int depth, enum unwind_text_kind kind)
 
 	memcpy(code, program, sizeof(code));
 	memset(stack, 0, sizeof(stack));
-	memset(&cache, 0, sizeof(cache));
+	engine_reset();
 	for (i = 0; i + 1 < depth; i++)
 		*ra_slot(i) = ADDRESS(RETURN_SITE);
 
@@ -77,17 +76,21 @@ static void set_up(unsigned int depth, enum unwind_text_kind kind)
 	walk = (struct unwind_walk) {
 		.isa = &isa.isa,
 		.ops = &ops,
-		.reader = { regions, ARRAY_SIZE(regions), .space.owner = code },
+		.reader = { regions, ARRAY_SIZE(regions) },
 	};
+}
+
+static void start_in_leaf(void)
+{
+	walk.frame = (struct unwind_frame) { ADDRESS(LEAF), .interrupted = true };
+	unwind_frame_set(&walk.frame, SP, STACK);
+	unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE));
 }
 
 static unsigned int run(unsigned int max)
 {
-	walk.work = 0;
-	walk.frame = (struct unwind_frame) { ADDRESS(LEAF), .interrupted = true };
-	unwind_frame_set(&walk.frame, SP, STACK);
-	unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE));
-	return unwind_walk_run(&walk, &cache, ips, max);
+	start_in_leaf();
+	return engine_walk(&walk, ips, max);
 }
 
 /* Now the return address is in the second word of the frame, which is zero. */
@@ -96,7 +99,7 @@ static void rewrite_code(void)
 	code[RETURN_SITE] = LW(RA, 4, SP);
 }
 
-TEST(whole_chain_then_from_the_cache)
+TEST(whole_chain_then_from_the_table)
 {
 	set_up(5, UNWIND_TEXT_FIXED);
 	EXPECT_EQ(run(127), 6);
@@ -124,8 +127,8 @@ TEST(rule_before_a_save_is_not_reused_after_it)
 	*ra_slot(0) = ADDRESS(after_call);
 	walk.frame = (struct unwind_frame) { ADDRESS(before_save), .interrupted = true };
 	unwind_frame_set(&walk.frame, SP, STACK);
-	EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 127), 2);
-	EXPECT_EQ(unwind_cache_find(&cache, ADDRESS(after_call), cache.tag)->rule.fp[0].from,
+	EXPECT_EQ(engine_walk(&walk, ips, 127), 2);
+	EXPECT_EQ(unwind_known_rule(&engine_search, ADDRESS(after_call), false)->fp[0].from,
 		  UNWIND_FROM_CFA_SLOT);
 }
 
@@ -190,41 +193,69 @@ TEST(hooked_address_is_revealed_or_left_out)
 	EXPECT_EQ(ips[2], ADDRESS(RETURN_SITE));
 }
 
-TEST(new_generation_drops_the_rules)
+TEST(each_part_of_an_identity_keeps_rules_apart)
 {
-	set_up(5, UNWIND_TEXT_FIXED);
-	EXPECT_EQ(run(127), 6);
-	rewrite_code();
-	walk.reader.space.generation++;
-	EXPECT_EQ(run(127), 2);
-}
+	u32 *const parts[] = { &regions[0].object.version, &regions[0].object.stamp, &walk.user };
 
-TEST(spaces_share_no_rules)
-{
-	set_up(5, UNWIND_TEXT_FIXED);
-	EXPECT_EQ(run(127), 6);
-	rewrite_code();
-	walk.reader.space.owner = stack;
-	EXPECT_EQ(run(127), 2);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		set_up(5, UNWIND_TEXT_FIXED);
+		EXPECT_EQ(run(127), 6);
+		rewrite_code();
+		++*parts[i];
+		EXPECT_EQ(run(127), 2);
 
-	/* The first one's rules are still there. */
-	walk.reader.space.owner = code;
-	EXPECT_EQ(run(127), 6);
-}
-
-TEST(reused_tag_finds_no_old_rules)
-{
-	unsigned int i, stale = 0;
-
-	set_up(5, UNWIND_TEXT_FIXED);
-	EXPECT_EQ(run(127), 6);
-	rewrite_code();
-	for (i = 0; i < 40000; i++) {
-		walk.reader.space.generation++;
-		stale += unwind_cache_find(&cache, ADDRESS(RETURN_SITE),
-					   unwind_cache_enter(&cache, &walk.reader)) != NULL;
+		/* The first one's rules are still there. */
+		--*parts[i];
+		EXPECT_EQ(run(127), 6);
 	}
-	EXPECT_EQ(stale, 0);
+	regions[0].object.owner = stack;
+	EXPECT_EQ(run(127), 2);
+}
+
+TEST(rules_follow_a_file_to_another_address)
+{
+	const unsigned long shift = 0x340000, skipped = 2 * sizeof(u32);
+	static const struct unwind_walk_ops no_ops;
+
+	set_up(2, UNWIND_TEXT_FIXED);
+	walk.ops = &no_ops;
+	EXPECT_EQ(run(127), 3);
+
+	/* Another process maps less of it, elsewhere, and has none of it in memory. */
+	regions[0] = (struct unwind_region) {
+		HARNESS_TEXT + shift + skipped, sizeof(code) - skipped, NULL, UNWIND_TEXT_FIXED,
+		.object.owner = code, .offset = skipped,
+	};
+	*ra_slot(0) += shift;
+	walk.frame = (struct unwind_frame) { ADDRESS(LEAF) + shift, .interrupted = true };
+	unwind_frame_set(&walk.frame, SP, STACK);
+	unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE) + shift);
+	EXPECT_EQ(engine_walk(&walk, ips, 127), 3);
+	EXPECT_EQ(walk.misses, 0);
+	EXPECT_EQ(ips[2], ADDRESS(RETURN_SITE) + shift);
+}
+
+TEST(look_up_mode_leaves_searches_to_the_learner)
+{
+	const unsigned int modes[] = { UNWIND_LOOK_UP, UNWIND_LEARN, UNWIND_LOOK_UP };
+
+	set_up(5, UNWIND_TEXT_FIXED);
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+		start_in_leaf();
+		engine_prepare(&walk, modes[i]);
+		EXPECT_EQ(unwind_walk_run(&walk, ips, 127) == 6, i > 0);
+		EXPECT_EQ(walk.unfinished, !i);
+	}
+}
+
+TEST(private_copy_is_checked_on_each_use)
+{
+	set_up(5, UNWIND_TEXT_FIXED);
+	EXPECT_EQ(run(127), 6);
+	regions[0].kind = UNWIND_TEXT_PRIVATE;
+	EXPECT_EQ(run(127), 6);
+	rewrite_code();
+	EXPECT_EQ(run(127), 2);
 }
 
 TEST(mutable_code_is_checked_on_each_use)
@@ -258,13 +289,13 @@ TEST(second_try_finds_a_return_address_that_a_stub_keeps_in_s2)
 	walk.frame.regs[RA] = ADDRESS(13);
 	start = walk.frame;
 
-	EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 8), 2);
-	EXPECT(walk.spare_budget);
+	EXPECT_EQ(engine_walk(&walk, ips, 8), 2);
+	EXPECT(walk.lost_ra);
 
 	mips_unwind_isa_init_for_stubs(&stub_isa);
 	walk.isa = &stub_isa.isa;
 	walk.frame = start;
-	EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 8), 3);
+	EXPECT_EQ(engine_walk(&walk, ips, 8), 3);
 	EXPECT_EQ(ips[2], ADDRESS(RETURN_SITE));
 	EXPECT_EQ(walk.end, UNWIND_END_COMPLETE);
 }
@@ -293,7 +324,7 @@ TEST(t9_leads_to_the_entry_of_a_leaf_with_a_switch)
 		unwind_frame_set(&walk.frame, RA, ADDRESS(RETURN_SITE));
 		unwind_frame_set(&walk.frame, T9, ADDRESS(t9));
 
-		EXPECT_EQ(unwind_walk_run(&walk, &cache, ips, 2), t9 == entry ? 2 : 1);
+		EXPECT_EQ(engine_walk(&walk, ips, 2), t9 == entry ? 2 : 1);
 		if (t9 == entry)
 			EXPECT_EQ(walk.frame.regs[SP], STACK + 8 + 32);
 	}

@@ -7,9 +7,6 @@
 
 #include "x86_frames.h"
 
-/* A search that runs out of budget goes on in the next walk. */
-#define MAX_WALKS	4
-
 #define FUNCTION	0x80
 #define STACK		0x700000UL
 #define CALLER_SP	(STACK + 0x3000)
@@ -22,7 +19,6 @@
 
 static u8 text[0x1000];
 static u8 stack[0x3100];
-static struct unwind_rule_cache cache;
 
 static const struct unwind_region regions[] = {
 	{ HARNESS_TEXT, sizeof(text), text, UNWIND_TEXT_FIXED },
@@ -96,18 +92,16 @@ static void check_walk(const struct unwind_isa *isa, const struct row *row,
 	struct unwind_walk walk = {
 		.isa = isa,
 		.ops = &ops,
-		.reader = { regions, ARRAY_SIZE(regions), .space.owner = text },
+		.reader = { regions, ARRAY_SIZE(regions) },
 	};
-	unsigned int nr, walks = 0;
+	unsigned int nr;
 	u64 ips[4] = {};
 	bool right;
 
-	memset(&cache, 0, sizeof(cache));
-	do {
-		walk.frame = (struct unwind_frame) { pc, .interrupted = interrupted };
-		lay_out_frame(&walk, row, ra, flags & DECOYS);
-		nr = unwind_walk_run(&walk, &cache, ips, ARRAY_SIZE(ips));
-	} while (walk.end == UNWIND_END_BUDGET && ++walks < MAX_WALKS);
+	engine_reset();
+	walk.frame = (struct unwind_frame) { pc, .interrupted = interrupted };
+	lay_out_frame(&walk, row, ra, flags & DECOYS);
+	nr = engine_learn(&walk, ips, ARRAY_SIZE(ips));
 
 	right = nr == 2 && ips[1] == ra && walk.end == UNWIND_END_COMPLETE &&
 		walk.frame.regs[UNWIND_X86_SP] == CALLER_SP &&
@@ -132,12 +126,10 @@ enum unwind_end x86_entry_rule(const void *code, unsigned int size, struct unwin
 	};
 	struct unwind_search search = {
 		.isa = walk.isa,
-		.budget = unwind_budget(walk.isa),
+		.budget = UNWIND_PUSHED_BUDGET,
 		.walk = &walk,
-		.cache = &cache,
 	};
 
-	memset(&cache, 0, sizeof(cache));
 	lay_out_text(NULL, 0);
 	memcpy(text, code, size);
 	lay_out_frame(&walk, &frameless, INDIRECT_RA, true);

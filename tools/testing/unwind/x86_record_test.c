@@ -16,7 +16,6 @@
 static u8 text[(MAX_DEPTH + 1) * FUNCTION_SIZE], far_text[FUNCTION_SIZE];
 static u64 stack[4 * MAX_DEPTH], ips[MAX_DEPTH + 8];
 static struct unwind_region regions[3];
-static struct unwind_rule_cache cache;
 static struct unwind_walk walk;
 
 static unsigned long function(unsigned int index)
@@ -52,7 +51,7 @@ static void write_function(unsigned int index, const char *prologue, const char 
 
 static void set_up(void)
 {
-	memset(&cache, 0, sizeof(cache));
+	engine_reset();
 	memset(text, 0xcc, sizeof(text));
 	memset(stack, 0, sizeof(stack));
 	regions[0] = (struct unwind_region) { HARNESS_TEXT, sizeof(text), text, UNWIND_TEXT_FIXED };
@@ -74,29 +73,39 @@ static void set_up_records(unsigned int depth)
 	}
 }
 
-static unsigned int run_with(struct unwind_rule_cache *with, unsigned long pc, unsigned long bp)
+static unsigned int run_with(enum unwind_mode mode, unsigned long pc, unsigned long bp)
 {
 	static const struct unwind_walk_ops ops = { .fallback = unwind_x86_fallback };
+	static u64 learnt[ARRAY_SIZE(ips)];
+	struct unwind_walk start, learner;
+	unsigned int nr;
 
 	walk = (struct unwind_walk) {
 		.isa = &unwind_isa_x86_64,
 		.ops = &ops,
-		.reader = { regions, ARRAY_SIZE(regions), .space.owner = text },
+		.reader = { regions, ARRAY_SIZE(regions) },
 		.frame = { pc, .interrupted = true },
 	};
 	unwind_frame_set(&walk.frame, UNWIND_X86_SP, STACK);
 	unwind_frame_set(&walk.frame, UNWIND_X86_BP, bp);
 	unwind_frame_set(&walk.frame, UNWIND_X86_BX, 0);
-	return unwind_walk_run(&walk, with, ips, ARRAY_SIZE(ips));
+	start = walk;
+	engine_prepare(&walk, mode);
+	nr = unwind_walk_run(&walk, ips, ARRAY_SIZE(ips));
+	for (bool again = walk.unfinished; again; again = learner.unfinished && learner.nr_kept) {
+		learner = start;
+		engine_learn(&learner, learnt, ARRAY_SIZE(learnt));
+	}
+	return nr;
 }
 
-#define run(pc, bp)	run_with(&cache, pc, bp)
+#define run(pc, bp)	run_with(UNWIND_LOOK_AHEAD, pc, bp)
 
-static void expect_all_records(struct unwind_rule_cache *with, unsigned int depth)
+static void expect_all_records(enum unwind_mode mode, unsigned int depth)
 {
 	unsigned int wrong = 0;
 
-	EXPECT_EQ(run_with(with, function(0) + AFTER_CALL, STACK), depth + 1);
+	EXPECT_EQ(run_with(mode, function(0) + AFTER_CALL, STACK), depth + 1);
 	for (unsigned int i = 0; i < depth; i++)
 		wrong += ips[i + 1] != stack[2 * i + 1];
 	EXPECT_EQ(wrong, 0);
@@ -106,24 +115,24 @@ TEST(depth_does_not_cut_a_chain_of_records_or_make_it_dear)
 {
 	set_up_records(MAX_DEPTH);
 	/* The outermost function has no record, so the first walk reads it in full. */
-	expect_all_records(&cache, MAX_DEPTH);
+	expect_all_records(UNWIND_LOOK_AHEAD, MAX_DEPTH);
 	for (int i = 0; i < 3; i++) {
-		expect_all_records(&cache, MAX_DEPTH);
-		EXPECT(walk.work < unwind_budget(walk.isa) / 4);
+		expect_all_records(UNWIND_LOOK_AHEAD, MAX_DEPTH);
+		EXPECT(UNWIND_PUSHED_BUDGET - walk.budget < UNWIND_PUSHED_BUDGET / 4);
 	}
 }
 
-TEST(records_need_no_cache)
+TEST(records_need_no_search)
 {
 	set_up_records(10);
-	expect_all_records(NULL, 10);
+	expect_all_records(UNWIND_LOOK_UP, 10);
 }
 
 TEST(generated_code_with_records_is_not_read)
 {
 	set_up_records(10);
 	regions[0].kind = UNWIND_TEXT_MUTABLE;
-	expect_all_records(&cache, 10);
+	expect_all_records(UNWIND_LOOK_AHEAD, 10);
 	EXPECT(walk.misses <= 1);
 }
 
@@ -132,8 +141,8 @@ TEST(record_vouches_for_an_address_that_follows_no_call)
 	for (unsigned int victim = 0; victim < 4; victim++) {
 		set_up_records(4);
 		stack[2 * victim + 1] += 20;
-		expect_all_records(&cache, 4);
-		expect_all_records(&cache, 4);
+		expect_all_records(UNWIND_LOOK_AHEAD, 4);
+		expect_all_records(UNWIND_LOOK_AHEAD, 4);
 	}
 }
 
@@ -143,7 +152,7 @@ TEST(record_vouches_for_an_address_whose_page_is_out)
 	regions[2].resident = 1;
 	regions[2].start -= 1;
 	stack[3] = FAR_TEXT + 64;
-	expect_all_records(&cache, 4);
+	expect_all_records(UNWIND_LOOK_AHEAD, 4);
 }
 
 /* What bp points at looks like a record, but nothing links to it or from it. */
@@ -180,7 +189,7 @@ TEST(frame_without_a_record_is_not_skipped_to_save_work)
 	write_function(20, "\x50\x90\x90\x90", "\x58\xc3");
 	stack[2 * 19] = slot(2 * 21);
 	stack[2 * 20] = 0;
-	expect_all_records(&cache, 30);
+	expect_all_records(UNWIND_LOOK_AHEAD, 30);
 }
 
 /* As Go's systemstack() does. What lies above the new sp is not its caller. */

@@ -5,7 +5,6 @@
 #ifndef _ASM_MIPS_UNWIND_CODE_H
 #define _ASM_MIPS_UNWIND_CODE_H
 
-#include <linux/array_size.h>
 #include <linux/sched.h>
 #include <linux/smp.h>
 #include <linux/unwind_walk.h>
@@ -26,16 +25,15 @@ void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 static inline void mips_unwind_from_regs(struct unwind_frame *frame,
 					 const struct pt_regs *regs)
 {
-	/* Blocks of this size are copied inline, in fewer steps than by memcpy(). */
-	struct block { unsigned long regs[8]; } *to = (void *)frame->regs;
-	const struct block *from = (const void *)regs->regs;
-	int i;
-
 	frame->pc = regs->cp0_epc;
 	frame->interrupted = true;
-	frame->known = ~0U;
-	for (i = 0; i < UNWIND_NR_REGS / ARRAY_SIZE(to->regs); i++)
-		to[i] = from[i];
+	frame->saved = regs->regs;
+	frame->in_saved = ~0U;
+	frame->known = 0;
+	unwind_frame_set(frame, MIPS_UNWIND_SP, regs->regs[MIPS_UNWIND_SP]);
+	unwind_frame_set(frame, MIPS_UNWIND_RA, regs->regs[MIPS_UNWIND_RA]);
+	unwind_frame_set(frame, MIPS_UNWIND_FP, regs->regs[MIPS_UNWIND_FP]);
+	unwind_frame_set(frame, MIPS_UNWIND_S1, regs->regs[MIPS_UNWIND_S1]);
 }
 
 /* An interrupted copy may be about to use the address of its own fault. */

@@ -35,6 +35,18 @@ extern const struct unwind_isa unwind_isa_ppc32;
 extern const struct unwind_isa unwind_isa_ppc64;
 extern const struct unwind_isa unwind_isa_ppc64_go;
 
+/* Make @frame an interrupted one, with the GPRs at @gprs but for those in @lost. */
+static inline void unwind_ppc_interrupt(struct unwind_frame *frame, const unsigned long *gprs,
+					u32 lost)
+{
+	frame->interrupted = true;
+	frame->saved = gprs;
+	frame->in_saved = ~(lost | 1U << UNWIND_PPC_LR);
+	frame->known = 0;
+	unwind_frame_set(frame, UNWIND_PPC_SP, gprs[UNWIND_PPC_SP]);
+	unwind_frame_set(frame, UNWIND_PPC_FP, gprs[UNWIND_PPC_FP]);
+}
+
 void unwind_ppc_adapt_to_go(struct unwind_walk *walk);
 
 /* The classify() and cross() of a walk, for all but signals and interrupts. */

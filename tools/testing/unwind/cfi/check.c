@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cache.h"
+#include "follow.h"
 #include "frame.h"
 #include "instructions.h"
 #include "verdict.h"
@@ -95,7 +95,6 @@ static void map_image(struct unwind_reader *reader, bool with_frame)
 static void attach_unwinder(const char *objdump)
 {
 	static const struct unwind_walk_ops no_ops;
-	static struct unwind_rule_cache empty;
 	bool pushes = unwind_call_pushes(judge.abi->isa);
 
 	map_image(&walk.reader, pushes);
@@ -110,19 +109,15 @@ static void attach_unwinder(const char *objdump)
 	walk.isa = search.isa;
 	walk.ops = &no_ops;
 	search.walk = &walk;
-	/* Without one, the code is taken to be generated, and gets less work. */
-	search.cache = &empty;
-	unwind_cache_enter(&empty, &walk.reader);
 }
 
-/* As for a walk with an empty cache. With a link register, it has no live frame. */
+/* As for a walk with empty tables. With a link register, it has no live frame. */
 static bool find_rule(const struct line *line, unsigned long pc, bool in_call,
 		      struct unwind_rule *rule)
 {
 	unsigned long callee;
 
 	decoded = 0;
-	search.method = 0;
 	if (returns) {
 		if (!line->row || !line->row->cfa_known)
 			errx(2, "%s: no frame can be built from the CFI at %#lx", image.path, pc);

@@ -20,7 +20,7 @@ enum fuzz_flags {
 	FUZZ_KERNEL	= 1 << 4,
 	FUZZ_BIG_ENDIAN	= 1 << 5,
 	FUZZ_FEW_REGS	= 1 << 6,	/* only sp is known */
-	FUZZ_OLD_CACHE	= 1 << 7,	/* the cache is about to run out of tags */
+	FUZZ_NO_MEMORY	= 1 << 7,	/* some of the learner's allocations fail */
 };
 
 /* The low three bits of a value say what the rest is. */

@@ -185,7 +185,6 @@ struct machine *machine_load(const struct fuzz_decoder *decoder, const u8 *data,
 			.nr_regions = ARRAY_SIZE(machine.regions),
 			.big_endian = header->flags & FUZZ_BIG_ENDIAN,
 			.user = !(header->flags & FUZZ_KERNEL),
-			.space = { &machine },
 		},
 	};
 	machine.regions[1] = (struct unwind_region) {

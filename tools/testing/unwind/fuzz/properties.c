@@ -5,8 +5,9 @@
  */
 #include <string.h>
 #include <linux/minmax.h>
+#include <linux/slab.h>
 
-#include "cache.h"
+#include "engine.h"
 #include "machine.h"
 #include "work.h"
 
@@ -14,7 +15,6 @@
 #define POISON		0xdeadbeefdeadbeefULL
 /* Walks in which a stack may be learnt, before the fuzzer moves on. */
 #define MAX_WARM_WALKS	3
-#define GLANCE_BYTES	32
 #define LONGEST_CALL	8
 
 struct chain {
@@ -23,7 +23,11 @@ struct chain {
 	enum unwind_end end;
 };
 
-static struct unwind_rule_cache cache;
+/* The learner's walk and its floods, which are preemptible but must end. */
+static const struct fuzz_work learner_limit = {
+	.steps = 20000, .reads = 200000, .blocks = 50000000,
+};
+
 static struct fuzz_work most;
 static const char *violation;
 
@@ -46,14 +50,11 @@ static void trace(void *context, unsigned long pc, const struct unwind_insn *ins
 	fuzz_require(valid, "a decoder describes an instruction within the interface's limits");
 }
 
-static void empty_cache(const struct machine *machine)
+static void empty_tables(void)
 {
-	memset(&cache, 0, sizeof(cache));
-	cache.search.trace = trace;
-	if (machine->header.flags & FUZZ_OLD_CACHE) {
-		cache.last_tag = -2 * CACHE_TAG_STEP;
-		cache.search.epoch = -2;
-	}
+	host_failing_allocations = 0;
+	engine_reset();
+	engine_search.trace = trace;
 }
 
 static void take_chain(const struct machine *machine, struct chain *chain)
@@ -62,8 +63,9 @@ static void take_chain(const struct machine *machine, struct chain *chain)
 	struct unwind_walk walk = machine->start;
 
 	chain->ips[room] = POISON;
+	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
 	work_start(&machine->decoder->limit);
-	chain->nr = unwind_walk_run(&walk, &cache, chain->ips, room);
+	chain->nr = unwind_walk_run(&walk, chain->ips, room);
 	work_stop();
 	chain->end = walk.end;
 	most.steps = max(most.steps, work_done.steps);
@@ -79,6 +81,21 @@ static void take_chain(const struct machine *machine, struct chain *chain)
 		chain->nr = walk.hurried_from;
 		chain->end = UNWIND_END_BUDGET;
 	}
+}
+
+/* Do what the learner does, and flood from more frames than it would. */
+static void learn(const struct machine *machine)
+{
+	struct unwind_walk walk = machine->start;
+	u64 ips[MAX_ENTRIES];
+	unsigned int nr;
+
+	host_failing_allocations = machine->header.flags & FUZZ_NO_MEMORY ? 2 : 0;
+	work_start(&learner_limit);
+	nr = engine_learn(&walk, ips, machine->header.max % MAX_ENTRIES + 1);
+	for (unsigned int i = 0; i < nr && i < UNWIND_MAX_HOT; i++)
+		unwind_flood(&walk, &engine_flood, ips[i]);
+	work_stop();
 }
 
 static bool is_prefix(const struct chain *part, const struct chain *whole)
@@ -101,12 +118,21 @@ static bool agrees(const struct chain *cached, const struct chain *fresh)
 	       (fresh->end == UNWIND_END_BUDGET && is_prefix(fresh, cached));
 }
 
-/* Those that the cache checks against the code at their address alone. */
-static void forget_glanced_failures(void)
+/* Those that are checked against the code at their address alone. */
+static void forget_glanced_failures(const struct machine *machine)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(cache.checked); i++)
-		if (cache.checked[i].entry.end && cache.checked[i].len == GLANCE_BYTES)
-			cache.checked[i].entry.tag = 0;
+	const struct unwind_object none = {};
+	struct unwind_table *table = unwind_store_find(&engine_store, &none, machine->start.isa, 0);
+
+	for (u32 i = 0; table && i < 1U << (32 - table->shift); i++) {
+		for (struct unwind_slot *slot = table->buckets[i]; slot; slot = slot->next) {
+			struct checked_slot *checked;
+
+			checked = container_of(slot, struct checked_slot, slot);
+			if (slot->entry.end && checked->ranges[0].len == GLANCE_BYTES)
+				checked->hash++;
+		}
+	}
 }
 
 /* An x86 rule is kept without the caller's call that confirmed it. */
@@ -118,28 +144,37 @@ static bool may_have_confirmed_a_rule(const struct machine *machine, unsigned lo
 	return false;
 }
 
-/* Code that is not writable changes only along with the generation. */
+/* Take the chain of new code, with the tables that the old code has filled. */
+static void take_chain_after_rewrite(struct machine *machine, unsigned long offset,
+				     bool forgets_glances, struct chain *chain)
+{
+	empty_tables();
+	take_chain(machine, chain);
+	learn(machine);
+
+	machine->text[offset] ^= machine->header.max;
+	/* Code that is not writable changes only along with its identity. */
+	machine->regions[0].object.version++;
+	if (forgets_glances)
+		forget_glanced_failures(machine);
+	take_chain(machine, chain);
+}
+
 static void check_rewrite(struct machine *machine, struct fuzz_outcome *outcome)
 {
 	unsigned long offset = machine->header.values[1] % machine->regions[0].size;
 	bool writable = machine->header.flags & FUZZ_MUTABLE;
-	static struct unwind_rule_cache before;
 	struct chain cached, fresh;
 
-	machine->text[offset] ^= machine->header.max;
-	if (!writable)
-		machine->start.reader.space.generation++;
-	before = cache;
-	take_chain(machine, &cached);
-	empty_cache(machine);
+	take_chain_after_rewrite(machine, offset, false, &cached);
+	empty_tables();
 	take_chain(machine, &fresh);
 	if (agrees(&cached, &fresh))
 		return;
 
 	/* Two causes are known. They fail a test of their own, so that they hide no other. */
-	cache = before;
-	forget_glanced_failures();
-	take_chain(machine, &cached);
+	machine->text[offset] ^= machine->header.max;
+	take_chain_after_rewrite(machine, offset, true, &cached);
 	outcome->stale = agrees(&cached, &fresh) ||
 			 may_have_confirmed_a_rule(machine, machine->regions[0].start + offset);
 	fuzz_require(writable && outcome->stale, "no frame comes from code that has been replaced");
@@ -159,7 +194,7 @@ static void check_mapping(struct machine *machine, const struct chain *unmapped)
 	struct chain mapped;
 
 	machine->regions[0].unmapped = 0;
-	empty_cache(machine);
+	empty_tables();
 	take_chain(machine, &mapped);
 	fuzz_require(grows_into(unmapped, &mapped) || grows_into(&mapped, unmapped),
 		     "text gives the same chain whether or not it is mapped");
@@ -170,15 +205,16 @@ static void check(struct machine *machine, struct fuzz_outcome *outcome)
 	struct chain first, cold, warm;
 	unsigned int walks = 0;
 
-	empty_cache(machine);
+	empty_tables();
 	take_chain(machine, &first);
 	warm = first;
 	*outcome = (struct fuzz_outcome) { warm.nr, warm.end };
 	do {
 		cold = warm;
+		learn(machine);
 		take_chain(machine, &warm);
 		fuzz_require(grows_into(&cold, &warm),
-			     "a cold cache gives the warm chain or, out of budget, a prefix of it");
+			     "empty tables give the warm chain or, out of budget, a prefix of it");
 	} while (cold.end == UNWIND_END_BUDGET && ++walks < MAX_WARM_WALKS);
 
 	if (machine->header.flags & FUZZ_REWRITE)
@@ -195,12 +231,15 @@ const char *fuzz_check(const struct fuzz_decoder *decoder, const u8 *data, size_
 	*outcome = (struct fuzz_outcome) {};
 	violation = NULL;
 	most = (struct fuzz_work) {};
-	if (setjmp(work_exceeded))
+	if (setjmp(work_exceeded)) {
+		host_failing_allocations = 0;
 		return work_done.blocks > decoder->limit.blocks ?
 		       "a walk keeps to its limit of basic blocks" :
 		       "a walk keeps to its limits of instructions and reads";
+	}
 	if (machine)
 		check(machine, outcome);
+	host_failing_allocations = 0;
 	outcome->most = most;
 	return violation;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Text that the task has not mapped, read by the kernel's own pagecache.c.
+ * Text that the task has not mapped, read by the kernel's own peek_page_cache.c.
  *
  * The mocks are set up anew for each read, so a page that loses a race loses it
  * every time, and two walks can be compared.
@@ -12,11 +12,10 @@
 #include "machine.h"
 
 static unsigned long unwind_copy_old_pages(void *to, const void *from, unsigned long len);
-static bool unwind_is_private_copy(struct unwind_reader *reader, unsigned long addr);
 
 /* The host's reader has a function of this name. */
 #define unwind_read_unmapped read_by_page_cache
-#include "pagecache.c"
+#include "peek_page_cache.c"
 
 /* Where in its file the text starts, in pages. */
 #define FILE_OFFSET	5
@@ -50,11 +49,6 @@ static unsigned long unwind_copy_old_pages(void *to, const void *from, unsigned 
 		return len;
 	read_truth(to, (unsigned long)from, len);
 	return 0;
-}
-
-static bool unwind_is_private_copy(struct unwind_reader *reader, unsigned long addr)
-{
-	return state == FUZZ_PAGE_SWAPPED;
 }
 
 static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr)
@@ -129,13 +123,20 @@ static enum fuzz_page state_at(unsigned long addr)
 bool machine_read_unmapped(const struct unwind_reader *reader, unsigned long addr, void *buf,
 			   unsigned int len)
 {
+	struct unwind_reader task = { .user = reader->user };
 	u8 truth[UNWIND_TEXT_WINDOW];
 	bool read;
 
 	machine = container_of(reader->regions, const struct machine, regions[0]);
 	state = state_at(addr);
 	set_up_mocks(addr, len);
-	read = read_by_page_cache((struct unwind_reader *)reader, addr, buf, len);
+	task.mappings.last = (struct unwind_mapping) {
+		.start = addr,
+		.size = len,
+		.kind = state == FUZZ_PAGE_SWAPPED ? UNWIND_TEXT_PRIVATE : UNWIND_TEXT_FIXED,
+		.copied = state == FUZZ_PAGE_SWAPPED,
+	};
+	read = read_by_page_cache(&task, addr, buf, len);
 
 	read_truth(truth, addr, len);
 	fuzz_require(!read || !memcmp(buf, truth, len), "unmapped text is read as the task has it");

@@ -15,6 +15,9 @@
 #define __uninitialized
 #endif
 
+/* Only KCSAN needs to be told. */
+#define data_race(expression)	(expression)
+
 /* What tools/include lacks of the kernel's <linux/bitops.h>. */
 #define sign_extend32(value, index) \
 	((int)((unsigned int)(value) << (31 - (index))) >> (31 - (index)))

@@ -1,38 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What perf's core and kernel/unwind/code.c do around a walk. The recorder samples
- * one CPU, so there is one cache.
+ * What perf's core and the kernel do around a walk. The learner runs before the next
+ * sample, and has all the code in memory.
  */
 #include <elf.h>
 #include <err.h>
 #include <linux/perf_event.h>
 
-#include "cache.h"
+#include "../engine.h"
 #include "replay.h"
-#include "sample.h"
 
 struct unwind_reader replay_memory;
+struct replay_totals replay_totals;
+unsigned int replay_budget;
 static struct unwind_walk walk;
+
+static void learn(unsigned int room, struct pt_regs *regs, const struct unwind_walk_ops *ops)
+{
+	static struct unwind_walk learner;
+	static u64 ips[MAX_ENTRIES];
+
+	learner.reader = replay_memory;
+	engine_prepare(&learner, UNWIND_LEARN);
+	/* The floods come on top of the walk's budget, which would hide their work. */
+	learner.budget *= 1 + UNWIND_MAX_HOT;
+	replay_totals.learner_work += learner.budget;
+	unwind_sample_learn(&learner, &engine_flood, walk.nr_hot ? walk.hot_pcs[0] : 0, ips,
+			    walk.unfinished ? room : 0, regs, ops);
+	replay_totals.learner_work -= learner.budget;
+	replay_totals.learner_walks += walk.unfinished;
+	replay_totals.floods += learner.nr_hot;
+}
 
 void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
 			   const struct unwind_walk_ops *ops)
 {
-	static struct unwind_rule_cache cache;
-	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
-	unsigned int nr = 1;
+	unsigned int nr, budget, room = ctx->max_stack - ctx->nr;
 
 	if (ctx->nr >= ctx->max_stack)
 		return;
 	walk.reader = replay_memory;
+	/* The budget depends on the isa. */
+	ops->begin(&walk, regs);
+	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
 	/* The kernel's part of a sample takes from the budget, but is not recorded. */
-	walk.work = 0;
-	if (unwind_sample_begin(&walk, regs, ops))
-		nr = unwind_sample_run(&walk, &cache, ips, ctx->max_stack - ctx->nr, regs, ops,
-				       true);
-	else
-		ips[0] = walk.frame.pc;
+	budget = replay_budget ?: walk.budget;
+	walk.budget = budget;
+	nr = unwind_sample(&walk, &ctx->entry->ip[ctx->entry->nr], room, regs, ops, true);
 	ctx->entry->nr += nr;
 	ctx->nr += nr;
+
+	replay_totals.misses += walk.misses;
+	replay_totals.work += budget - walk.budget;
+	replay_totals.out_of_budget += walk.end == UNWIND_END_BUDGET;
+	if (walk.unfinished || walk.nr_hot)
+		learn(room, regs, ops);
 }
 
 static replay_port *port_for(const struct program *program)
@@ -62,12 +84,12 @@ static void use_memory(struct space *space, const struct sample *sample, bool bi
 		.nr_regions = space->nr_regions,
 		.big_endian = big_endian,
 		.user = true,
-		.space = { space, space->generation },
 	};
 	/* The stack may be executable. */
 	space->regions[0].size = 0;
 	stack.kind = unwind_text_kind(&replay_memory, stack.start);
 	space->regions[0] = stack;
+	unwind_mappings_forget(&replay_memory.mappings);
 }
 
 /* The kernel's frames stay as they were recorded. */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../engine.h"
 #include "replay.h"
 
 #define MAX_ROOTS	16
@@ -13,13 +14,16 @@
 #define MAX_FRAMES	(MAX_ENTRIES - 8)
 
 static const char usage[] =
-	"usage: live-replay [-l | -o OUTPUT] [-r ROOT]... [-v VDSO] [-m FRAMES] RECORDING\n"
+	"usage: live-replay [-l | -o OUTPUT] [-r ROOT]... [-v VDSO] [-m FRAMES]\n"
+	"                   [-b WORK] [-s] RECORDING\n"
 	"  -o  write the recording with the replayed chains, for live-judge;\n"
 	"      without it, count those that equal the recorded ones\n"
 	"  -l  list the chains that differ\n"
 	"  -r  look for the sampled files here, in order\n"
 	"  -v  the copy of the vDSO; RECORDING.vdso by default\n"
 	"  -m  the limit on a chain's frames; 127 by default\n"
+	"  -b  the budget of a sample, in place of the kernel's\n"
+	"  -s  print the work done and the size of the tables to the standard error\n"
 	"RECORDING and OUTPUT may be - for the standard input and output.\n";
 
 enum class { SAME, SHORTER, LONGER, OTHER, UNRECORDED, NR_CLASSES };
@@ -70,14 +74,25 @@ static enum class compare(const struct sample *sample, const struct perf_callcha
 	return class;
 }
 
-static unsigned int frame_limit(const char *text)
+static unsigned int parse_count(int option, const char *text, unsigned int most)
 {
 	char *end;
-	unsigned long limit = strtoul(text, &end, 10);
+	unsigned long value = strtoul(text, &end, 10);
 
-	if (*end || !limit || limit > MAX_FRAMES)
-		errx(2, "-m %s: not a number from 1 to %d", text, MAX_FRAMES);
-	return limit;
+	if (*end || !value || value > most)
+		errx(2, "-%c %s: not a number from 1 to %u", option, text, most);
+	return value;
+}
+
+static void print_totals(size_t samples)
+{
+	const struct replay_totals *totals = &replay_totals;
+
+	fprintf(stderr, "samples=%zu misses=%zu work=%zu out_of_budget=%zu ", samples,
+		totals->misses, totals->work, totals->out_of_budget);
+	fprintf(stderr, "learner_walks=%zu floods=%zu learner_work=%zu table_bytes=%zu\n",
+		totals->learner_walks, totals->floods, totals->learner_work,
+		unwind_store_bytes(&engine_store, false));
 }
 
 int main(int argc, char **argv)
@@ -89,10 +104,10 @@ int main(int argc, char **argv)
 	char *vdso = NULL, *output = NULL;
 	struct stream stream = {};
 	static struct sample sample;
-	bool list = false;
+	bool list = false, totals = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "lo:r:v:m:")) != -1) {
+	while ((option = getopt(argc, argv, "lo:r:v:m:b:s")) != -1) {
 		if (option == 'l')
 			list = true;
 		else if (option == 'o')
@@ -102,7 +117,11 @@ int main(int argc, char **argv)
 		else if (option == 'v')
 			vdso = optarg;
 		else if (option == 'm')
-			max_frames = frame_limit(optarg);
+			max_frames = parse_count(option, optarg, MAX_FRAMES);
+		else if (option == 'b')
+			replay_budget = parse_count(option, optarg, UNWIND_TASK_BUDGET);
+		else if (option == 's')
+			totals = true;
 		else
 			errx(2, "%s", usage);
 	}
@@ -130,6 +149,8 @@ int main(int argc, char **argv)
 	}
 	if (!samples)
 		errx(2, "%s: no samples", stream.path);
+	if (totals)
+		print_totals(samples);
 	if (output) {
 		if (fclose(stream.out))
 			err(2, "%s", output);

@@ -30,7 +30,6 @@ struct space {
 	/* These do not overlap, but for the first, which is kept for a sample's stack. */
 	struct unwind_region *regions;
 	unsigned int nr_regions;
-	unsigned int generation;
 	unsigned int nr_threads;
 	struct program program;
 	struct unwind_region vdso;
@@ -90,6 +89,16 @@ void space_set_data(u32 pid, u64 addr, const void *data, size_t size);
  */
 bool replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
 		   struct perf_callchain_entry *chain);
+
+/* What the walks and the learner have done, with work in the units of a budget. */
+struct replay_totals {
+	size_t misses, work, out_of_budget;
+	size_t learner_walks, floods, learner_work;
+};
+
+extern struct replay_totals replay_totals;
+/* For each sample's walk; 0 for the kernel's. */
+extern unsigned int replay_budget;
 
 /* The memory of the sample that is being replayed. */
 extern struct unwind_reader replay_memory;

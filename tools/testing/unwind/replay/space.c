@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each sampled process's address space. Its generation changes where the kernel's
- * does: at a fork, and whenever something executable is mapped.
+ * Each sampled process's address space.
  */
 #include <elf.h>
 #include <stddef.h>
@@ -11,7 +10,6 @@
 #include "replay.h"
 
 static struct table processes;
-static unsigned int last_generation;
 
 static void *resized(void *array, size_t nr, size_t size)
 {
@@ -26,7 +24,6 @@ static struct space **slot_of(u32 pid)
 	return table_find(&processes, pid, 0) ?: table_add(&processes, pid, 0, sizeof(void *));
 }
 
-/* The cache knows a space by its address, and malloc() reuses those as the slab does. */
 static void replace(u32 pid, struct space *space)
 {
 	struct space **slot = slot_of(pid);
@@ -44,7 +41,6 @@ static struct space *copy(const struct space *from)
 	*space = *from;
 	space->regions = resized(NULL, from->nr_regions, sizeof(*from->regions));
 	memcpy(space->regions, from->regions, from->nr_regions * sizeof(*from->regions));
-	space->generation = ++last_generation;
 	space->nr_threads = 1;
 	return space;
 }
@@ -84,6 +80,7 @@ static struct unwind_region part(struct unwind_region region, u64 start, u64 end
 {
 	if (region.data)
 		region.data += start - region.start;
+	region.offset += start - region.start;
 	region.start = start;
 	region.size = end - start;
 	return region;
@@ -152,7 +149,10 @@ void space_map(u32 pid, u64 start, u64 size, u64 offset, const char *name, bool 
 		return;
 	if (mutable || is_anonymous(name))
 		region.kind = UNWIND_TEXT_MUTABLE;
-	space->generation = ++last_generation;
+	else if (!strcmp(name, "[vdso]") || offset + size > UNWIND_MAX_OBJECT_SIZE)
+		region.kind = UNWIND_TEXT_PRIVATE;
+	region.object.owner = file;
+	region.offset = offset;
 	add(space, region);
 	if (!space->program.machine)
 		identify(&space->program, file);

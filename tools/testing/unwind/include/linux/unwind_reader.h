@@ -7,7 +7,7 @@
 
 #include <linux/compiler.h>
 #include <linux/types.h>
-#include <linux/unwind_space.h>
+#include <linux/unwind_mapping.h>
 
 struct unwind_region {
 	unsigned long start;
@@ -18,6 +18,13 @@ struct unwind_region {
 	unsigned long resident;
 	/* A bit for each of its first pages that a read of text would fault on. */
 	u8 unmapped;
+	/* Whose code it is, if not just that of its data; and where in that it starts. */
+	struct unwind_object object;
+	u32 offset;
+};
+
+/* The host's stacks need no opening, so the fast paths read through their walk. */
+struct unwind_stack {
 };
 
 struct unwind_reader {
@@ -25,7 +32,8 @@ struct unwind_reader {
 	unsigned int nr_regions;
 	bool big_endian;
 	bool user;
-	struct unwind_space space;
+	struct unwind_stack stack;
+	struct unwind_mappings mappings;
 	/* If set, it may get at text that a read would fault on. */
 	bool (*read_unmapped)(const struct unwind_reader *reader, unsigned long addr,
 			      void *buf, unsigned int len);
@@ -82,18 +90,16 @@ bool unwind_read_text(const struct unwind_reader *reader, unsigned long addr,
 		      void *buf, unsigned int len);
 bool unwind_read_word(struct unwind_reader *reader, unsigned long addr,
 		      unsigned int size, unsigned long *value);
-enum unwind_text_kind unwind_text_kind(const struct unwind_reader *reader,
-				       unsigned long addr);
 bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stack,
 			  unsigned long addr);
 
 #define unwind_share_code(reader, a, b) \
-	(unwind_text_kind(reader, a) && unwind_share_mapping(reader, a, b))
+	(unwind_text_kind(reader, a) && unwind_mapping_has(&(reader)->mappings.last, b))
 #define unwind_use_stack(reader, addr)	true
 #define unwind_user_open(reader)	true
 #define unwind_user_close()		do { } while (0)
-#define unwind_read_opened(reader, user, addr, size, value) \
-	unwind_read_word((struct unwind_reader *)(reader), addr, size, value)
+#define unwind_read_opened(stack, user, addr, size, value) \
+	((void)(stack), unwind_read_word(&walk->reader, addr, size, value))
 #define unwind_read_opened_pair(reader, user, addr, offset, size, first, second) \
 	(unwind_read_opened(reader, user, addr, size, first) && \
 	 unwind_read_opened(reader, user, (addr) + (offset), size, second))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * As much of a kernel as old_pages.c and pagecache.c need. The task has one page
+ * As much of a kernel as peek_old_pages.c and peek_page_cache.c need. The task has one page
  * table entry, mock_pte, and there is one folio, which is mock_pages.
  */
 #ifndef _UNWIND_MOCK_MM_H
@@ -44,7 +44,6 @@ static long copy_from_kernel_nofault(void *to, const void *from, size_t len);
 static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr);
 
 #define guard(name)		barrier
-#define data_race(value)	(value)
 #define smp_rmb()		barrier()
 #define access_ok(addr, len)	true
 #define offset_in_page(addr)	((addr) % PAGE_SIZE)

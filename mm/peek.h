@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _KERNEL_UNWIND_PAGE_H
-#define _KERNEL_UNWIND_PAGE_H
+#ifndef _MM_PEEK_H
+#define _MM_PEEK_H
 
 #include <linux/highmem.h>
 #include <linux/uaccess.h>
@@ -25,4 +25,4 @@ static inline bool unwind_copy_page(void *to, struct page *page, unsigned int of
 	return !err;
 }
 
-#endif /* _KERNEL_UNWIND_PAGE_H */
+#endif /* _MM_PEEK_H */

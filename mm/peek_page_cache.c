@@ -10,7 +10,7 @@
 #include <linux/unwind_reader.h>
 #include <linux/xarray.h>
 
-#include "page.h"
+#include "peek.h"
 
 /* More than any folio has, and few enough to bound a racy index. */
 #define MAX_FOLIO_PAGES		BIT(18)
@@ -85,9 +85,14 @@ bool unwind_read_file(unsigned long addr, void *buf, unsigned int len)
 bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
 			  void *buf, unsigned int len)
 {
+	const struct unwind_mapping *mapping;
+
 	if (!reader->user)
 		return false;
+	if (!unwind_copy_old_pages(buf, (void __user *)addr, len))
+		return true;
 	/* A page of the task's own that is swapped out may differ from the file's. */
-	return !unwind_copy_old_pages(buf, (void __user *)addr, len) ||
-	       (!unwind_is_private_copy(reader, addr) && unwind_read_file(addr, buf, len));
+	mapping = unwind_mapping_at(reader, addr);
+	return (!mapping->copied || mapping->kind == UNWIND_TEXT_FIXED) &&
+	       unwind_read_file(addr, buf, len);
 }

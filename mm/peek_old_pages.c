@@ -9,7 +9,7 @@
 #include <linux/uaccess.h>
 #include <linux/unwind_code.h>
 
-#include "page.h"
+#include "peek.h"
 
 #define CHUNK_SIZE	128U
 

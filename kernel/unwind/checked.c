@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Rules for code that can change at any time, such as a JIT's. Each is kept with a hash
+ * of the code that the search read, and is used only while that code is the same.
+ */
+#include <linux/hash.h>
+
+#include "learn.h"
+
+/* Hashing more code than this would cost more than following it again. */
+#define MAX_CHECKED_BYTES	SZ_4K
+#define HASH_BYTES_PER_WORK	32
+
+static bool hash_code(struct unwind_text *text, const struct checked_slot *checked,
+		      unsigned long pc, u32 *hash)
+{
+	unsigned int i, at;
+	u32 sum = 0, word;
+
+	for (i = 0; i < checked->nr_ranges; i++) {
+		unsigned long start = pc + checked->ranges[i].from_pc;
+
+		for (at = 0; at < checked->ranges[i].len; at += sizeof(word)) {
+			text->work += at % HASH_BYTES_PER_WORK == 0;
+			if (!unwind_text_u32(text, start + at, &word))
+				return false;
+			sum = (sum ^ sum >> 15 ^ word) * GOLDEN_RATIO_32;
+		}
+	}
+	*hash = sum;
+	return true;
+}
+
+/* The hash tells processes apart, so all of a user's share one table. */
+static struct unwind_table_id table_id(const struct unwind_walk *walk)
+{
+	return (struct unwind_table_id) { .isa = walk->isa, .user = walk->user };
+}
+
+static u32 offset_of(unsigned long pc)
+{
+	return pc % UNWIND_MAX_OBJECT_SIZE;
+}
+
+/* Return: the entry for the walk's frame, if its code is unchanged. */
+const struct unwind_entry *unwind_find_checked(struct unwind_walk *walk)
+{
+	const struct unwind_table_id id = table_id(walk);
+	const struct checked_slot *checked;
+	unsigned long pc = walk->frame.pc;
+	struct unwind_table *table;
+	struct unwind_slot *slot;
+	u32 hash;
+
+	table = unwind_store_find(walk->store, &id.object, id.isa, id.user);
+	slot = table ? unwind_table_slot(table, offset_of(pc), walk->frame.interrupted) : NULL;
+	if (!slot)
+		return NULL;
+	checked = container_of(slot, struct checked_slot, slot);
+	if (!hash_code(&walk->search->text, checked, pc, &hash) || hash != checked->hash)
+		return NULL;
+	return &slot->entry;
+}
+
+/* Return: false if the search read too much, or too widely, to check again. */
+static bool set_ranges(struct checked_slot *checked, const struct unwind_reads *reads,
+		       unsigned long pc)
+{
+	unsigned long total = 0;
+	unsigned int i;
+
+	if (reads->nr > UNWIND_MAX_READS)
+		return false;
+	for (i = 0; i < reads->nr; i++) {
+		long from_pc = reads->ranges[i].start - pc;
+
+		total += reads->ranges[i].len;
+		if (from_pc != (s32)from_pc || total > MAX_CHECKED_BYTES)
+			return false;
+		checked->ranges[i].from_pc = from_pc;
+		checked->ranges[i].len = reads->ranges[i].len;
+	}
+	checked->nr_ranges = reads->nr;
+	return true;
+}
+
+/* Keep @entry for the walk's frame, along with the code that the search has just read. */
+enum unwind_kept unwind_keep_checked(struct unwind_walk *walk, const struct unwind_entry *entry)
+{
+	const struct unwind_table_id id = table_id(walk);
+	struct unwind_search *search = walk->search;
+	struct checked_slot checked = { .slot.entry = *entry };
+	unsigned long pc = walk->frame.pc;
+	struct unwind_table *table;
+	struct unwind_slot *slot;
+
+	/* A site may be known by its address, which another process uses for other code. */
+	if (entry->site)
+		return UNWIND_NOT_WORTH_KEEPING;
+	if (!set_ranges(&checked, &search->reads, pc) || entry->end == UNWIND_END_NO_TEXT) {
+		if (!entry->end)
+			return UNWIND_NOT_WORTH_KEEPING;
+		/* A stale failure only leaves a frame to the fallback, so check little. */
+		checked.ranges[0].from_pc = -(pc % GLANCE_BYTES);
+		checked.ranges[0].len = GLANCE_BYTES;
+		checked.nr_ranges = 1;
+	}
+	if (!hash_code(&search->text, &checked, pc, &checked.hash))
+		return UNWIND_NOT_KEPT;
+
+	table = unwind_store_get(walk->store, &id, sizeof(checked));
+	slot = table ? unwind_table_new_slot(walk->store, table) : NULL;
+	if (!slot)
+		return UNWIND_NOT_KEPT;
+	*container_of(slot, struct checked_slot, slot) = checked;
+	return unwind_table_link(walk->store, table, slot, offset_of(pc) |
+				 (walk->frame.interrupted ? KEY_INTERRUPTED : KEY_RETURN)) ?
+	       UNWIND_KEPT : UNWIND_NOT_KEPT;
+}

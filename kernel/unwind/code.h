@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the code unwinder keeps while some event wants callchains.
+ */
+#ifndef _KERNEL_UNWIND_CODE_H
+#define _KERNEL_UNWIND_CODE_H
+
+#include <linux/cred.h>
+#include <linux/mm.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unwind_code.h>
+
+#include "learn.h"
+
+/* A walk at a tracepoint, one in an interrupt, and one in an NMI. */
+#define UNWIND_MAX_NESTING	3
+
+/* The state of a walk, which is too large for an interrupted stack. */
+struct unwind_context {
+	struct unwind_walk walk;
+	/* What the last kernel walk took from its sample's budget. */
+	unsigned int kernel_work;
+	struct unwind_search search;
+};
+
+/* The work that a CPU has spent on searches since @tick began. */
+struct unwind_allowance {
+	unsigned long tick;
+	unsigned int spent;
+};
+
+struct unwind_cpu {
+	unsigned int nr_walks;
+	/* With interrupts off, and with them on. */
+	struct unwind_allowance allowances[2];
+	/* Into @memory. To index that would take a multiplication. */
+	struct unwind_context *contexts[UNWIND_MAX_NESTING];
+	struct unwind_context memory[UNWIND_MAX_NESTING];
+};
+
+struct unwind_learner;
+
+struct unwind_code {
+	struct unwind_store store;
+	/* Working memory that the last learner left for the next. */
+	struct unwind_learner *spare_learner;
+	struct rcu_head rcu;
+	struct unwind_cpu *cpus[];
+};
+
+extern int sysctl_unwind_code_look_ahead;
+
+/* Nothing is mapped within the guard gap, so that much of the first stack needs no lookup. */
+static __always_inline struct unwind_stack unwind_first_stack(const struct mm_struct *mm)
+{
+	unsigned long top = round_down(mm->start_stack, PAGE_SIZE) + PAGE_SIZE;
+
+	return (struct unwind_stack) {
+		top - stack_guard_gap, top > stack_guard_gap ? stack_guard_gap : 0
+	};
+}
+
+/* Point @walk at the current task's memory and tables, or at the kernel's. */
+static __always_inline void unwind_walk_attach(struct unwind_walk *walk, bool user)
+{
+	if (user)
+		walk->reader.stack = unwind_first_stack(current->mm);
+	else
+		walk->reader.stack = (struct unwind_stack) {
+			(unsigned long)task_stack_page(current), THREAD_SIZE
+		};
+	walk->reader.user = user;
+	/* Not current_cred(): overlayfs and io_uring lend a task another user's. */
+	walk->user = user ? __kuid_val(rcu_dereference_raw(current->real_cred)->euid) :
+			    UNWIND_USER_KERNEL;
+}
+
+bool unwind_fetch_text(unsigned long addr);
+void unwind_learner_prime(void);
+void unwind_learner_ask(const struct unwind_walk *walk);
+
+#endif /* _KERNEL_UNWIND_CODE_H */

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Between a walk and a search: finding a rule that the tables lack, and keeping it.
+ */
+#ifndef _KERNEL_UNWIND_LEARN_H
+#define _KERNEL_UNWIND_LEARN_H
+
+#include "follow.h"
+#include "store.h"
+
+/* How much code a failure is checked against, if its search read too much. */
+#define GLANCE_BYTES	32
+
+/* An entry for code that may change, with a hash of the code that it rests on. */
+struct checked_slot {
+	struct unwind_slot slot;
+	u32 hash;
+	unsigned int nr_ranges;
+	struct {
+		s32 from_pc;
+		u32 len;
+	} ranges[UNWIND_MAX_READS];
+};
+
+enum unwind_kept {
+	UNWIND_KEPT,
+	UNWIND_NOT_KEPT,		/* for now; the learner may do better */
+	UNWIND_NOT_WORTH_KEEPING,
+};
+
+/* Whether @entry is a failure that another stack might not give. */
+static inline bool unwind_entry_has_refused(const struct unwind_entry *entry)
+{
+	return (entry->end == UNWIND_END_NO_RULE || entry->end == UNWIND_END_NO_TEXT) &&
+	       entry->rule.cfa.from != UNWIND_FROM_NOWHERE;
+}
+
+const struct unwind_entry *unwind_learn(struct unwind_walk *walk, const struct unwind_entry *entry,
+					bool has_record);
+void unwind_learn_wanted(struct unwind_walk *walk, const struct unwind_wanted *wanted);
+bool unwind_open_table(struct unwind_walk *walk, unsigned long pc);
+const struct unwind_entry *unwind_find_checked(struct unwind_walk *walk);
+enum unwind_kept unwind_keep_checked(struct unwind_walk *walk, const struct unwind_entry *entry);
+
+#endif /* _KERNEL_UNWIND_LEARN_H */

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The learner does in task context what a sample had no time or memory for.
+ *
+ * For a task, it runs on the way back to user space. The stack is then as the sample found
+ * it, so it is walked again, with no short cut. For the kernel, whose stack is gone by
+ * then, a work item repeats just the search that was cut short.
+ */
+#include <linux/hash.h>
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/task_work.h>
+#include <linux/workqueue.h>
+
+#include "arch.h"
+#include "code.h"
+#include "flood.h"
+#include "sample.h"
+#include "stats.h"
+
+#define MAX_FRAMES		1024
+/* Walks of one stack. The next is made only if the last has got further. */
+#define MAX_ROUNDS		8
+#define KERNEL_REQUEST_BITS	4
+
+struct unwind_learner {
+	struct unwind_walk walk;
+	struct unwind_search search;
+	struct unwind_flood flood;
+	u64 ips[MAX_FRAMES];
+};
+
+enum { REQUEST_FREE, REQUEST_FILLING, REQUEST_READY };
+
+static struct kernel_request {
+	atomic_t state;
+	const struct unwind_isa *isa;
+	struct unwind_wanted wanted;
+	unsigned long hot_pc;
+} kernel_requests[1 << KERNEL_REQUEST_BITS];
+
+/* Return: NULL if the unwinder is off, or there is no memory. */
+static struct unwind_learner *get_learner(void)
+{
+	struct unwind_learner *learner;
+	struct unwind_code *code;
+
+	scoped_guard(rcu) {
+		code = rcu_dereference(unwind_code);
+		if (!code)
+			return NULL;
+		learner = xchg(&code->spare_learner, NULL);
+	}
+	if (learner)
+		return learner;
+
+	learner = kvzalloc(sizeof(*learner), GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (learner)
+		learner->walk.search = &learner->search;
+	return learner;
+}
+
+static void put_learner(struct unwind_learner *learner)
+{
+	struct unwind_code *code;
+
+	scoped_guard(rcu) {
+		code = rcu_dereference(unwind_code);
+		if (code)
+			learner = xchg(&code->spare_learner, learner);
+	}
+	kvfree(learner);
+}
+
+static void tend_store(void)
+{
+	struct unwind_code *code;
+
+	guard(rcu)();
+	code = rcu_dereference(unwind_code);
+	if (code && READ_ONCE(code->store.needs_tending))
+		unwind_store_tend(&code->store);
+}
+
+/* Context: Under RCU. Return: false if the unwinder has been turned off. */
+static bool prepare_walk(struct unwind_walk *walk, bool user)
+{
+	struct unwind_code *code = rcu_dereference(unwind_code);
+
+	if (!code)
+		return false;
+	walk->store = &code->store;
+	unwind_walk_attach(walk, user);
+	unwind_walk_prepare(walk, UNWIND_LEARN, UNWIND_TASK_BUDGET);
+	return true;
+}
+
+/*
+ * The program must not see the learner, so faults stay disabled as in a sample. It does
+ * not map a page, grow a stack or wake a userfaultfd handler.
+ */
+static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned long hot_pc)
+{
+	unsigned int room = clamp(READ_ONCE(sysctl_perf_event_max_stack), 1, MAX_FRAMES);
+	struct pt_regs *regs = task_pt_regs(current);
+	const struct unwind_walk_ops *ops;
+	unsigned long saved;
+
+	guard(rcu)();
+	if (!prepare_walk(&learner->walk, true))
+		return false;
+
+	saved = arch_unwind_user_begin();
+	pagefault_disable();
+	ops = arch_unwind_user_ops(regs);
+	if (ops)
+		unwind_sample_learn(&learner->walk, &learner->flood, hot_pc, learner->ips,
+				    wants_walk ? room : 0, regs, ops);
+	pagefault_enable();
+	arch_unwind_user_end(saved);
+	return ops;
+}
+
+/* Return: true if anything new was learnt. */
+static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
+{
+	struct unwind_learner *learner = get_learner();
+	unsigned int round;
+	bool learnt = false;
+
+	if (!learner)
+		return false;
+	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
+		const struct unwind_walk *walk = &learner->walk;
+
+		learnt |= walk->nr_kept;
+		if (!walk->unfinished || fatal_signal_pending(current))
+			break;
+		if (!(walk->absent && unwind_fetch_text(walk->absent)) && !walk->nr_kept)
+			break;
+		hot_pc = 0;
+		cond_resched();
+	}
+	put_learner(learner);
+	return learnt;
+}
+
+static void learn_for_task(struct callback_head *work)
+{
+	struct unwind_code_task *task = container_of(work, struct unwind_code_task, work);
+	unsigned long hot_pc = READ_ONCE(task->hot_pc);
+	bool wants_walk = READ_ONCE(task->wants_walk);
+	ktime_t start = unwind_stats_clock();
+	bool learnt = true;
+
+	if ((wants_walk || hot_pc) && !(current->flags & PF_EXITING))
+		learnt = learn_task_stack(wants_walk, hot_pc);
+	/* Some stacks cannot be learnt. They must not cost a long walk for each sample. */
+	if (wants_walk) {
+		task->backoff = learnt ? 0 : task->backoff * 2 + 1;
+		WRITE_ONCE(task->nr_skips, task->backoff);
+	}
+	tend_store();
+	unwind_stats_add_learner(true, start);
+
+	WRITE_ONCE(task->wants_walk, false);
+	WRITE_ONCE(task->hot_pc, 0);
+	WRITE_ONCE(work->func, NULL);
+}
+
+/* A new task is a copy of its parent, whose request is not the child's. */
+void unwind_code_init_task(struct task_struct *task)
+{
+	task->unwind_code = (struct unwind_code_task) {};
+}
+
+/* Context: Any, including NMI. */
+static void queue_for_task(void)
+{
+	struct callback_head *work = &current->unwind_code.work;
+
+	if (!READ_ONCE(work->func) && !cmpxchg(&work->func, NULL, learn_for_task))
+		task_work_add(current, work, in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME);
+}
+
+static void learn_kernel_frame(struct unwind_learner *learner, const struct kernel_request *request)
+{
+	/* The sample has found that this is ordinary code, which may have taken its stack. */
+	static const struct unwind_walk_ops no_ops;
+	struct unwind_walk *walk = &learner->walk;
+
+	guard(rcu)();
+	if (!prepare_walk(walk, false))
+		return;
+	walk->isa = request->isa;
+	walk->ops = &no_ops;
+	if (request->hot_pc)
+		walk->hot_pcs[walk->nr_hot++] = request->hot_pc;
+	if (request->wanted.pc)
+		unwind_learn_wanted(walk, &request->wanted);
+	unwind_flood_hot(walk, &learner->flood);
+}
+
+static void learn_for_kernel(struct work_struct *work)
+{
+	ktime_t start = unwind_stats_clock();
+	struct unwind_learner *learner = NULL;
+	struct kernel_request *request;
+
+	for (request = kernel_requests; request < kernel_requests + ARRAY_SIZE(kernel_requests);
+	     request++) {
+		if (atomic_read_acquire(&request->state) != REQUEST_READY)
+			continue;
+		learner = learner ?: get_learner();
+		if (learner)
+			learn_kernel_frame(learner, request);
+		atomic_set_release(&request->state, REQUEST_FREE);
+		cond_resched();
+	}
+	if (learner)
+		put_learner(learner);
+	tend_store();
+	unwind_stats_add_learner(false, start);
+}
+
+/* Its own context switches may be sampled, so it waits a tick rather than feed itself. */
+static DECLARE_DELAYED_WORK(kernel_work, learn_for_kernel);
+
+static void wake_kernel_learner(struct irq_work *work)
+{
+	schedule_delayed_work(&kernel_work, 1);
+}
+
+/* A sample may hold the locks that queueing a work item takes. */
+static DEFINE_IRQ_WORK(kernel_irq_work, wake_kernel_learner);
+
+/* If another has the place, this one is dropped. A later sample will ask again. */
+static void add_kernel_request(const struct unwind_walk *walk)
+{
+	unsigned long hot_pc = walk->nr_hot ? walk->hot_pcs[0] : 0;
+	struct kernel_request *request;
+
+	request = &kernel_requests[hash_long(walk->wanted.pc ^ hot_pc, KERNEL_REQUEST_BITS)];
+	if (atomic_cmpxchg(&request->state, REQUEST_FREE, REQUEST_FILLING) != REQUEST_FREE)
+		return;
+	request->isa = walk->isa;
+	request->wanted = walk->wanted;
+	request->hot_pc = hot_pc;
+	atomic_set_release(&request->state, REQUEST_READY);
+}
+
+static bool asks_for_walk(const struct unwind_walk *walk)
+{
+	struct unwind_code_task *task = &current->unwind_code;
+	u8 nr_skips = READ_ONCE(task->nr_skips);
+
+	if (!walk->unfinished)
+		return false;
+	/* A walk that has kept a rule is not on the stack that could not be learnt. */
+	if (nr_skips && !walk->nr_kept) {
+		WRITE_ONCE(task->nr_skips, nr_skips - 1);
+		return false;
+	}
+	WRITE_ONCE(task->wants_walk, true);
+	return true;
+}
+
+/**
+ * unwind_learner_ask - have the learner do whatever a sample has left for it
+ * @walk: the sample's walk, which has ended
+ *
+ * Context: Any, including NMI, under RCU.
+ */
+void unwind_learner_ask(const struct unwind_walk *walk)
+{
+	bool needs_worker = READ_ONCE(walk->store->needs_tending);
+
+	if (walk->reader.user) {
+		if (walk->nr_hot)
+			WRITE_ONCE(current->unwind_code.hot_pc, walk->hot_pcs[0]);
+		if (asks_for_walk(walk) || walk->nr_hot) {
+			queue_for_task();
+			return;
+		}
+	} else if (walk->wanted.pc || walk->nr_hot) {
+		add_kernel_request(walk);
+		needs_worker = true;
+	}
+	/* The interrupt that this raises may be sampled too, and must not raise another. */
+	if (needs_worker && !delayed_work_pending(&kernel_work))
+		irq_work_queue(&kernel_irq_work);
+}
+
+/*
+ * The C library's start code never returns, which makes it the dearest part of a cold
+ * stack. The task that opens an event has it on its own stack, so learn it from there.
+ */
+void unwind_learner_prime(void)
+{
+	if (!current->mm || current->flags & (PF_KTHREAD | PF_USER_WORKER))
+		return;
+	WRITE_ONCE(current->unwind_code.wants_walk, true);
+	queue_for_task();
+}

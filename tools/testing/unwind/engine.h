@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one store of tables, and the working memory, that walks on the host use.
+ */
+#ifndef _UNWIND_ENGINE_H
+#define _UNWIND_ENGINE_H
+
+#include "flood.h"
+#include "learn.h"
+#include "sample.h"
+
+extern struct unwind_store engine_store;
+extern struct unwind_search engine_search;
+extern struct unwind_flood engine_flood;
+
+#define engine_budget(isa) \
+	(unwind_call_pushes(isa) ? UNWIND_PUSHED_BUDGET : UNWIND_LINKED_BUDGET)
+
+/* Forget all rules. */
+void engine_reset(void);
+/* As unwind_walk_prepare(), with the budget that the kernel has for @mode. */
+void engine_prepare(struct unwind_walk *walk, enum unwind_mode mode);
+/* Walk from the frame in @walk as an interrupt does. */
+unsigned int engine_walk(struct unwind_walk *walk, u64 *ips, unsigned int max);
+/* Walk from there as the learner does. */
+unsigned int engine_learn(struct unwind_walk *walk, u64 *ips, unsigned int max);
+
+#endif /* _UNWIND_ENGINE_H */
