@@ -15,5 +15,6 @@ int main(int argc, char **argv)
 	add_residue_tests();
 	add_device_tests();
 	add_no_memory_tests();
+	add_table_tests();
 	return run_tests(argc, argv);
 }

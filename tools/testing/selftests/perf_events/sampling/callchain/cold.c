@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Samples that find no rule in the kernel's cache, and no code mapped.
+ * Samples that find no rule in the kernel's tables, and no code mapped.
  */
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -9,7 +9,10 @@
 #include "lib/maps.h"
 #include "lib/runner.h"
 
-struct cold cold;
+#define FIRST_UID	20000
+#define TICK_NS		10000000
+
+struct cold cold = { .tick = { 0, TICK_NS } };
 static long faults_before;
 
 static long page_faults(void)
@@ -35,10 +38,9 @@ void cold_prepare(struct sampler *sampler)
 	snprintf(filter, sizeof(filter), "id == %d", __NR_madvise);
 	must(!ioctl(sampler->fd, PERF_EVENT_IOC_SET_FILTER, filter));
 
-	if (!cold.spare_page)
-		cold.spare_page = (long)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
-					     -1, 0);
-	must(cold.spare_page != (long)MAP_FAILED && own);
+	/* The tables go when the last event is closed, so each case can use the same uids. */
+	cold.uid = cold.uid ?: FIRST_UID;
+	must(own && !seteuid(FIRST_UID) && !seteuid(0));
 
 	/* The program's own code is faulted back in at once, so it goes last. */
 	cold.nr_ranges = 0;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Samples that find no rule in the kernel's cache, and no code mapped.
+ * Samples that find no rule in the kernel's tables, and no code mapped.
  */
 #ifndef CALLCHAIN_COLD_H
 #define CALLCHAIN_COLD_H
@@ -13,7 +13,8 @@
 #define MAX_COLD_RANGES	8
 
 struct cold {
-	long spare_page;
+	long uid;
+	long tick[2];
 	unsigned int nr_ranges;
 	struct {
 		long start, size;
@@ -29,16 +30,17 @@ void cold_prepare(struct sampler *sampler);
 void cold_check(unsigned int samples);
 
 /*
- * New executable memory makes the kernel forget its rules. The sample is then taken
- * as madvise() returns, before any code can be faulted back in. A macro, so that a
- * leaf stays one.
+ * Rules belong to a user, so each sample is taken as a new one. That is as madvise()
+ * returns, before any code can be faulted back in. A macro, so that a leaf stays one.
+ * A CPU makes only so many searches in a tick, so wait for the next.
  */
 #define go_cold() do {								\
+	raw_syscall(__NR_nanosleep, (long)cold.tick, 0, 0);			\
 	for (unsigned int __i = 0; __i < cold.nr_ranges; __i++) {		\
-		raw_syscall(__NR_mprotect, cold.spare_page, 1, PROT_NONE);	\
-		raw_syscall(__NR_mprotect, cold.spare_page, 1, PROT_EXEC);	\
+		raw_syscall(__NR_setresuid, 0, ++cold.uid, 0);			\
 		raw_syscall(__NR_madvise, cold.ranges[__i].start,		\
 			    cold.ranges[__i].size, MADV_DONTNEED);		\
+		raw_syscall(__NR_setresuid, 0, 0, 0);				\
 	}									\
 } while (0)
 

@@ -4,8 +4,11 @@
  * whatever the kernel learnt about an address must go when the code does.
  */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 
 #include "library.h"
 #include "stubs.h"
@@ -58,6 +61,77 @@ static void map_stub_file(const struct function *stub)
 	announce(stub);
 }
 
+static int closed_file;
+
+/* A file that nothing has open for writing, so that the kernel shares its rules. */
+static void map_closed_file(const struct function *stub)
+{
+	FILE *file = tmpfile();
+	char path[32];
+
+	must(file && fwrite(stub_code(stub), stub_size(stub), 1, file) && !fflush(file));
+	must(!ftruncate(fileno(file), getpagesize()));
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(file));
+	if (closed_file)
+		close(closed_file);
+	closed_file = open(path, O_RDONLY);
+	fclose(file);
+	map_code(PROT_CODE, 0, closed_file);
+	announce(stub);
+}
+
+static int reopen_to_write(void)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", closed_file);
+	return open(path, O_RDWR);
+}
+
+static void overwrite_file(const struct function *stub)
+{
+	int fd = reopen_to_write();
+
+	must(write(fd, stub_code(stub), stub_size(stub)) > 0 && !close(fd));
+	announce(stub);
+}
+
+/* On tmpfs, a store to a page that is already mapped leaves the ctime as it was. */
+static void store_to_file(const struct function *stub)
+{
+	int fd = reopen_to_write();
+	char *page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+			  fd, 0);
+
+	must(page != MAP_FAILED);
+	memcpy(page, stub_code(stub), stub_size(stub));
+	must(!munmap(page, 1) && !close(fd));
+	/* That flushes the caches, on a CPU where two mappings of a page can differ. */
+	map_code(PROT_CODE, 0, closed_file);
+	announce(stub);
+}
+
+/* A child writes it into this process, as a debugger would. */
+static void poke_stub(const struct function *stub)
+{
+	pid_t parent = getpid(), debugger = fork();
+	long word;
+
+	must(debugger >= 0);
+	if (debugger) {
+		join_process(debugger);
+		announce(stub);
+		return;
+	}
+	must(!ptrace(PTRACE_ATTACH, parent, NULL, NULL) && waitpid(parent, NULL, 0) == parent);
+	for (size_t at = 0; at < stub_size(stub); at += sizeof(word)) {
+		memcpy(&word, stub_code(stub) + at, sizeof(word));
+		must(!ptrace(PTRACE_POKETEXT, parent, CODE_ADDRESS + at, word));
+	}
+	must(!ptrace(PTRACE_DETACH, parent, NULL, NULL));
+	_exit(KSFT_PASS);
+}
+
 SAMPLED(called_back) static void called_back(void)
 {
 	RECORD(called_back);
@@ -102,24 +176,30 @@ CASE(caller_not_mapped, AT_TRACEPOINT)
 }
 
 /* Sample the small stub, then the large one in its place. */
-#define REPLACEMENT_CASE(name, prepare, replace)				\
+#define REPLACEMENT_CASE(name, prepare, first, then)				\
 	CASE(name, IN_USER | AT_TRACEPOINT)					\
 	{									\
 		RECORD(name);							\
 		prepare;							\
-		replace(&small_stub_info);					\
+		first(&small_stub_info);					\
 		run_stub();							\
 		window_check();							\
-		replace(&large_stub_info);					\
+		then(&large_stub_info);						\
 		run_stub();							\
 	}
 
 REPLACEMENT_CASE(rewritten_in_place,
-		 map_code(PROT_CODE | PROT_WRITE, MAP_ANONYMOUS, -1), write_stub)
+		 map_code(PROT_CODE | PROT_WRITE, MAP_ANONYMOUS, -1), write_stub, write_stub)
 REPLACEMENT_CASE(rewritten_by_mprotect,
-		 map_code(PROT_CODE, MAP_ANONYMOUS, -1), patch_stub)
-REPLACEMENT_CASE(file_text_patched, map_stub_file(&small_stub_info), patch_stub)
-REPLACEMENT_CASE(file_remapped, (void)0, map_stub_file)
+		 map_code(PROT_CODE, MAP_ANONYMOUS, -1), patch_stub, patch_stub)
+REPLACEMENT_CASE(open_file_remapped, (void)0, map_stub_file, map_stub_file)
+REPLACEMENT_CASE(file_remapped, (void)0, map_closed_file, map_closed_file)
+REPLACEMENT_CASE(file_overwritten, (void)0, map_closed_file, overwrite_file)
+REPLACEMENT_CASE(file_stored_to, (void)0, map_closed_file, store_to_file)
+REPLACEMENT_CASE(file_text_patched, (void)0, map_closed_file, patch_stub)
+REPLACEMENT_CASE(file_text_patched_again, map_closed_file(&small_stub_info), patch_stub, patch_stub)
+REPLACEMENT_CASE(file_text_poked, (void)0, map_closed_file, poke_stub)
+REPLACEMENT_CASE(file_text_poked_again, map_closed_file(&small_stub_info), poke_stub, poke_stub)
 
 /* The parent's code stays as it was, whatever the child does with its own. */
 CASE(replaced_after_fork, IN_USER | AT_TRACEPOINT)
@@ -127,7 +207,7 @@ CASE(replaced_after_fork, IN_USER | AT_TRACEPOINT)
 	pid_t child;
 
 	RECORD(replaced_after_fork);
-	map_stub_file(&small_stub_info);
+	map_closed_file(&small_stub_info);
 	run_stub();
 	window_check();
 
@@ -135,7 +215,7 @@ CASE(replaced_after_fork, IN_USER | AT_TRACEPOINT)
 	must(child >= 0);
 	if (!child) {
 		window_follow_me();
-		map_stub_file(&large_stub_info);
+		patch_stub(&large_stub_info);
 	} else {
 		join_process(child);
 	}
@@ -173,7 +253,7 @@ CASE(replaced_by_exec, IN_USER | AT_TRACEPOINT)
 	bool first = !getenv("CALLCHAIN_SECOND_IMAGE");
 
 	RECORD(replaced_by_exec);
-	map_stub_file(first ? &small_stub_info : &large_stub_info);
+	map_closed_file(first ? &small_stub_info : &large_stub_info);
 	run_stub();
 	if (!first)
 		return;

@@ -23,7 +23,7 @@ enum source {
 	AT_SYS_ENTER	= 1 << 3,	/* the start of each system call */
 	AT_SWITCH	= 1 << 4,	/* sched_switch */
 	AT_OWN_EVENT	= 1 << 5,	/* the case calls window_use() */
-	WHEN_COLD	= 1 << 6,	/* with no rule cached, and no code mapped */
+	WHEN_COLD	= 1 << 6,	/* with no rule known, and no code mapped */
 	/* No source: without this, a case that has IN_USER leaves out its repeats. */
 	EVERY_WAY	= 1 << 7,
 };
@@ -62,7 +62,7 @@ void window_use(struct perf_event_attr attr);
 /* Sample the calling thread or process from now on. */
 void window_follow_me(void);
 
-/* Keep the event, and so the kernel's caches, alive across execve(). */
+/* Keep the event, and so the kernel's tables, alive across execve(). */
 void window_keep_event(void);
 
 /* Judge the window, and make ready for another. Done after each case. */

@@ -5,6 +5,7 @@
  */
 #include <sched.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -25,7 +26,7 @@ static const char *const source_names[] = {
 struct load {
 	pid_t pid;
 	cpu_set_t cpus;
-	unsigned int nr_samplers, max_stack;
+	unsigned int nr_samplers, max_stack, nr_drains;
 	struct sampler samplers[MAX_CPUS * NR_SOURCES];
 	unsigned long samples[NR_SOURCES], total;
 };
@@ -102,11 +103,25 @@ static void start_load(struct load *load, void (*workload)(void))
 	must(!kill(load->pid, SIGCONT));
 }
 
+/*
+ * If a sample takes just as long as the period, each is due as the last one ends, and the
+ * workload never runs. Under an emulator's exact clock that lasts, so sample faster at times.
+ */
+static void vary_period(struct load *load)
+{
+	__u64 period = clock_event().sample_period;
+
+	period -= ++load->nr_drains % 2 * period / 8;
+	for (unsigned int i = 0; i < load->nr_samplers; i += NR_SOURCES)
+		must(!ioctl(load->samplers[i].fd, PERF_EVENT_IOC_PERIOD, &period));
+}
+
 static void drain(struct load *load)
 {
 	struct sample sample;
 	int status;
 
+	vary_period(load);
 	usleep(10000);
 	for (unsigned int i = 0; i < load->nr_samplers; i++) {
 		while (sampler_next(&load->samplers[i], &sample)) {
@@ -221,6 +236,7 @@ static const struct limit limits[] = {
 	{ "max_contexts", MAX_CONTEXTS, "0", { .run = nested_signals } },
 	{ "max_contexts", MAX_CONTEXTS, "1", { .run = nested_signals } },
 	{ "max_contexts", MAX_CONTEXTS, "1000", { .run = nested_signals } },
+	{ "look_ahead", LOOK_AHEAD, "0", { .run = process_churn } },
 };
 
 static void with_limit(const void *arg)

@@ -12,8 +12,8 @@
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 #define FAIL_PAGES	"/sys/kernel/debug/fail_page_alloc/"
 /* Only the caches take an allocation of this size. */
-#define LARGE_FILTER	"bytes_req > 32768"
-#define LARGE_ORDER	"4"
+#define LARGE_FILTER	"bytes_req > 16384"
+#define LARGE_ORDER	"3"
 
 /* These only say what may fail, and how loudly; nothing fails unasked. */
 static void allow_failures(const char *allocator)

@@ -9,6 +9,7 @@
 
 /* Makes the program exit at once. */
 #define EXIT_OPTION	"--exit"
+#define LOOK_AHEAD	"/proc/sys/kernel/unwind_code_look_ahead"
 
 /* A program to be sampled. It runs in a child until it is killed. */
 struct workload {
@@ -21,6 +22,11 @@ extern const struct workload workloads[];
 void deep_recursion(void);
 void nested_signals(void);
 void process_churn(void);
+void changing_file(void);
+void unmounted_files(void);
+
+/* Something for each source: time, a page fault, an allocation, a switch. */
+void stir(void);
 
 /* Overwrite the stack under a few frames with @word(), then stay in them. */
 void on_corrupt_stack(unsigned long (*word)(unsigned long *slot));
@@ -40,5 +46,6 @@ void add_atomic_tests(void);
 void add_residue_tests(void);
 void add_device_tests(void);
 void add_no_memory_tests(void);
+void add_table_tests(void);
 
 #endif

@@ -46,8 +46,7 @@ char *place_stub(void)
 	return code;
 }
 
-/* Something for each source: time, a page fault, an allocation, a switch. */
-static __opaque void stir(void)
+__opaque void stir(void)
 {
 	static char *page;
 
@@ -304,5 +303,7 @@ const struct workload workloads[] = {
 	WORKLOAD(execute_only),
 	WORKLOAD(vanishing_code),
 	WORKLOAD(process_churn),
+	WORKLOAD(changing_file),
+	WORKLOAD(unmounted_files),
 	{}
 };
