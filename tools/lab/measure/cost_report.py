@@ -5,15 +5,16 @@ from typing import Iterator
 
 from lab.core.figures import Table
 from lab.measure import footprint, limits
-from lab.measure.costs import PROGRAMS, Costs, Profile
+from lab.measure.costs import LATER, PROGRAMS, Costs, Profile
 from lab.measure.limits import Figure
 
-COLUMNS = ('entries', 'first', 'median', 'mean', 'p99', 'worst', 'bytes',
-           'hits %', 'whole %')
+COLUMNS = ('entries', 'first', 'median', 'mean', 'p99', 'worst', 'learner',
+           'bytes', 'hits %', 'whole %', 'KiB')
 KERNEL_ENTRIES = range(6, 9)
 # In instructions and bytes.
 GOAL_WARM = 2300
-GOAL_WORST = 250_000
+GOAL_LATER = 5000
+GOAL_WORST = 100_000
 GOAL_TEXT = 24 * 1024
 GOAL_STACK = 1024
 # Counts repeat.  But a real program's addresses are random, and with them
@@ -33,9 +34,11 @@ def _cells(profile: Profile) -> list[str]:
             *(f'{count:,.0f}' for count in (
                 profile.samples[0].instructions, profile.percentile(50),
                 profile.mean(), profile.percentile(99),
-                profile.percentile(100), profile.mean('size'))),
+                profile.percentile(100), profile.learner(),
+                profile.mean('size'))),
             '-' if misses is None else f'{100 - misses:.1f}',
-            '-' if whole is None else f'{whole:.1f}']
+            '-' if whole is None else f'{whole:.1f}',
+            str(profile.counters.get('table_bytes', 0) // 1024 or '-')]
 
 
 def _short_kernel_chains(costs: Costs) -> Profile | None:
@@ -81,9 +84,9 @@ def _kernel_chain(patched: Costs, stock: Costs | None) -> Iterator[Figure]:
     if target.kernel_chain_factor:
         before = stock.profiles['kernel', 'kernel'].percentile(50) if stock \
             else target.stock_kernel_chain
-        # Half the samples miss in the cache, so the median jumps about.
+        # Half the samples need a search, so the median jumps about.
         yield Figure('kernel chain',
-                     patched.profiles['kernel', 'kernel'].mean(),
+                     patched.profiles['kernel', 'kernel'].total(),
                      target.kernel_chain_factor * before, SAMPLED)
 
 
@@ -98,8 +101,11 @@ def goals(kernels: dict[str, Costs]) -> Iterator[Figure]:
                  dump.mean('size') // 30)
     for name in PROGRAMS:
         if (name, 'user') in profiles:
-            yield Figure(f'mean for {name}', profiles[name, 'user'].mean(),
+            yield Figure(f'mean for {name}', profiles[name, 'user'].total(),
                          profiles[name, 'dump'].mean(), SAMPLED)
+    if (LATER, 'user') in profiles:
+        yield Figure(f'mean for {LATER}', profiles[LATER, 'user'].total(),
+                     GOAL_LATER, SAMPLED)
     yield from _kernel_chain(patched, kernels.get('stock'))
     yield Figure('worst sample', max(profile.percentile(100) for profile
                                      in profiles.values()), GOAL_WORST,

@@ -19,6 +19,9 @@ NS_PER_INSTRUCTION = 16
 PERIOD_US = 2000
 PROGRAMS = ('python3', 'sqlite3')
 MAX_STACK = 1024
+LOOK_AHEAD = '/proc/sys/kernel/unwind_code_look_ahead'
+# A profile that begins after so many samples: 2 s at 4 kHz.
+LATER, WARM_UP = 'python3 later', 8000
 
 
 @dataclass(frozen=True)
@@ -28,14 +31,20 @@ class Run:
     mode: str
     samples: int
     command: tuple[str, ...]
+    skipped: int = 0
+    looks_ahead: bool = True
 
     def file(self, method: str) -> str:
         return f'{self.name}.{self.mode}.{method}'
 
-    def job(self, method: str) -> Job:
+    def jobs(self, method: str) -> list[Job]:
         start = 'stop' if self.command[0] == _load_path(method) else 'start'
-        return Job(['/opt/meter', f'/out/{self.file(method)}', self.mode,
-                    str(PERIOD_US), str(self.samples), start, *self.command])
+        job = Job(['/opt/meter', f'/out/{self.file(method)}', self.mode,
+                   str(PERIOD_US), str(self.skipped), str(self.samples),
+                   start, *self.command])
+        return [job] if self.looks_ahead else [
+            Job(['/opt/put', LOOK_AHEAD, '0']), job,
+            Job(['/opt/put', LOOK_AHEAD, '1'])]
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class Sample:
 @dataclass(frozen=True)
 class Profile:
     samples: list[Sample]
-    # How the kernel's counters grew, if it has them.
+    # How the kernel's counters grew, if it has them; and its tables' size.
     counters: dict[str, int] = field(default_factory=dict)
 
     def percentile(self, percent: int) -> int:
@@ -58,6 +67,14 @@ class Profile:
     def mean(self, name: str = 'instructions') -> float:
         return statistics.fmean(getattr(sample, name)
                                 for sample in self.samples)
+
+    def learner(self) -> float:
+        """Its instructions for each sample."""
+        return (self.counters.get('learner_us', 0) * 1000 / NS_PER_INSTRUCTION
+                / len(self.samples))
+
+    def total(self) -> float:
+        return self.mean() + self.learner()
 
 
 @dataclass
@@ -81,7 +98,9 @@ def parse(text: str, mode: str, overhead: int = 0) -> Profile:
                                   entries, size))
         elif len(words) == 3:
             count = int(words[2 if mode == 'kernel' else 1])
-            counters[words[0]] = count - counters.get(words[0], 0)
+            before = 0 if words[0] == 'table_bytes' \
+                else counters.get(words[0], 0)
+            counters[words[0]] = count - before
     if not samples:
         raise LabError(f'a profile in mode "{mode}" has no samples')
     return Profile(samples, counters)
@@ -108,10 +127,16 @@ def plan(method: str, commands: dict[str, list[str]],
         return runs
     # The dump is taken here because it sets off warnings in the stock kernel.
     runs += [_load('20 frames', 50, 'chain', '20', mode='dump'),
-             _load('10x the cache', 500, 'wide', '20480'),
-             _load('32 tasks', 500, 'tasks', '32'),
+             _load('2048 functions', 500, 'wide', '2048'),
+             _load('20480 functions', 500, 'wide', '20480'),
+             _load('10 tasks', 500, 'tasks', '10'),
              _load('100 tasks', 500, 'tasks', '100'),
              _load('no way out', 100, 'maze')]
+    if 'python3' in commands:
+        python = tuple(commands['python3'])
+        runs += [Run(LATER, 'user', samples, python, WARM_UP),
+                 Run('python3 look-up', 'user', samples, python,
+                     looks_ahead=False)]
     return runs + [Run(name, 'dump', samples // 4, tuple(command))
                    for name, command in commands.items()]
 
@@ -119,7 +144,7 @@ def plan(method: str, commands: dict[str, list[str]],
 def _jobs(method: str, runs: list[Run]) -> list[Job]:
     return [*([scene.use_unwinder(False)] if method == 'off' else []),
             Job([_load_path(method), 'idle']),
-            *(run.job(method) for run in runs)]
+            *(job for run in runs for job in run.jobs(method))]
 
 
 def _read(built: kernel.Kernel, method: str, runs: list[Run], idle: str,

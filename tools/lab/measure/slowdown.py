@@ -20,11 +20,13 @@ RECORD = ['perf', 'record', '--no-bpf-event', '--no-buildid', '-e',
 # In the order in which they run, so that the unwinder is turned off last.
 PROFILERS: dict[str, list[str]] = {
     'alone': [],
+    'flat': [*RECORD, '--'],
     'patched': [*RECORD, '-g', '--'],
     'dwarf': [*RECORD, '--call-graph', 'dwarf', '--'],
     'off': [*RECORD, '-g', '--'],
 }
-SHOWN = ('off', 'patched', 'dwarf')
+SHOWN = {'flat': 'no stacks'} | {name: accuracy.COLUMNS[name]
+                                 for name in ('off', 'patched', 'dwarf')}
 
 
 @dataclass
@@ -37,8 +39,11 @@ class Timing:
         return 100 * (self.busy[profiler] / self.busy['alone'] - 1)
 
     def figure(self) -> Figure:
+        """Our stacks may add half of what dwarf's add to a flat profile."""
+        limit = (self.slower_by('flat') + self.slower_by('dwarf')) / 2
         return Figure(f'{self.workload.name} slowdown',
-                      self.slower_by('patched'), self.slower_by('dwarf'),
+                      self.slower_by('patched'),
+                      min(limit, self.workload.max_slowdown),
                       self.workload.spread)
 
 
@@ -77,8 +82,7 @@ def measure(settings: Settings, workloads: list[Workload],
 
 def table(timings: list[Timing]) -> Table:
     return Table(
-        ['row', 'million instructions',
-         *(accuracy.COLUMNS[name] for name in SHOWN)],
+        ['row', 'million instructions', *SHOWN.values()],
         {each.workload.name: [
             f'{each.busy["alone"] / NS_PER_INSTRUCTION / 1e6:,.0f}',
             *(f'{each.slower_by(name):.1f}%' if name in each.busy else '-'

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Workloads like those of real systems, from systems.toml."""
 
+import math
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +39,7 @@ class Workload:
     memory_mb: int = 0          # if less than the target's
     proof: str = ''             # a script; see Scene.proofs
     spread: float = 0.1
+    max_slowdown: float = math.inf      # in per cent
 
     def command_for(self, target: Target, rounds: int) -> list[str]:
         return [*(word.format(debian=target.debian) for word in self.command),

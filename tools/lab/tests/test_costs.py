@@ -32,6 +32,12 @@ class MeterOutput(unittest.TestCase):
         self.assertEqual(costs.parse(OUTPUT, 'kernel').counters,
                          {'frames': 2, 'cache_misses': 0})
 
+    def test_the_learner_counts_towards_the_total(self) -> None:
+        profile = costs.parse(f'learner_us 7 0\n{OUTPUT}learner_us 55 0\n',
+                              'user')
+        self.assertEqual(profile.learner(), 1000)
+        self.assertEqual(profile.total(), 2700)
+
     def test_no_samples_is_an_error(self) -> None:
         with self.assertRaisesRegex(LabError, 'no samples'):
             costs.parse('frames 1 2\n', 'user')

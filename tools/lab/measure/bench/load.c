@@ -14,6 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -39,7 +40,7 @@ struct link {
 
 /*
  * Some 40 instructions from the call to the return. A link refers to no data of
- * its own, so it runs wherever the file is mapped.
+ * its own, so it runs wherever it is copied to.
  */
 #define LINK(n)									\
 static unsigned long link_##n(const struct link *link, unsigned long x)	\
@@ -65,11 +66,20 @@ static const struct link originals[] = { ALL_LINKS(ENTRY) };
 
 #define NR_ORIGINALS	(sizeof(originals) / sizeof(originals[0]))
 
-extern char __executable_start[], etext[];
+/* More than the last link takes, and the alignment of each copy. */
+#define MAX_LINK_BYTES	1024
 
-static struct link relocate(struct link link, char *copy)
+static unsigned long entry_of(struct link link)
 {
-	unsigned long shift = copy - __executable_start;
+#if defined(__powerpc64__) && _CALL_ELF == 1
+	return *(unsigned long *)link.call;
+#else
+	return (unsigned long)link.call;
+#endif
+}
+
+static struct link relocate(struct link link, unsigned long shift)
+{
 #if defined(__powerpc64__) && _CALL_ELF == 1
 	unsigned long *descriptor = memcpy(malloc(24), link.call, 24);
 
@@ -80,24 +90,44 @@ static struct link relocate(struct link link, char *copy)
 #endif
 }
 
-/* Any number of functions at distinct addresses in read-only, file-backed text. */
+/* Rules belong to a file and an offset, so each copy must have its own place in a file. */
+static char *map_copies(const void *code, size_t size, size_t count)
+{
+	char path[] = "/tmp/load.XXXXXX", *copies;
+	int fd = mkstemp(path);
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		if (write(fd, code, size) != size)
+			err(1, "%s", path);
+	close(fd);
+	fd = open(path, O_RDONLY);
+	copies = mmap(NULL, count * size, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+	if (copies == MAP_FAILED || unlink(path))
+		err(1, "%s", path);
+	return copies;
+}
+
+/* Any number of distinct functions in read-only, file-backed text. */
 static struct link *distinct_links(size_t count)
 {
 	struct link *links = calloc(count, sizeof(*links));
-	int fd = open("/proc/self/exe", O_RDONLY);
-	char *copy = __executable_start;
-	size_t i;
+	unsigned long low = ~0UL, high = 0, shift = 0;
+	size_t i, size;
 
-	if (!links || fd < 0)
+	if (!links)
 		err(1, "setting up");
-	for (i = 0; i < count; i++) {
-		if (i && !(i % NR_ORIGINALS))
-			copy = mmap(NULL, etext - __executable_start, PROT_READ | PROT_EXEC,
-				    MAP_PRIVATE, fd, 0);
-		if (copy == MAP_FAILED)
-			err(1, "mmap");
-		links[i] = relocate(originals[i % NR_ORIGINALS], copy);
+	for (i = 0; i < NR_ORIGINALS; i++) {
+		low = MIN(low, entry_of(originals[i]) & -MAX_LINK_BYTES);
+		high = MAX(high, entry_of(originals[i]) & -MAX_LINK_BYTES);
 	}
+	size = high - low + 2 * MAX_LINK_BYTES;
+
+	if (count > NR_ORIGINALS)
+		shift = (unsigned long)map_copies((void *)low, size,
+						  count / NR_ORIGINALS + 1) - low;
+	for (i = 0; i < count; i++)
+		links[i] = relocate(originals[i % NR_ORIGINALS], shift + i / NR_ORIGINALS * size);
 	return links;
 }
 

@@ -6,7 +6,8 @@
  * before its stack is collected, and the tracepoint at the end of its timer's
  * callback with the time after. Under QEMU's -icount, time counts instructions.
  *
- * The output has a line for each sample: nanoseconds, chain entries, bytes.
+ * The output has a line for each sample after the first SKIPPED:
+ * nanoseconds, chain entries, bytes.
  * Before and after those come the unwinder's counters, if the kernel has them.
  */
 #define _GNU_SOURCE
@@ -27,7 +28,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#define USAGE "usage: meter OUTPUT none|user|kernel|dump PERIOD_US SAMPLES start|stop COMMAND..."
+#define USAGE \
+	"usage: meter OUTPUT none|user|kernel|dump PERIOD_US SKIPPED SAMPLES start|stop COMMAND..."
 #define COUNTERS	"/sys/kernel/debug/unwind_code"
 #define MARKER_ID	"/sys/kernel/tracing/events/timer/hrtimer_expire_exit/id"
 #define RING_BYTES	(2 << 20)
@@ -218,13 +220,14 @@ int main(int argc, char **argv)
 	cpu_set_t cpus;
 	FILE *output;
 	pid_t pid;
-	size_t i;
+	size_t i, skipped, first = 0;
 
-	if (argc < 7 || atol(argv[3]) <= 0 || atol(argv[4]) <= 0)
+	if (argc < 8 || atol(argv[3]) <= 0 || atol(argv[4]) < 0 || atol(argv[5]) <= 0)
 		errx(2, USAGE);
 	sampler = sampler_attr(argv[2], atol(argv[3]));
 	marker.config = read_number(MARKER_ID);
-	max_costs = atol(argv[4]);
+	skipped = atol(argv[4]);
+	max_costs = skipped + atol(argv[5]);
 	costs = calloc(max_costs, sizeof(*costs));
 	CPU_ZERO(&cpus);
 	CPU_SET(0, &cpus);
@@ -234,13 +237,14 @@ int main(int argc, char **argv)
 	output = fopen(argv[1], "w");
 	if (!output)
 		err(1, "%s", argv[1]);
-	copy_counters(output);
+	if (!skipped)
+		copy_counters(output);
 
-	pid = launch(argv + 6, !strcmp(argv[5], "stop"));
+	pid = launch(argv + 7, !strcmp(argv[6], "stop"));
 	sampler_fd = open_event(&sampler, pid);
-	marker_fd = open_event(&marker, -1);
-	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-		    sampler_fd, 0);
+	marker_fd = sampler_fd < 0 ? -1 : open_event(&marker, -1);
+	ring = marker_fd < 0 ? MAP_FAILED : mmap(NULL, getpagesize() + RING_BYTES,
+						 PROT_READ | PROT_WRITE, MAP_SHARED, sampler_fd, 0);
 	if (ring == MAP_FAILED || ioctl(marker_fd, PERF_EVENT_IOC_SET_OUTPUT, sampler_fd)) {
 		kill(-pid, SIGKILL);
 		err(1, "opening the events");
@@ -251,13 +255,19 @@ int main(int argc, char **argv)
 		usleep(DRAIN_US);
 		ended = waitpid(pid, &status, WNOHANG);
 		drain(ring, sampler.sample_type & PERF_SAMPLE_CALLCHAIN);
+		if (skipped && !first && nr_costs >= skipped) {
+			first = nr_costs;
+			copy_counters(output);
+		}
 	}
 	kill(-pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 	if (status)
-		errx(1, "%s failed with status %#x", argv[6], status);
+		errx(1, "%s failed with status %#x", argv[7], status);
 
-	for (i = 0; i < nr_costs; i++)
+	if (skipped && !first)
+		errx(1, "%s ended within the samples to skip", argv[7]);
+	for (i = first; i < nr_costs; i++)
 		fprintf(output, "%llu %u %u\n", (unsigned long long)costs[i].ns, costs[i].entries,
 			costs[i].bytes);
 	copy_counters(output);

@@ -24,7 +24,7 @@ PERIOD_NS = 100003
 # The most samples in one recording, which bounds the use of the disk.
 ROUND_SAMPLES = 20000
 # The part of a figure by which runs may differ.  Wrong chains come of a few
-# rules, which a process has by chance or not at all.
+# rules, which a recording has by chance or not at all.
 SPREAD, WRONG_SPREAD = 0.15, 0.5
 ENVIRONMENT = {
     # Debian's programs, and not the user's own.
