@@ -4,7 +4,7 @@
  * sp or the frame pointer, with whatever they save in slots near the top.
  */
 #include "fast.h"
-#include "table.h"
+#include "follow.h"
 
 /* The offsets keep every slot aligned, so long as sp is. */
 bool unwind_rule_is_plain(const struct unwind_isa *isa,
@@ -12,6 +12,8 @@ bool unwind_rule_is_plain(const struct unwind_isa *isa,
 {
 	int i, slots = rule->ra.slot;
 
+	if (unwind_call_pushes(isa) && slots * UNWIND_SLOT_UNIT != -isa->word_size)
+		return false;
 	for (i = 0; i < UNWIND_NR_FP; i++) {
 		if (rule->fp[i].from != (rule->fp[i].slot ? UNWIND_FROM_CFA_SLOT : isa->fp[i]))
 			return false;
@@ -26,7 +28,7 @@ bool unwind_rule_is_plain(const struct unwind_isa *isa,
 static __always_inline unsigned long slot_at(unsigned long cfa,
 					     struct unwind_loc loc)
 {
-	return cfa + loc.slot * UNWIND_SLOT_UNIT;
+	return cfa + (long)loc.slot * UNWIND_SLOT_UNIT;
 }
 
 static __always_inline bool saves_frame_pointer(const struct unwind_rule *rule)
@@ -61,7 +63,7 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 		return 0;
 
 	do {
-		unsigned long cfa = sp + rule->cfa_offset;
+		unsigned long cfa = sp + rule->cfa_offset, slot;
 
 		if (unlikely(rule->cfa.from != sp_reg)) {
 			if (fp_slots[0]) {
@@ -77,10 +79,13 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 				break;
 		}
 
-		if (!unwind_read_opened(&stack, user, slot_at(cfa, rule->ra), size, &value))
+		slot = unwind_call_pushes(isa) ? cfa - size : slot_at(cfa, rule->ra);
+		if (!unwind_read_opened(&stack, user, slot, size, &value))
 			break;
-		ra_slot = slot_at(cfa, rule->ra);
-		if (saves_frame_pointer(rule)) {
+		if (!unwind_call_pushes(isa))
+			ra_slot = slot;
+		/* On x86 most frames save one, so the test would not pay. */
+		if (unwind_call_pushes(isa) || saves_frame_pointer(rule)) {
 			if (rule->fp[0].slot)
 				fp_slots[0] = slot_at(cfa, rule->fp[0]);
 			if (rule->fp[1].slot)
@@ -108,7 +113,7 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 		return 0;
 
 	frame->pc = pc;
-	frame->pc_slot = ra_slot;
+	frame->pc_slot = unwind_call_pushes(isa) ? sp - size : ra_slot;
 	frame->regs[sp_reg] = sp;
 	frame->known = known;
 	frame->interrupted = false;

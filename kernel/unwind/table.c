@@ -77,25 +77,32 @@ struct unwind_slot *unwind_table_new_slot(struct unwind_store *store, struct unw
 	return add_block(table, block);
 }
 
-/* Publish @slot. It hides any older one with the same key. */
+/*
+ * Publish @slot. A return address is looked up in many more samples than the others, so it
+ * goes first in its chain. So does a slot that must hide an older one with its key.
+ */
 bool unwind_table_link(struct unwind_store *store, struct unwind_table *table,
 		       struct unwind_slot *slot, u32 key)
 {
 	struct unwind_slot **bucket = &table->buckets[unwind_bucket(key, table->shift)];
-	struct unwind_slot *first = READ_ONCE(*bucket), *other;
+	struct unwind_slot *first = READ_ONCE(*bucket), *other, **link = bucket;
+	bool goes_first = key < KEY_INTERRUPTED;
 	unsigned int length = 0;
 
-	for (other = first; other; other = other->next)
+	for (other = first; other; other = READ_ONCE(*link)) {
+		goes_first |= other->key == key;
+		link = &other->next;
 		length++;
+	}
 	if (length >= TABLE_MAX_CHAIN) {
 		note_crowded(store, table);
 		return false;
 	}
 
 	slot->key = key;
-	slot->next = first;
+	slot->next = goes_first ? first : NULL;
 	/* Fully ordered, so a reader sees the slot whole. The loser of a race learns again. */
-	return cmpxchg(bucket, first, slot) == first;
+	return goes_first ? cmpxchg(bucket, first, slot) == first : !cmpxchg(link, NULL, slot);
 }
 
 bool unwind_table_add(struct unwind_store *store, const struct unwind_mapping *mapping,
@@ -122,7 +129,7 @@ static bool add_grains(struct unwind_store *store, struct unwind_table *table, u
 	unsigned int nr_rules = 0;
 	struct unwind_slot *slot;
 
-	for (slot = unwind_table_chain(table, key); slot; slot = slot->next) {
+	for (slot = unwind_table_chain(table, key); slot; slot = unwind_next(slot)) {
 		if (slot->key != key)
 			continue;
 		if (unwind_same_rule(&slot->line.rule, rule)) {
@@ -170,7 +177,7 @@ static bool copy_slot(struct unwind_table *table, const struct unwind_slot *old)
 	struct unwind_block *block;
 	struct unwind_slot *slot;
 
-	/* Slots come newest first. One that a newer one hides is dropped. */
+	/* A slot that an earlier one in its chain hides is dropped. */
 	for (; *link; link = &(*link)->next)
 		if ((*link)->key == old->key && old->key < KEY_LINE)
 			return true;
@@ -211,7 +218,7 @@ struct unwind_table *unwind_table_grow(const struct unwind_table *table)
 		goto fail;
 
 	for (i = 0; i < nr_buckets(table); i++)
-		for (slot = READ_ONCE(table->buckets[i]); slot; slot = slot->next)
+		for (slot = READ_ONCE(table->buckets[i]); slot; slot = unwind_next(slot))
 			if (!copy_slot(copy, slot))
 				goto fail;
 	return copy;

@@ -79,7 +79,7 @@ struct unwind_table_id {
 /**
  * struct unwind_table - one user's rules for one object
  * @id: which those are
- * @buckets: the chains of slots, newest first
+ * @buckets: the chains of slots
  * @shift: 32, less the bits in the number of a bucket
  * @grain_bits: as in the isa of @id
  * @crowded: it should be replaced by one with more buckets
@@ -126,6 +126,11 @@ static __always_inline struct unwind_slot *unwind_table_chain(const struct unwin
 	return READ_ONCE(table->buckets[unwind_bucket(key, table->shift)]);
 }
 
+static __always_inline struct unwind_slot *unwind_next(const struct unwind_slot *slot)
+{
+	return READ_ONCE(slot->next);
+}
+
 static __always_inline u32 unwind_offset(const struct unwind_mapping *mapping, unsigned long pc)
 {
 	return pc - mapping->start + mapping->offset;
@@ -165,14 +170,18 @@ static __always_inline bool unwind_view_find(struct unwind_view *view,
 					     const struct unwind_mappings *known, unsigned long pc,
 					     const struct unwind_rule **rule)
 {
+	unsigned long distance = pc - view->start;
 	const struct unwind_slot *slot;
 	u32 key;
 
-	if (unlikely(pc - view->start >= view->size) && !unwind_view_move(view, known, pc))
-		return false;
-	key = pc - view->start + view->offset;
+	if (unlikely(distance >= view->size)) {
+		if (!unwind_view_move(view, known, pc))
+			return false;
+		distance = pc - view->start;
+	}
+	key = distance + view->offset;
 	for (slot = READ_ONCE(view->buckets[unwind_bucket(key, view->shift)]); likely(slot);
-	     slot = slot->next) {
+	     slot = unwind_next(slot)) {
 		if (likely(slot->key == key)) {
 			*rule = &slot->entry.rule;
 			return true;
@@ -188,7 +197,7 @@ static __always_inline struct unwind_slot *unwind_table_slot(const struct unwind
 	struct unwind_slot *slot = unwind_table_chain(table, offset);
 
 	while (slot && (slot->key | (interrupted ? 0 : KEY_RETURN)) != key)
-		slot = slot->next;
+		slot = unwind_next(slot);
 	return slot;
 }
 
@@ -210,7 +219,7 @@ unwind_find_line(const struct unwind_mapping *mapping, unsigned long pc)
 	u32 key = grain / LINE_GRAINS | KEY_LINE;
 	const struct unwind_slot *slot;
 
-	for (slot = unwind_table_chain(mapping->table, key); slot; slot = slot->next)
+	for (slot = unwind_table_chain(mapping->table, key); slot; slot = unwind_next(slot))
 		if (slot->key == key &&
 		    atomic_read(&slot->line.grains[grain % LINE_GRAINS / 32]) >> grain % 32 & 1)
 			return &slot->line.rule;
