@@ -2,6 +2,7 @@
 """A router's programs as OpenWrt builds them: a small BusyBox, on musl."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from lab.build import busybox, debian, musl, selftest_build
@@ -18,8 +19,9 @@ OPTIONS = [*(name for name in busybox.OPTIONS if name != 'STATIC'),
 
 def tree(linux: Linux, target: Target) -> Path:
     """Not yet stripped."""
-    compiler = Compiler.native_to(target)
-    flags = ['-g1', '-Os', *target.firmware_cflags, *target.musl_cflags]
+    native = Compiler.native_to(target)
+    compiler = replace(native, cflags=(*native.cflags, *target.musl_cflags))
+    flags = ['-g1', '-Os', *target.firmware_cflags]
 
     def assemble(into: Path) -> None:
         headers = selftest_build.headers(linux, target.arch)
