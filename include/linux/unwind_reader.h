@@ -22,20 +22,38 @@ struct unwind_stack {
 	unsigned long size;
 };
 
+#define UNWIND_OLD_BYTES	(IS_ENABLED(CONFIG_UNWIND_CODE_OLD_PAGES) ? 256 : 0)
+
+/**
+ * struct unwind_old_page - part of a stack that would fault, but can be read another way
+ * @expected: a read has faulted, so the pages further up are likely to as well
+ * @start: the address of @words; odd if they hold nothing
+ * @words: a copy
+ */
+struct unwind_old_page {
+	bool expected;
+	unsigned long start;
+	unsigned long words[UNWIND_OLD_BYTES / sizeof(long)];
+};
+
 /**
  * struct unwind_reader - the memory of the current task, or of the kernel
  * @stack: where reads of a stack need no more checks
  * @user: it is the task's
  * @mappings: what has been looked up
+ * @old: the stack, once a read of it has faulted
  */
 struct unwind_reader {
 	struct unwind_stack stack;
 	bool user;
 	struct unwind_mappings mappings;
+	struct unwind_old_page old;
 };
 
 bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
+bool unwind_read_old_word(struct unwind_reader *reader, unsigned long addr, unsigned int size,
+			  unsigned long *value);
 bool unwind_read_text(struct unwind_reader *reader, unsigned long addr,
 		      void *buf, unsigned int len);
 bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
@@ -84,6 +102,20 @@ static inline u32 unwind_reader_u32(const struct unwind_reader *reader, u32 raw)
 	return raw;
 }
 
+/* A fault costs as much as a hundred frames, so a walk takes only one if it can. */
+static __always_inline bool unwind_would_fault(const struct unwind_reader *reader)
+{
+	return UNWIND_OLD_BYTES && unlikely(reader->old.expected);
+}
+
+static __always_inline void unwind_note_fault(struct unwind_reader *reader)
+{
+	if (UNWIND_OLD_BYTES && reader->user) {
+		reader->old.expected = true;
+		reader->old.start = 1;
+	}
+}
+
 /**
  * unwind_read_word - read a stack slot
  * @reader: the memory
@@ -112,14 +144,16 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 			*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
 		return is_long;
 	}
-	if (is_long)
-		return !__get_user(*value, (unsigned long __user *)addr) ||
-		       !unwind_copy_old_pages(value, (void __user *)addr, sizeof(*value));
-	if (__get_user(word, (u32 __user *)addr) &&
-	    unwind_copy_old_pages(&word, (void __user *)addr, sizeof(word)))
-		return false;
-	*value = word;
-	return true;
+	if (unwind_would_fault(reader) && unwind_read_old_word(reader, addr, size, value))
+		return true;
+	if (is_long && !__get_user(*value, (unsigned long __user *)addr))
+		return true;
+	if (!is_long && !__get_user(word, (u32 __user *)addr)) {
+		*value = word;
+		return true;
+	}
+	unwind_note_fault(reader);
+	return UNWIND_OLD_BYTES && unwind_read_old_word(reader, addr, size, value);
 }
 
 /* Until unwind_user_close(), only inline code may run. */

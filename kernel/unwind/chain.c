@@ -34,9 +34,12 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
 	if (!unwind_read_opened(&stack, user, sp, size, &cfa))
 		cfa = 0;
 	do {
-		if (cfa <= sp || cfa % size ||
-		    !unwind_read_opened_pair(&stack, user, cfa, ra_offset, size, &link, &ra))
+		if (cfa <= sp || cfa % size)
 			break;
+		if (!unwind_read_opened_pair(&stack, user, cfa, ra_offset, size, &link, &ra)) {
+			unwind_note_fault(&walk->reader);
+			break;
+		}
 		*ip++ = pc;
 		pc = ra;
 		sp = cfa;

@@ -22,6 +22,8 @@
 #include "path.h"
 
 #define MAX_WORK		4096
+/* A flood that stops sooner, as in a prologue, says nothing about the function. */
+#define FRUITLESS_WORK		64
 #define MAX_BLOCK_BYTES		SZ_16K
 #define MAX_EPILOGUE_INSNS	48
 /* The way to new code leads through some that a search has passed. */
@@ -391,6 +393,7 @@ static bool find_seed(struct unwind_flood *flood, struct unwind_search *search, 
 void unwind_flood(struct unwind_walk *walk, struct unwind_flood *flood, unsigned long pc)
 {
 	struct unwind_search *search = walk->search;
+	unsigned int nr_kept = walk->nr_kept;
 	struct flood_block *block;
 
 	search->isa = walk->isa;
@@ -410,10 +413,12 @@ void unwind_flood(struct unwind_walk *walk, struct unwind_flood *flood, unsigned
 	unwind_spend(walk, search->text.work);
 
 	spread_back(flood, BLOCK_HAS_OTHER_RULE, BLOCK_CALLS);
-	if (flood->blocks[1].flags & BLOCK_HAS_OTHER_RULE)
-		return;
-	spread_forward(flood);
-	spread_back(flood, BLOCK_HAS_RULE, BLOCK_HAS_OTHER_RULE);
-	accept_switches(flood);
-	keep_blocks(walk, flood, pc);
+	if (!(flood->blocks[1].flags & BLOCK_HAS_OTHER_RULE)) {
+		spread_forward(flood);
+		spread_back(flood, BLOCK_HAS_RULE, BLOCK_HAS_OTHER_RULE);
+		accept_switches(flood);
+		keep_blocks(walk, flood, pc);
+	}
+	if (walk->nr_kept == nr_kept && search->mapping.table && search->text.work > FRUITLESS_WORK)
+		unwind_give_up_flooding(&search->mapping, pc);
 }

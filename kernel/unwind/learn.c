@@ -17,6 +17,9 @@
 /* A function is flooded once searches within so many bytes have taken so much work. */
 #define HEAT_BYTES	SZ_1K
 #define FLOOD_HEAT	256U
+#define HEAT_GIVEN_UP	(FLOOD_HEAT - 1)
+/* A search that ends at once would take as long after a flood. */
+#define MIN_HEAT	8
 
 static unsigned long live_ra(const struct unwind_walk *walk)
 {
@@ -106,17 +109,24 @@ static void keep_path(struct unwind_walk *walk, const struct unwind_rule *rule)
 	}
 }
 
+/* Return: where the work is counted for the @part of @mapping that has @pc. */
+static u32 *heat_slot(const struct unwind_mapping *mapping, unsigned long pc, u32 *part)
+{
+	*part = unwind_offset(mapping, pc) / HEAT_BYTES;
+	return &mapping->table->heat[hash_32(*part, TABLE_HEAT_BITS)];
+}
+
 /*
  * To flood a function costs several searches, and most functions of a large program are
  * sampled once. So wait until searches in one part of the code have cost about as much.
  */
 static void note_heat(struct unwind_walk *walk)
 {
-	const struct unwind_mapping *mapping = &walk->search->mapping;
-	u32 part = unwind_offset(mapping, walk->frame.pc) / HEAT_BYTES;
-	u32 *slot = &mapping->table->heat[hash_32(part, TABLE_HEAT_BITS)];
-	u32 work = walk->search->text.work + MISS_WORK, heat = READ_ONCE(*slot);
+	u32 part, *slot = heat_slot(&walk->search->mapping, walk->frame.pc, &part);
+	u32 work = walk->search->text.work, heat = READ_ONCE(*slot);
 
+	if (work < MIN_HEAT || heat == part * FLOOD_HEAT + HEAT_GIVEN_UP)
+		return;
 	if (heat / FLOOD_HEAT == part)
 		work += heat % FLOOD_HEAT;
 	/* A sample hands only one address to the learner. */
@@ -125,7 +135,15 @@ static void note_heat(struct unwind_walk *walk)
 		walk->hot_pcs[walk->nr_hot++] = walk->frame.pc;
 		work = 0;
 	}
-	WRITE_ONCE(*slot, part * FLOOD_HEAT + min(work, FLOOD_HEAT - 1));
+	WRITE_ONCE(*slot, part * FLOOD_HEAT + min(work, HEAT_GIVEN_UP - 1));
+}
+
+/* A flood from @pc has learnt nothing, as in much assembly. One from nearby would not either. */
+void unwind_give_up_flooding(const struct unwind_mapping *mapping, unsigned long pc)
+{
+	u32 part, *slot = heat_slot(mapping, pc, &part);
+
+	WRITE_ONCE(*slot, part * FLOOD_HEAT + HEAT_GIVEN_UP);
 }
 
 static enum unwind_kept keep_shared(struct unwind_walk *walk, const struct unwind_entry *entry)

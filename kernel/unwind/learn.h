@@ -38,6 +38,7 @@ static inline bool unwind_entry_has_refused(const struct unwind_entry *entry)
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk, const struct unwind_entry *entry,
 					bool has_record);
 void unwind_learn_wanted(struct unwind_walk *walk, const struct unwind_wanted *wanted);
+void unwind_give_up_flooding(const struct unwind_mapping *mapping, unsigned long pc);
 bool unwind_open_table(struct unwind_walk *walk, unsigned long pc);
 const struct unwind_entry *unwind_find_checked(struct unwind_walk *walk);
 enum unwind_kept unwind_keep_checked(struct unwind_walk *walk, const struct unwind_entry *entry);

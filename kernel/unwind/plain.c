@@ -80,8 +80,10 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 		}
 
 		slot = unwind_call_pushes(isa) ? cfa - size : slot_at(cfa, rule->ra);
-		if (!unwind_read_opened(&stack, user, slot, size, &value))
+		if (!unwind_read_opened(&stack, user, slot, size, &value)) {
+			unwind_note_fault(&walk->reader);
 			break;
+		}
 		if (!unwind_call_pushes(isa))
 			ra_slot = slot;
 		/* On x86 most frames save one, so the test would not pay. */

@@ -70,6 +70,29 @@ static bool read_user(unsigned long addr, void *buf, unsigned int len)
 	return access_ok(from, len) && !__copy_from_user_inatomic(buf, from, len);
 }
 
+#ifdef CONFIG_UNWIND_CODE_OLD_PAGES
+/* Read an aligned slot of the task's stack, in a page that would fault. */
+bool unwind_read_old_word(struct unwind_reader *reader, unsigned long addr, unsigned int size,
+			  unsigned long *value)
+{
+	unsigned long start = round_down(addr, UNWIND_OLD_BYTES);
+	struct unwind_old_page *old = &reader->old;
+	const void *slot = (void *)old->words + (addr - start);
+
+	if (old->start != start) {
+		reader->mappings.lookups++;
+		/* That fails on a huge page, which the usual way may well read. */
+		old->expected = !unwind_copy_old_pages(old->words, (void __user *)start,
+						       UNWIND_OLD_BYTES);
+		if (!old->expected)
+			return false;
+		old->start = start;
+	}
+	*value = size == sizeof(long) ? *(const unsigned long *)slot : *(const u32 *)slot;
+	return true;
+}
+#endif
+
 /* Read part of a stack. */
 bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len)

@@ -258,9 +258,10 @@ static __always_inline unsigned int run_fast(struct unwind_walk *walk,
 					     const struct unwind_rule *rule,
 					     u64 *ips, unsigned int max)
 {
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
 	unsigned int nr;
 
-	if (!unwind_use_stack(&walk->reader, walk->frame.regs[walk->isa->sp]))
+	if (!unwind_use_stack(&walk->reader, sp) || unwind_would_fault(&walk->reader))
 		return 0;
 	if (!unwind_has_records(walk->isa))
 		max = min(max, walk->budget * FAST_FRAMES_PER_WORK + 1);
