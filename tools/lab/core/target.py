@@ -74,6 +74,7 @@ class Target:
     runtime_judges: list[str] = field(default_factory=list)
     missing_packages: list[str] = field(default_factory=list)   # in its port
     # What a router's firmware is built with, besides -Os.
+    extra_memory_mb: int = 0    # for a workload that limits the guest's
     firmware_cflags: list[str] = field(default_factory=list)
     musl_cflags: list[str] = field(default_factory=list)
     ships_cfi: bool = True      # in Debian's C programs and static libc

@@ -81,7 +81,9 @@ def prepare(settings: Settings, workload: Workload) -> Scene:
         workload.name, workload.command_for(target, FOR_EVER), root, files,
         truth, judge=workload.judge_on(target),
         recorder_options=[f'-p{PERIOD * workload.stride}'],
-        needs_system=True, memory_mb=workload.memory_mb,
+        needs_system=True,
+        memory_mb=workload.memory_mb and (workload.memory_mb
+                                          + target.extra_memory_mb),
         spread=workload.spread,
         proofs=[shell(workload.proof)] if workload.proof else [])
 
