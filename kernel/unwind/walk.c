@@ -341,11 +341,12 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 		} else if (entry && entry->plain) {
 			rule = &entry->rule;
 			fast = true;
-		} else if (entry && entry->site == UNWIND_SITE_OUTERMOST) {
-			ips[state.nr++] = frame->pc;
-			end = UNWIND_END_COMPLETE;
-			break;
 		} else {
+			if (entry && entry->site == UNWIND_SITE_OUTERMOST) {
+				ips[state.nr++] = frame->pc;
+				end = UNWIND_END_COMPLETE;
+				break;
+			}
 			if (!entry || entry->end || entry->site == UNWIND_SITE_HIDDEN) {
 				entry = unwind_examine(&state, entry);
 				if (!entry) {
