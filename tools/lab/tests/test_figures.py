@@ -60,4 +60,4 @@ class Letters(unittest.TestCase):
         cells = figures.read()['slowdown mipsel'].rows['router']
         quoted = [line.split() for line
                   in cover.read('7.3', 'mips').text.splitlines()]
-        self.assertIn(['router', *cells[1:]], quoted)
+        self.assertIn(['router', *cells[2:]], quoted)

@@ -95,7 +95,7 @@ bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stac
 
 #define unwind_share_code(reader, a, b) \
 	(unwind_text_kind(reader, a) && unwind_mapping_has(&(reader)->mappings.last, b))
-#define unwind_use_stack(reader, addr)	true
+#define unwind_use_stack(reader, addr)	((void)(addr), true)
 #define unwind_would_fault(reader)	false
 #define unwind_note_fault(reader)	do { } while (0)
 #define unwind_user_open(reader)	true
