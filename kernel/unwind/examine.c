@@ -51,6 +51,8 @@ static enum effort choose_effort(struct walk_state *state)
 	generated = is_generated(walk, walk->frame.pc);
 	if (generated && !walk->frame.interrupted && is_generated(walk, state->record.ra))
 		return READ_NONE;
+	if (!generated && unwind_record_is_copy(walk, &state->record))
+		return READ_ALL;
 	own = unwind_record_is_own(walk, &state->record);
 	if (generated && own)
 		return READ_NONE;

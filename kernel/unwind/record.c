@@ -20,6 +20,8 @@
 #define MAX_SCAN_WORDS		64
 /* With no frame, or half of one, the return address is among these words at sp. */
 #define PROLOGUE_WORDS		2
+/* The usual realignment moves sp by no more: to 16 bytes on i386, and 32 on x86-64. */
+#define REALIGN_WORDS		4
 /* Enough to read the code around a call, from the page cache if need be. */
 #define MAX_LOOK_WORK		24
 /* A signal or interrupt frame is larger than this. */
@@ -190,6 +192,22 @@ bool unwind_record_is_own(struct unwind_walk *walk, const struct unwind_record *
 	while (entry && slot && word - entry >= pc - entry)
 		slot = next_code_pointer(walk, slot + size, end, &word);
 	return entry && !slot;
+}
+
+/*
+ * A function that realigns sp may push a copy of its return address for its record.
+ * A step by that finds the caller, but not the caller's sp, and the walk ends there.
+ */
+bool unwind_record_is_copy(struct unwind_walk *walk, const struct unwind_record *record)
+{
+	unsigned long slot = record->addr + walk->isa->record_ra, word;
+	unsigned int i;
+
+	for (i = 1; i <= REALIGN_WORDS; i++) {
+		if (read_word(walk, slot + i * walk->isa->word_size, &word) && word == record->ra)
+			return true;
+	}
+	return false;
 }
 
 /* Go to the caller that @record names. */

@@ -43,6 +43,7 @@ bool unwind_record_starts_run(struct unwind_walk *walk, const struct unwind_reco
 			      unsigned int length);
 bool unwind_record_holds(struct unwind_walk *walk, unsigned long slot, unsigned int depth);
 bool unwind_record_is_own(struct unwind_walk *walk, const struct unwind_record *record);
+bool unwind_record_is_copy(struct unwind_walk *walk, const struct unwind_record *record);
 bool unwind_record_is_only_way(struct unwind_walk *walk);
 unsigned int unwind_record_run(struct unwind_walk *walk, u64 *ips, unsigned int max);
 void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *record);
