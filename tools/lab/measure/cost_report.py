@@ -96,9 +96,11 @@ def goals(kernels: dict[str, Costs]) -> Iterator[Figure]:
     chain, dump = profiles['20 frames', 'user'], profiles['20 frames', 'dump']
     yield Figure('warm chain of 20 frames', chain.percentile(50), GOAL_WARM,
                  STEADY)
-    yield Figure('frames missing from it', 20 - chain.samples[-1].entries, 0)
-    yield Figure('its bytes', chain.samples[-1].size,
-                 dump.mean('size') // 30)
+    # A few samples fall on the way to the leaf, where the stack is shorter.
+    usual = sorted(chain.samples,
+                   key=lambda each: each.entries)[len(chain.samples) // 2]
+    yield Figure('frames missing from it', 20 - usual.entries, 0)
+    yield Figure('its bytes', usual.size, dump.mean('size') // 30)
     for name in PROGRAMS:
         if (name, 'user') in profiles:
             yield Figure(f'mean for {name}', profiles[name, 'user'].total(),
