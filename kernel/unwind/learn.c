@@ -18,6 +18,10 @@
 #define HEAT_BYTES	SZ_1K
 #define FLOOD_HEAT	256U
 #define HEAT_GIVEN_UP	(FLOOD_HEAT - 1)
+#define HEAT_BARREN	(FLOOD_HEAT - 2)
+/* A search that fails after so much work makes its part barren. Samples there get little. */
+#define BARREN_WORK	512
+#define BARREN_BUDGET	64
 /* A search that ends at once would take as long after a flood. */
 #define MIN_HEAT	8
 
@@ -45,6 +49,36 @@ static bool is_on_other_stack(struct unwind_search *search, unsigned long ra,
 	       isa->switches_stack(isa, &search->text, ra);
 }
 
+/* Return: where the work is counted for the @part of @mapping that has @pc. */
+static u32 *heat_slot(const struct unwind_mapping *mapping, unsigned long pc, u32 *part)
+{
+	*part = unwind_offset(mapping, pc) / HEAT_BYTES;
+	return &mapping->table->heat[hash_32(*part, TABLE_HEAT_BITS)];
+}
+
+static bool is_barren(const struct unwind_mapping *mapping, unsigned long pc)
+{
+	u32 part, *slot = heat_slot(mapping, pc, &part);
+
+	return READ_ONCE(*slot) == part * FLOOD_HEAT + HEAT_BARREN;
+}
+
+/*
+ * A failure is kept for its own pc only. In unrolled assembly each sample has a new pc, and
+ * would repeat the long search until the program starves. A rule found nearby ends this.
+ */
+static void note_barren(struct unwind_walk *walk)
+{
+	const struct unwind_mapping *mapping = &walk->search->mapping;
+	u32 part, *slot;
+
+	if (!mapping->table || is_barren(mapping, walk->frame.pc))
+		return;
+	slot = heat_slot(mapping, walk->frame.pc, &part);
+	WRITE_ONCE(*slot, part * FLOOD_HEAT + HEAT_BARREN);
+	walk->nr_kept++;
+}
+
 static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entry *entry)
 {
 	struct unwind_search *search = walk->search;
@@ -67,6 +101,9 @@ static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entr
 	/* One step is enough to find that the pc is in a range with a rule. */
 	if (walk->mode == UNWIND_LOOK_UP)
 		search->budget = min(search->budget, search->text.work + 1);
+	else if (walk->mode != UNWIND_LEARN && interrupted && search->mapping.table &&
+		 is_barren(&search->mapping, pc))
+		search->budget = min(search->budget, search->text.work + BARREN_BUDGET);
 	search->pushed.refused.cfa.from = UNWIND_FROM_NOWHERE;
 	end = unwind_find_rule(search, pc, interrupted, &entry->rule);
 	if (end)
@@ -109,13 +146,6 @@ static void keep_path(struct unwind_walk *walk, const struct unwind_rule *rule)
 	}
 }
 
-/* Return: where the work is counted for the @part of @mapping that has @pc. */
-static u32 *heat_slot(const struct unwind_mapping *mapping, unsigned long pc, u32 *part)
-{
-	*part = unwind_offset(mapping, pc) / HEAT_BYTES;
-	return &mapping->table->heat[hash_32(*part, TABLE_HEAT_BITS)];
-}
-
 /*
  * To flood a function costs several searches, and most functions of a large program are
  * sampled once. So wait until searches in one part of the code have cost about as much.
@@ -135,7 +165,7 @@ static void note_heat(struct unwind_walk *walk)
 		walk->hot_pcs[walk->nr_hot++] = walk->frame.pc;
 		work = 0;
 	}
-	WRITE_ONCE(*slot, part * FLOOD_HEAT + min(work, HEAT_GIVEN_UP - 1));
+	WRITE_ONCE(*slot, part * FLOOD_HEAT + min(work, HEAT_BARREN - 1));
 }
 
 /* A flood from @pc has learnt nothing, as in much assembly. One from nearby would not either. */
@@ -294,7 +324,11 @@ static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool
 	kept = keep(walk, entry);
 	if (kept == UNWIND_NOT_KEPT)
 		note_unfinished(walk, entry);
-	walk->nr_kept += kept == UNWIND_KEPT;
+	if (entry->end && walk->frame.interrupted && !text->absent && text->work > BARREN_WORK &&
+	    (entry->end != UNWIND_END_BUDGET || walk->mode == UNWIND_LEARN))
+		note_barren(walk);
+	/* There is no end of pcs to fail at, so that must not count as progress. */
+	walk->nr_kept += kept == UNWIND_KEPT && !(entry->end && walk->frame.interrupted);
 	search->is_kept = kept == UNWIND_KEPT;
 	walk->misses++;
 	return entry;
