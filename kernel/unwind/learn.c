@@ -294,6 +294,15 @@ static void note_unfinished(struct unwind_walk *walk, const struct unwind_entry 
 	walk->unfinished = true;
 }
 
+/* Whether the search has failed, and would with any stack and any budget. */
+static bool is_for_good(const struct unwind_walk *walk, const struct unwind_entry *entry,
+			enum unwind_kept kept)
+{
+	if (entry->end == UNWIND_END_BUDGET)
+		return walk->mode == UNWIND_LEARN;
+	return entry->end && kept == UNWIND_KEPT && !unwind_entry_has_refused(entry);
+}
+
 static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool has_record)
 {
 	struct unwind_search *search = walk->search;
@@ -324,8 +333,7 @@ static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool
 	kept = keep(walk, entry);
 	if (kept == UNWIND_NOT_KEPT)
 		note_unfinished(walk, entry);
-	if (entry->end && walk->frame.interrupted && !text->absent && text->work > BARREN_WORK &&
-	    (entry->end != UNWIND_END_BUDGET || walk->mode == UNWIND_LEARN))
+	if (walk->frame.interrupted && text->work > BARREN_WORK && is_for_good(walk, entry, kept))
 		note_barren(walk);
 	/* There is no end of pcs to fail at, so that must not count as progress. */
 	walk->nr_kept += kept == UNWIND_KEPT && !(entry->end && walk->frame.interrupted);

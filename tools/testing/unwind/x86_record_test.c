@@ -243,6 +243,22 @@ TEST(failure_on_a_corrupt_stack_is_forgotten_on_a_sound_one)
 	EXPECT_EQ(run(function(1) + 4, 0), 2);
 }
 
+TEST(long_failure_is_not_repeated_from_each_pc_nearby)
+{
+	const unsigned long start = function(0);
+
+	set_up();
+	for (unsigned int i = 0; i < 16 * FUNCTION_SIZE; i += 2)
+		WRITE_CODE(start + i, "\x74\x00");
+	WRITE_CODE(start + 16 * FUNCTION_SIZE, "\x48\x89\xc4\xc3");	/* mov %rax,%rsp; ret */
+	EXPECT_EQ(run(start + 512, 0), 1);
+	EXPECT(UNWIND_PUSHED_BUDGET - walk.budget > UNWIND_PUSHED_BUDGET / 4);
+	for (unsigned int i = 2; i < 20; i += 2) {
+		EXPECT_EQ(run(start + 512 + i, 0), 1);
+		EXPECT(UNWIND_PUSHED_BUDGET - walk.budget < UNWIND_PUSHED_BUDGET / 16);
+	}
+}
+
 TEST(apx_push_and_pop_end_a_path)
 {
 	/* pop2 rbx, rbp; ret */
