@@ -41,10 +41,11 @@ class Figure:
     limit: float
     spread: float = 0           # the part of it by which runs may differ
     samples: int = 0            # if it is a share of so many, in per cent
+    jitter: float = 0           # what runs differ by, however small it is
 
     def noise(self, around: float) -> float:
         if not self.samples:
-            return self.spread * abs(around)
+            return self.spread * abs(around) + self.jitter
         share = min(max(around / 100, 1 / self.samples), 1 - 1 / self.samples)
         return self.spread * around + 100 * SHARE_ERRORS * math.sqrt(
             share * (1 - share) / self.samples)

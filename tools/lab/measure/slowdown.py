@@ -27,6 +27,8 @@ PROFILERS: dict[str, list[str]] = {
 }
 SHOWN = {'flat': 'no stacks'} | {name: accuracy.COLUMNS[name]
                                  for name in ('off', 'patched', 'dwarf')}
+# In points.  Each of the two times in a slowdown varies by some 3%.
+JITTER = 8
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Timing:
         return Figure(f'{self.workload.name} slowdown',
                       self.slower_by('patched'),
                       min(limit, self.workload.max_slowdown),
-                      self.workload.spread)
+                      self.workload.spread, jitter=JITTER)
 
 
 def _time(timing: Timing, staged: Scene, guest: Guest,

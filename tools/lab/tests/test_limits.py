@@ -38,6 +38,15 @@ class Limits(unittest.TestCase):
         self.assertEqual(verdict(cost(2300), 3000), Verdict.MENDED)
         self.assertEqual(verdict(cost(2299), 2310), Verdict.EXPECTED)
 
+    def test_jitter_covers_a_small_figure_only_if_it_is_listed(self):
+        for value, listed, expected in ((12, [15], Verdict.EXPECTED),
+                                        (22, [15], Verdict.EXPECTED),
+                                        (24, [15], Verdict.WORSE),
+                                        (6, [15], Verdict.MENDED),
+                                        (16, [], Verdict.MISSED)):
+            figure = limits.Figure('cost', value, 15, jitter=8)
+            self.assertEqual(verdict(figure, *listed), expected)
+
     def test_more_samples_hold_a_share_tighter(self):
         self.assertEqual(verdict(share(23, 1000), 20), Verdict.EXPECTED)
         self.assertEqual(verdict(share(23, 10000), 20), Verdict.WORSE)
