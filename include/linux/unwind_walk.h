@@ -139,7 +139,7 @@ struct unwind_walk_ops {
  * @graph_index: likewise, for the function graph tracer; starts as 0
  * @end: why the walk ended
  * @misses: frames that were searched from
- * @nr_kept: those whose result was kept
+ * @nr_kept: how many things it kept that will spare later samples a search
  * @absent: if not 0, an address of code that was wanted but is not in memory
  * @nr_hot: entries in @hot_pcs
  * @hot_pcs: frames whose whole functions are worth learning

@@ -73,8 +73,8 @@ class Target:
     # The judges that know a runtime's stacks on it; "calls" replaces others.
     runtime_judges: list[str] = field(default_factory=list)
     missing_packages: list[str] = field(default_factory=list)   # in its port
-    # What a router's firmware is built with, besides -Os.
     extra_memory_mb: int = 0    # for a workload that limits the guest's
+    # What a router's firmware is built with, besides -Os.
     firmware_cflags: list[str] = field(default_factory=list)
     musl_cflags: list[str] = field(default_factory=list)
     ships_cfi: bool = True      # in Debian's C programs and static libc

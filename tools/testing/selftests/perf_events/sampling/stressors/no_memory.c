@@ -11,7 +11,7 @@
 
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 #define FAIL_PAGES	"/sys/kernel/debug/fail_page_alloc/"
-/* Only the caches take an allocation of this size. */
+/* Only the unwinder's per-CPU memory takes an allocation of this size. */
 #define LARGE_FILTER	"bytes_req > 16384"
 #define LARGE_ORDER	"3"
 
