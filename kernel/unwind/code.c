@@ -5,6 +5,7 @@
  */
 #include <linux/mm.h>
 #include <linux/mutex.h>
+#include <linux/perf_held.h>
 #include <linux/random.h>
 #include <linux/shrinker.h>
 #include <linux/sizes.h>
@@ -18,7 +19,7 @@
 #define MIN_LIMIT	SZ_512K
 #define MAX_LIMIT	SZ_64M
 
-static_assert(sizeof(struct unwind_cpu) <= SZ_64K, "over 64 KiB a CPU");
+static_assert(sizeof(struct unwind_cpu) <= 3 * SZ_16K, "over 64 KiB a CPU, with its held samples");
 
 struct unwind_code __rcu *unwind_code __read_mostly;
 int sysctl_unwind_code_look_ahead __read_mostly = !IS_ENABLED(CONFIG_PREEMPT_RT);
@@ -108,6 +109,7 @@ void unwind_code_start(void)
 	guard(mutex)(&unwind_code_mutex);
 	callchains_wanted = true;
 	update_state();
+	perf_held_alloc();
 	if (unwind_code_enabled())
 		unwind_learner_prime();
 }
@@ -118,6 +120,7 @@ void unwind_code_stop(void)
 	guard(mutex)(&unwind_code_mutex);
 	callchains_wanted = false;
 	update_state();
+	perf_held_free();
 }
 
 static unsigned long shrink_tables(size_t wanted)

@@ -7,10 +7,13 @@
 
 #include <linux/cred.h>
 #include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/perf_held.h>
 #include <linux/sched/task_stack.h>
 #include <linux/unwind_code.h>
 
 #include "learn.h"
+#include "stats.h"
 
 /* A walk at a tracepoint, one in an interrupt, and one in an NMI. */
 #define UNWIND_MAX_NESTING	3
@@ -75,6 +78,24 @@ static __always_inline void unwind_walk_attach(struct unwind_walk *walk, bool us
 	/* Not current_cred(): overlayfs and io_uring lend a task another user's. */
 	walk->user = user ? __kuid_val(rcu_dereference_raw(current->real_cred)->euid) :
 			    UNWIND_USER_KERNEL;
+}
+
+static inline bool unwind_has_user_stack(void)
+{
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_USER_WORKER));
+}
+
+/* How deep a task walks its own stack. */
+static inline unsigned int unwind_task_frames(void)
+{
+	return min(READ_ONCE(sysctl_perf_event_max_stack), PERF_HELD_MAX_FRAMES);
+}
+
+/* Give the chain that @walk has made to the samples that are waiting for it. */
+static inline void unwind_give_chain(const struct unwind_walk *walk, const u64 *ips,
+				     unsigned int nr)
+{
+	unwind_stats_add_finished(perf_finish_samples(ips, nr, walk->end == UNWIND_END_COMPLETE));
 }
 
 bool unwind_fetch_text(unsigned long addr);

@@ -310,6 +310,8 @@ static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool
 	struct unwind_text *text = &search->text;
 	enum unwind_kept kept;
 
+	if (walk->mode == UNWIND_LOOK_AHEAD && !walk->misses && !unwind_may_look_ahead(walk))
+		walk->mode = UNWIND_LOOK_UP;
 	search->budget = walk->budget;
 	search->has_record = has_record;
 	search->live_ra = live_ra(walk);

@@ -35,6 +35,9 @@ static inline bool unwind_entry_has_refused(const struct unwind_entry *entry)
 	       entry->rule.cfa.from != UNWIND_FROM_NOWHERE;
 }
 
+/* Whoever starts walks provides this. */
+bool unwind_may_look_ahead(const struct unwind_walk *walk);
+
 const struct unwind_entry *unwind_learn(struct unwind_walk *walk, const struct unwind_entry *entry,
 					bool has_record);
 void unwind_learn_wanted(struct unwind_walk *walk, const struct unwind_wanted *wanted);

@@ -3,8 +3,8 @@
  * The learner does in task context what a sample had no time or memory for.
  *
  * For a task, it runs on the way back to user space. The stack is then as the sample found
- * it, so it is walked again, with no short cut. For the kernel, whose stack is gone by
- * then, a work item repeats just the search that was cut short.
+ * it, so it is walked again, with no short cut, and the sample gets that chain. For the
+ * kernel, whose stack is gone by then, a work item repeats just the search that was cut short.
  */
 #include <linux/hash.h>
 #include <linux/irq_work.h>
@@ -21,7 +21,6 @@
 #include "sample.h"
 #include "stats.h"
 
-#define MAX_FRAMES		1024
 /* Walks of one stack. The next is made only if the last has got further. */
 #define MAX_ROUNDS		8
 #define KERNEL_REQUEST_BITS	4
@@ -30,7 +29,8 @@ struct unwind_learner {
 	struct unwind_walk walk;
 	struct unwind_search search;
 	struct unwind_flood flood;
-	u64 ips[MAX_FRAMES];
+	unsigned int nr_ips;
+	u64 ips[PERF_HELD_MAX_FRAMES];
 };
 
 enum { REQUEST_FREE, REQUEST_FILLING, REQUEST_READY };
@@ -98,14 +98,30 @@ static bool prepare_walk(struct unwind_walk *walk, bool user)
 	return true;
 }
 
+static void walk_and_flood(struct unwind_learner *learner, const struct unwind_walk_ops *ops,
+			   unsigned int room, unsigned long hot_pc)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct unwind_walk *walk = &learner->walk;
+
+	if (hot_pc)
+		walk->hot_pcs[walk->nr_hot++] = hot_pc;
+	if (room)
+		learner->nr_ips = unwind_sample(walk, learner->ips, room, regs, ops, true);
+	else
+		unwind_sample_begin(walk, regs, ops);
+	/* A flood may take many more samples' time, so those that wait go first. */
+	if (room && !walk->unfinished)
+		unwind_give_chain(walk, learner->ips, learner->nr_ips);
+	unwind_flood_hot(walk, &learner->flood);
+}
+
 /*
  * The program must not see the learner, so faults stay disabled as in a sample. It does
  * not map a page, grow a stack or wake a userfaultfd handler.
  */
 static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned long hot_pc)
 {
-	unsigned int room = clamp(READ_ONCE(sysctl_perf_event_max_stack), 1, MAX_FRAMES);
-	struct pt_regs *regs = task_pt_regs(current);
 	const struct unwind_walk_ops *ops;
 	unsigned long saved;
 
@@ -115,10 +131,9 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 
 	saved = arch_unwind_user_begin();
 	pagefault_disable();
-	ops = arch_unwind_user_ops(regs);
+	ops = arch_unwind_user_ops(task_pt_regs(current));
 	if (ops)
-		unwind_sample_learn(&learner->walk, &learner->flood, hot_pc, learner->ips,
-				    wants_walk ? room : 0, regs, ops);
+		walk_and_flood(learner, ops, wants_walk ? unwind_task_frames() : 0, hot_pc);
 	pagefault_enable();
 	arch_unwind_user_end(saved);
 	return ops;
@@ -128,14 +143,15 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 {
 	struct unwind_learner *learner = get_learner();
+	const struct unwind_walk *walk;
 	unsigned int round;
 	bool learnt = false;
 
 	if (!learner)
 		return false;
+	walk = &learner->walk;
+	learner->nr_ips = 0;
 	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
-		const struct unwind_walk *walk = &learner->walk;
-
 		learnt |= walk->nr_kept;
 		if (!walk->unfinished || fatal_signal_pending(current))
 			break;
@@ -144,6 +160,7 @@ static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 		hot_pc = 0;
 		cond_resched();
 	}
+	unwind_give_chain(walk, learner->ips, learner->nr_ips);
 	put_learner(learner);
 	return learnt;
 }
@@ -166,9 +183,12 @@ static void learn_for_task(struct callback_head *work)
 	tend_store();
 	unwind_stats_add_learner(true, start);
 
-	WRITE_ONCE(task->wants_walk, false);
+	/* In this order, a sample that is held after the queue is emptied asks again. */
+	guard(irqsave)();
 	WRITE_ONCE(task->hot_pc, 0);
 	WRITE_ONCE(work->func, NULL);
+	WRITE_ONCE(task->wants_walk, false);
+	perf_finish_samples(NULL, 0, false);
 }
 
 /* A new task is a copy of its parent, whose request is not the child's. */
@@ -300,7 +320,7 @@ void unwind_learner_ask(const struct unwind_walk *walk)
  */
 void unwind_learner_prime(void)
 {
-	if (!current->mm || current->flags & (PF_KTHREAD | PF_USER_WORKER))
+	if (!unwind_has_user_stack())
 		return;
 	WRITE_ONCE(current->unwind_code.wants_walk, true);
 	queue_for_task();

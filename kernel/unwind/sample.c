@@ -3,6 +3,7 @@
  * The code unwinder's entry points, and the context that a sample's walk runs in.
  */
 #include <linux/perf_event.h>
+#include <linux/perf_held.h>
 
 #include "arch.h"
 #include "code.h"
@@ -12,7 +13,7 @@
 /* What a user walk gets, however much of the sample's budget the kernel's has used. */
 #define MIN_USER_BUDGET		48
 /* In each tick, a CPU searches for no more than this many whole budgets. */
-#define BUDGETS_PER_TICK	8
+#define BUDGETS_PER_TICK	4
 
 /* What a chain is without a walk. */
 static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
@@ -27,29 +28,35 @@ static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
 
 static __always_inline unsigned int whole_budget(bool irqs_on)
 {
-	if (irqs_on)
-		return UNWIND_TASK_BUDGET;
-	return IS_ENABLED(CONFIG_UNWIND_CODE_PUSHED) ? UNWIND_PUSHED_BUDGET : UNWIND_LINKED_BUDGET;
+	return irqs_on ? UNWIND_TASK_BUDGET : UNWIND_IRQ_BUDGET;
 }
 
-/* Many events may fire at once, each with a budget. Together they must not starve the CPU. */
-static __always_inline bool may_look_ahead(const struct unwind_cpu *cpu, bool irqs_on)
+static struct unwind_allowance *this_allowance(const struct unwind_walk *walk)
 {
-	const struct unwind_allowance *allowance = &cpu->allowances[irqs_on];
-	unsigned long now;
+	struct unwind_code *code = container_of(walk->store, struct unwind_code, store);
+
+	return &code->cpus[smp_processor_id()]->allowances[!irqs_disabled()];
+}
+
+/* Asked by a walk in %UNWIND_LOOK_AHEAD mode, when it first needs a search. */
+bool unwind_may_look_ahead(const struct unwind_walk *walk)
+{
+	const struct unwind_allowance *allowance = this_allowance(walk);
 
 	if (!READ_ONCE(sysctl_unwind_code_look_ahead))
 		return false;
-	if (READ_ONCE(allowance->spent) < BUDGETS_PER_TICK * whole_budget(irqs_on))
-		return true;
-	now = jiffies;
-	return READ_ONCE(allowance->tick) != now;
+	/* The task is about to walk this stack, or is doing so. Two searches would be a waste. */
+	if (walk->reader.user && irqs_disabled() && perf_holds_samples())
+		return false;
+	/* Many events may fire at once, each with a budget. They must not starve the CPU. */
+	return READ_ONCE(allowance->tick) != jiffies ||
+	       READ_ONCE(allowance->spent) < BUDGETS_PER_TICK * whole_budget(!irqs_disabled());
 }
 
 /* A nested walk may interrupt this, and have its work go uncounted. */
-static noinline void after_search(struct unwind_allowance *allowance,
-				  const struct unwind_walk *walk, unsigned int work)
+static noinline void after_search(const struct unwind_walk *walk, unsigned int work)
 {
+	struct unwind_allowance *allowance = this_allowance(walk);
 	unsigned long now = jiffies;
 
 	if (READ_ONCE(allowance->tick) == now)
@@ -59,29 +66,50 @@ static noinline void after_search(struct unwind_allowance *allowance,
 	unwind_learner_ask(walk);
 }
 
-static __always_inline unsigned int walk_on_cpu(struct unwind_cpu *cpu,
-						struct unwind_context *context, u64 *ips,
-						unsigned int room, struct pt_regs *regs,
-						const struct unwind_walk_ops *ops, bool user,
-						bool after_kernel)
+/* Context: Under RCU, with preemption off. Return: NULL if no walk is possible. */
+static __always_inline struct unwind_context *get_context(struct unwind_cpu **cpu)
 {
-	bool irqs_on = !irqs_disabled() && in_task();
-	bool looks_ahead = may_look_ahead(cpu, irqs_on);
-	unsigned int nr, budget = whole_budget(irqs_on && looks_ahead);
+	struct unwind_code *code = rcu_dereference(unwind_code);
+	unsigned int depth;
+
+	if (unlikely(!code))
+		return NULL;
+	*cpu = code->cpus[smp_processor_id()];
+	depth = READ_ONCE((*cpu)->nr_walks);
+	if (unlikely(depth == UNWIND_MAX_NESTING))
+		return NULL;
+
+	/* A walk that interrupts this one puts the count back as it found it. */
+	WRITE_ONCE((*cpu)->nr_walks, depth + 1);
+	pagefault_disable();
+	return (*cpu)->contexts[depth];
+}
+
+static __always_inline void put_context(struct unwind_cpu *cpu)
+{
+	pagefault_enable();
+	WRITE_ONCE(cpu->nr_walks, cpu->nr_walks - 1);
+}
+
+static __always_inline unsigned int walk_in(struct unwind_context *context, u64 *ips,
+					    unsigned int room, struct pt_regs *regs,
+					    const struct unwind_walk_ops *ops, bool user,
+					    bool after_kernel)
+{
+	unsigned int nr, budget = whole_budget(!irqs_disabled());
 	struct unwind_walk *walk = &context->walk;
 
 	if (after_kernel)
 		budget -= min(context->kernel_work, budget - MIN_USER_BUDGET);
 	unwind_walk_attach(walk, user);
-	unwind_walk_prepare(walk, looks_ahead ? UNWIND_LOOK_AHEAD : UNWIND_LOOK_UP, budget);
+	unwind_walk_prepare(walk, UNWIND_LOOK_AHEAD, budget);
 
 	nr = unwind_sample(walk, ips, room, regs, ops, user);
 
-	unwind_stats_add(walk, nr);
 	if (!user)
 		context->kernel_work = budget - walk->budget;
 	if (unlikely(walk->misses || walk->unfinished))
-		after_search(&cpu->allowances[irqs_on], walk, budget - walk->budget);
+		after_search(walk, budget - walk->budget);
 	return nr;
 }
 
@@ -89,26 +117,18 @@ static __always_inline unsigned int take_chain(u64 *ips, unsigned int room, stru
 					       const struct unwind_walk_ops *ops, bool user,
 					       bool after_kernel)
 {
-	struct unwind_code *code;
+	struct unwind_context *context;
 	struct unwind_cpu *cpu;
-	unsigned int nr, depth;
+	unsigned int nr;
 
 	guard(rcu)();
 	guard(preempt)();
-	code = rcu_dereference(unwind_code);
-	if (unlikely(!code))
+	context = get_context(&cpu);
+	if (unlikely(!context))
 		return pc_only(ips, regs, ops);
-	cpu = code->cpus[smp_processor_id()];
-	depth = READ_ONCE(cpu->nr_walks);
-	if (unlikely(depth == UNWIND_MAX_NESTING))
-		return pc_only(ips, regs, ops);
-
-	/* A walk that interrupts this one puts the count back as it found it. */
-	WRITE_ONCE(cpu->nr_walks, depth + 1);
-	pagefault_disable();
-	nr = walk_on_cpu(cpu, cpu->contexts[depth], ips, room, regs, ops, user, after_kernel);
-	pagefault_enable();
-	WRITE_ONCE(cpu->nr_walks, depth);
+	nr = walk_in(context, ips, room, regs, ops, user, after_kernel);
+	unwind_stats_add(&context->walk, nr);
+	put_context(cpu);
 	return nr;
 }
 
@@ -138,6 +158,53 @@ static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struc
 	nr = take_chain(ips, room, regs, ops, true, after_kernel);
 	arch_unwind_user_end(saved);
 	return nr;
+}
+
+static void walk_for_held_samples(u64 *ips)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	unsigned long saved = arch_unwind_user_begin();
+	ktime_t start = unwind_stats_clock();
+	const struct unwind_walk_ops *ops;
+	struct unwind_context *context;
+	struct unwind_cpu *cpu;
+	unsigned int nr;
+
+	context = get_context(&cpu);
+	if (!context)
+		return;
+	ops = arch_unwind_user_ops(regs);
+	if (ops && unwind_task_frames()) {
+		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true, false);
+		unwind_give_chain(&context->walk, ips, nr);
+	}
+	put_context(cpu);
+	arch_unwind_user_end(saved);
+	unwind_stats_add_learner(true, start);
+}
+
+/**
+ * unwind_code_finish_samples - write out the held samples, which cannot wait for the learner
+ * @more_to_come: walk the user stack even if none is held, as a sample is about to
+ *
+ * Context: Any but NMI. The chains are finished only by a task with interrupts on.
+ */
+void unwind_code_finish_samples(bool more_to_come)
+{
+	struct perf_callchain_entry *entry;
+	int rctx;
+
+	guard(rcu)();
+	guard(preempt)();
+	if ((more_to_come || perf_holds_samples()) && unwind_code_enabled() && in_task() &&
+	    !irqs_disabled() && unwind_has_user_stack() && arch_unwind_user_readable()) {
+		entry = get_callchain_entry(&rctx);
+		if (entry) {
+			walk_for_held_samples(entry->ip);
+			put_callchain_entry(rctx);
+		}
+	}
+	perf_release_samples();
 }
 
 #ifdef CONFIG_UNWIND_USER

@@ -9,16 +9,11 @@
 #include <linux/minmax.h>
 #include <linux/unwind_walk.h>
 
-#include "flood.h"
 #include "follow.h"
 
-/*
- * The work allowed for a sample that is taken with interrupts off. It takes more to be sure
- * of a pushed return address.
- */
-#define UNWIND_LINKED_BUDGET	1280
-#define UNWIND_PUSHED_BUDGET	2560
-/* With them on, as for BPF or a deferred chain, a cold stack of 127 frames should fit. */
+/* The work allowed for a sample with interrupts off: some 70,000 instructions. */
+#define UNWIND_IRQ_BUDGET	256
+/* With them on, a cold stack of 127 frames should fit. */
 #define UNWIND_TASK_BUDGET	16384
 
 /* @walk has its reader set up. Return: false if the chain ends at the pc. */
@@ -55,30 +50,6 @@ static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 
 		nr = max(nr, unwind_walk_run(walk, ips, room));
 	}
 	return nr;
-}
-
-/**
- * unwind_sample_learn - do for a task what its sample has left to the learner
- * @walk: prepared for %UNWIND_LEARN
- * @flood: working memory
- * @hot_pc: the first of the sample's &unwind_walk.hot_pcs, or 0
- * @ips: scratch space
- * @room: how many frames to walk; 0 if the sample's walk was not unfinished
- * @regs: the task's user registers
- * @ops: the architecture's part
- */
-static inline void unwind_sample_learn(struct unwind_walk *walk, struct unwind_flood *flood,
-				       unsigned long hot_pc, u64 *ips, unsigned int room,
-				       struct pt_regs *regs, const struct unwind_walk_ops *ops)
-{
-	if (hot_pc)
-		walk->hot_pcs[walk->nr_hot++] = hot_pc;
-	/* The stack comes first: until it is learnt, samples of the learner itself are cut. */
-	if (room)
-		unwind_sample(walk, ips, room, regs, ops, true);
-	else
-		unwind_sample_begin(walk, regs, ops);
-	unwind_flood_hot(walk, flood);
 }
 
 #endif /* _KERNEL_UNWIND_SAMPLE_H */

@@ -14,12 +14,13 @@ enum {
 	STAT_FRAMES = UNWIND_NR_ENDS,
 	STAT_MISSES,
 	STAT_RECORDS,
+	STAT_FINISHED,
 	STAT_LEARNER_RUNS,
 	STAT_LEARNER_US,
-	NR_STATS
+	NR_COUNTERS
 };
 
-static const char * const stat_names[NR_STATS] = {
+static const char * const stat_names[NR_COUNTERS] = {
 	[STAT_WALKS]		= "walks",
 	[UNWIND_END_COMPLETE]	= "end_complete",
 	[UNWIND_END_FULL]	= "end_max_stack",
@@ -31,12 +32,13 @@ static const char * const stat_names[NR_STATS] = {
 	[STAT_FRAMES]		= "frames",
 	[STAT_MISSES]		= "cache_misses",
 	[STAT_RECORDS]		= "frame_records",
+	[STAT_FINISHED]		= "finished_later",
 	[STAT_LEARNER_RUNS]	= "learner_runs",
 	[STAT_LEARNER_US]	= "learner_us",
 };
 
 /* For the kernel, then for tasks. */
-static DEFINE_PER_CPU(unsigned long[2][NR_STATS], unwind_stats);
+static DEFINE_PER_CPU(unsigned long[2][NR_COUNTERS], unwind_stats);
 
 /* Preemption is off. A walk that interrupts this may go uncounted. */
 void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames)
@@ -54,6 +56,11 @@ void unwind_stats_add_learner(bool user, ktime_t start)
 {
 	this_cpu_inc(unwind_stats[user][STAT_LEARNER_RUNS]);
 	this_cpu_add(unwind_stats[user][STAT_LEARNER_US], ktime_us_delta(ktime_get(), start));
+}
+
+void unwind_stats_add_finished(unsigned int nr_samples)
+{
+	this_cpu_add(unwind_stats[true][STAT_FINISHED], nr_samples);
 }
 
 static size_t table_bytes(bool user)
@@ -86,7 +93,7 @@ static int unwind_stats_show(struct seq_file *file, void *unused)
 	unsigned int stat;
 
 	seq_printf(file, "%-22s %12s %12s\n", "", "user", "kernel");
-	for (stat = 0; stat < NR_STATS; stat++)
+	for (stat = 0; stat < NR_COUNTERS; stat++)
 		seq_printf(file, "%-22s %12lu %12lu\n", stat_names[stat],
 			   stat_total(true, stat), stat_total(false, stat));
 	seq_printf(file, "%-22s %12zu %12zu\n", "table_bytes", table_bytes(true),

@@ -10,6 +10,11 @@ struct unwind_store engine_store;
 struct unwind_search engine_search;
 struct unwind_flood engine_flood;
 
+bool unwind_may_look_ahead(const struct unwind_walk *walk)
+{
+	return true;
+}
+
 void engine_reset(void)
 {
 	engine_search.trace = NULL;
@@ -29,8 +34,7 @@ void engine_prepare(struct unwind_walk *walk, enum unwind_mode mode)
 
 	walk->store = &engine_store;
 	walk->search = &engine_search;
-	unwind_walk_prepare(walk, mode,
-			    mode == UNWIND_LEARN ? UNWIND_TASK_BUDGET : engine_budget(walk->isa));
+	unwind_walk_prepare(walk, mode, UNWIND_TASK_BUDGET);
 }
 
 unsigned int engine_walk(struct unwind_walk *walk, u64 *ips, unsigned int max)

@@ -13,14 +13,11 @@ extern struct unwind_store engine_store;
 extern struct unwind_search engine_search;
 extern struct unwind_flood engine_flood;
 
-#define engine_budget(isa) \
-	(unwind_call_pushes(isa) ? UNWIND_PUSHED_BUDGET : UNWIND_LINKED_BUDGET)
-
 /* Forget all rules. */
 void engine_reset(void);
-/* As unwind_walk_prepare(), with the budget that the kernel has for @mode. */
+/* As unwind_walk_prepare(), with the budget of a walk that has interrupts on. */
 void engine_prepare(struct unwind_walk *walk, enum unwind_mode mode);
-/* Walk from the frame in @walk as an interrupt does. */
+/* Walk from the frame in @walk as a tracepoint does. */
 unsigned int engine_walk(struct unwind_walk *walk, u64 *ips, unsigned int max);
 /* Walk from there as the learner does. */
 unsigned int engine_learn(struct unwind_walk *walk, u64 *ips, unsigned int max);

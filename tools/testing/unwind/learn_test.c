@@ -45,7 +45,7 @@ static unsigned long frame_size_in(enum unwind_mode mode, unsigned int budget, u
 
 static unsigned long frame_size(unsigned int index, bool interrupted)
 {
-	return frame_size_in(UNWIND_LOOK_AHEAD, UNWIND_LINKED_BUDGET, index, interrupted);
+	return frame_size_in(UNWIND_LOOK_AHEAD, UNWIND_TASK_BUDGET, index, interrupted);
 }
 
 static const struct unwind_rule *line_rule(unsigned int index)
@@ -155,12 +155,12 @@ TEST(long_run_of_calls_is_not_followed_to_its_end)
 
 	make_long_function();
 	EXPECT_EQ(frame_size(102, false), 32);
-	first = UNWIND_LINKED_BUDGET - walk.budget;
+	first = UNWIND_TASK_BUDGET - walk.budget;
 	EXPECT(first < 200);
 
 	/* The calls that it did pass are known now. */
 	EXPECT_EQ(frame_size(202, false), 32);
-	EXPECT(UNWIND_LINKED_BUDGET - walk.budget < first / 4);
+	EXPECT(UNWIND_TASK_BUDGET - walk.budget < first / 4);
 }
 
 TEST(learner_finishes_what_a_sample_has_no_budget_for)
@@ -182,12 +182,12 @@ TEST(search_that_was_cut_short_can_be_made_without_its_stack)
 	struct unwind_wanted wanted;
 
 	make_long_function();
-	EXPECT_EQ(frame_size_in(UNWIND_LOOK_UP, UNWIND_LINKED_BUDGET, 102, false), 0);
+	EXPECT_EQ(frame_size_in(UNWIND_LOOK_UP, UNWIND_TASK_BUDGET, 102, false), 0);
 	wanted = walk.wanted;
 
 	engine_prepare(&walk, UNWIND_LEARN);
 	unwind_learn_wanted(&walk, &wanted);
-	EXPECT_EQ(frame_size_in(UNWIND_LOOK_UP, UNWIND_LINKED_BUDGET, 102, false), 32);
+	EXPECT_EQ(frame_size_in(UNWIND_LOOK_UP, UNWIND_TASK_BUDGET, 102, false), 32);
 }
 
 TEST(search_that_finds_nothing_is_not_repeated)

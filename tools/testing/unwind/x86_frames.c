@@ -126,7 +126,7 @@ enum unwind_end x86_entry_rule(const void *code, unsigned int size, struct unwin
 	};
 	struct unwind_search search = {
 		.isa = walk.isa,
-		.budget = UNWIND_PUSHED_BUDGET,
+		.budget = UNWIND_TASK_BUDGET,
 		.walk = &walk,
 	};
 

@@ -118,7 +118,7 @@ TEST(depth_does_not_cut_a_chain_of_records_or_make_it_dear)
 	expect_all_records(UNWIND_LOOK_AHEAD, MAX_DEPTH);
 	for (int i = 0; i < 3; i++) {
 		expect_all_records(UNWIND_LOOK_AHEAD, MAX_DEPTH);
-		EXPECT(UNWIND_PUSHED_BUDGET - walk.budget < UNWIND_PUSHED_BUDGET / 4);
+		EXPECT(UNWIND_TASK_BUDGET - walk.budget < 640);
 	}
 }
 
@@ -252,10 +252,10 @@ TEST(long_failure_is_not_repeated_from_each_pc_nearby)
 		WRITE_CODE(start + i, "\x74\x00");
 	WRITE_CODE(start + 16 * FUNCTION_SIZE, "\x48\x89\xc4\xc3");	/* mov %rax,%rsp; ret */
 	EXPECT_EQ(run(start + 512, 0), 1);
-	EXPECT(UNWIND_PUSHED_BUDGET - walk.budget > UNWIND_PUSHED_BUDGET / 4);
+	EXPECT(UNWIND_TASK_BUDGET - walk.budget > 640);
 	for (unsigned int i = 2; i < 20; i += 2) {
 		EXPECT_EQ(run(start + 512 + i, 0), 1);
-		EXPECT(UNWIND_PUSHED_BUDGET - walk.budget < UNWIND_PUSHED_BUDGET / 16);
+		EXPECT(UNWIND_TASK_BUDGET - walk.budget < 160);
 	}
 }
 

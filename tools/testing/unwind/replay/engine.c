@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What perf's core and the kernel do around a walk. The learner runs before the next
- * sample, and has all the code in memory.
+ * sample, has all the code in memory, and always gets to finish the sample's chain.
  */
 #include <elf.h>
 #include <err.h>
 #include <linux/perf_event.h>
+#include <string.h>
 
 #include "../engine.h"
 #include "replay.h"
@@ -15,46 +16,61 @@ struct replay_totals replay_totals;
 unsigned int replay_budget;
 static struct unwind_walk walk;
 
-static void learn(unsigned int room, struct pt_regs *regs, const struct unwind_walk_ops *ops)
+/* Return: the length of the chain in @ips, of which the sample has made @nr entries. */
+static unsigned int learn(u64 *ips, unsigned int nr, unsigned int room, struct pt_regs *regs,
+			  const struct unwind_walk_ops *ops)
 {
 	static struct unwind_walk learner;
-	static u64 ips[MAX_ENTRIES];
+	static u64 learnt[MAX_ENTRIES];
+	unsigned int nr_learnt;
 
 	learner.reader = replay_memory;
 	engine_prepare(&learner, UNWIND_LEARN);
-	/* The floods come on top of the walk's budget, which would hide their work. */
-	learner.budget *= 1 + UNWIND_MAX_HOT;
-	replay_totals.learner_work += learner.budget;
-	unwind_sample_learn(&learner, &engine_flood, walk.nr_hot ? walk.hot_pcs[0] : 0, ips,
-			    walk.unfinished ? room : 0, regs, ops);
-	replay_totals.learner_work -= learner.budget;
+	if (walk.nr_hot)
+		learner.hot_pcs[learner.nr_hot++] = walk.hot_pcs[0];
+	if (walk.unfinished) {
+		nr_learnt = unwind_sample(&learner, learnt, room, regs, ops, true);
+		if (nr_learnt >= nr || learner.end == UNWIND_END_COMPLETE) {
+			nr = nr_learnt;
+			memcpy(ips, learnt, nr * sizeof(*ips));
+			walk.end = learner.end;
+		}
+	} else {
+		unwind_sample_begin(&learner, regs, ops);
+	}
+	replay_totals.learner_work += UNWIND_TASK_BUDGET - learner.budget;
 	replay_totals.learner_walks += walk.unfinished;
+
+	/* The floods have their own limit. This only counts their work. */
+	learner.budget = ~0U;
+	unwind_flood_hot(&learner, &engine_flood);
+	replay_totals.flood_work += ~0U - learner.budget;
 	replay_totals.floods += learner.nr_hot;
+	return nr;
 }
 
 void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
 			   const struct unwind_walk_ops *ops)
 {
-	unsigned int nr, budget, room = ctx->max_stack - ctx->nr;
+	/* The kernel's part of a sample takes from the budget, but is not recorded. */
+	unsigned int budget = replay_budget ?: UNWIND_IRQ_BUDGET;
+	unsigned int nr, room = ctx->max_stack - ctx->nr;
+	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
 
 	if (ctx->nr >= ctx->max_stack)
 		return;
 	walk.reader = replay_memory;
-	/* The budget depends on the isa. */
-	ops->begin(&walk, regs);
 	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
-	/* The kernel's part of a sample takes from the budget, but is not recorded. */
-	budget = replay_budget ?: walk.budget;
 	walk.budget = budget;
-	nr = unwind_sample(&walk, &ctx->entry->ip[ctx->entry->nr], room, regs, ops, true);
-	ctx->entry->nr += nr;
-	ctx->nr += nr;
+	nr = unwind_sample(&walk, ips, room, regs, ops, true);
 
 	replay_totals.misses += walk.misses;
 	replay_totals.work += budget - walk.budget;
 	replay_totals.out_of_budget += walk.end == UNWIND_END_BUDGET;
 	if (walk.unfinished || walk.nr_hot)
-		learn(room, regs, ops);
+		nr = learn(ips, nr, room, regs, ops);
+	ctx->entry->nr += nr;
+	ctx->nr += nr;
 }
 
 static replay_port *port_for(const struct program *program)

@@ -90,9 +90,9 @@ static void print_totals(size_t samples)
 
 	fprintf(stderr, "samples=%zu misses=%zu work=%zu out_of_budget=%zu ", samples,
 		totals->misses, totals->work, totals->out_of_budget);
-	fprintf(stderr, "learner_walks=%zu floods=%zu learner_work=%zu table_bytes=%zu\n",
-		totals->learner_walks, totals->floods, totals->learner_work,
-		unwind_store_bytes(&engine_store, false));
+	fprintf(stderr, "learner_walks=%zu learner_work=%zu floods=%zu flood_work=%zu ",
+		totals->learner_walks, totals->learner_work, totals->floods, totals->flood_work);
+	fprintf(stderr, "table_bytes=%zu\n", unwind_store_bytes(&engine_store, false));
 }
 
 int main(int argc, char **argv)

@@ -93,7 +93,7 @@ bool replay_sample(const struct sample *sample, bool big_endian, unsigned int ma
 /* What the walks and the learner have done, with work in the units of a budget. */
 struct replay_totals {
 	size_t misses, work, out_of_budget;
-	size_t learner_walks, floods, learner_work;
+	size_t learner_walks, learner_work, floods, flood_work;
 };
 
 extern struct replay_totals replay_totals;

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Samples that wait for the rest of their user callchain. See kernel/events/held.c.
+ */
+#ifndef _LINUX_PERF_HELD_H
+#define _LINUX_PERF_HELD_H
+
+#include <linux/sched.h>
+
+struct perf_event;
+struct perf_event_header;
+struct perf_sample_data;
+
+/* The longest chain that a held sample can be given. Its record must stay under 64 KiB. */
+#define PERF_HELD_MAX_FRAMES	1024
+
+#ifdef CONFIG_UNWIND_CODE
+
+void perf_held_alloc(void);
+void perf_held_free(void);
+bool perf_holds_samples(void);
+bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
+			struct perf_event *event);
+unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole);
+
+/* A CPU holds samples only while this is true of its task. */
+static inline bool perf_may_hold_samples(void)
+{
+	return unlikely(READ_ONCE(current->unwind_code.wants_walk));
+}
+
+static inline bool perf_hold_sample(struct perf_event_header *header,
+				    struct perf_sample_data *data, struct perf_event *event)
+{
+	return perf_may_hold_samples() && __perf_hold_sample(header, data, event);
+}
+
+/* Write out this CPU's held samples as they are. */
+static inline void perf_release_samples(void)
+{
+	if (perf_may_hold_samples())
+		perf_finish_samples(NULL, 0, false);
+}
+
+#else
+
+static inline bool perf_may_hold_samples(void) { return false; }
+static inline void perf_release_samples(void) { }
+
+static inline bool perf_hold_sample(struct perf_event_header *header,
+				    struct perf_sample_data *data, struct perf_event *event)
+{
+	return false;
+}
+
+#endif /* CONFIG_UNWIND_CODE */
+
+#endif /* _LINUX_PERF_HELD_H */

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Samples that wait for the rest of their user callchain.
+ *
+ * With interrupts off, the code unwinder has no time for a stack that it has not seen.
+ * But that stack stays as it is until the task returns to user space. So the sample's
+ * record is built at once and held on its CPU, and the chain is put into it when the
+ * task has walked the stack. User space sees an ordinary sample.
+ *
+ * Later samples queue behind it, to keep their order. All are written before the task
+ * leaves the CPU, and before any event does, so they need no reference to either.
+ */
+#include <linux/perf_event.h>
+#include <linux/perf_held.h>
+#include <linux/sched/task_stack.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "internal.h"
+
+/* It may have to be emptied with interrupts off. */
+#define QUEUE_BYTES	SZ_16K
+#define QUEUE_GFP	(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+/* The fields that come before the callchain and take one word each. */
+#define LEADING_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |	\
+			 PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |		\
+			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
+
+/* If any of these has changed, so has the user stack. */
+struct user_state {
+	u64 exec_id;
+	unsigned long pc;
+	unsigned long sp;
+};
+
+/**
+ * struct held_sample - a record that is not yet in its ring buffer
+ * @event: whose it is
+ * @state: the task's, at the time
+ * @chain: the word of @record with the length of the callchain
+ * @user: the word with its first user address
+ * @nr_user: how many of those there are
+ * @room: how many the event allows
+ * @record: the record, from its header on
+ */
+struct held_sample {
+	struct perf_event *event;
+	struct user_state state;
+	unsigned int chain;
+	unsigned int user;
+	unsigned int nr_user;
+	unsigned int room;
+	u64 record[];
+};
+
+/**
+ * struct held_queue - one CPU's samples
+ * @bytes: their memory, or NULL if there was none
+ * @first: the offset of the oldest
+ * @end: the offset after the newest; 0 if there is none
+ * @busy: it is being changed. A sample that interrupts that goes past the queue.
+ * @lost: scratch space for a record of lost samples
+ */
+struct held_queue {
+	void *bytes;
+	unsigned int first;
+	unsigned int end;
+	bool busy;
+	struct perf_sample_data lost;
+};
+
+static DEFINE_PER_CPU(struct held_queue, held_queues);
+
+/* Calls to these two are serialised. Nothing is held unless an event wants callchains. */
+void perf_held_alloc(void)
+{
+	struct held_queue *queue;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		queue = per_cpu_ptr(&held_queues, cpu);
+		if (!queue->bytes)
+			WRITE_ONCE(queue->bytes,
+				   kmalloc_node(QUEUE_BYTES, QUEUE_GFP, cpu_to_node(cpu)));
+	}
+}
+
+void perf_held_free(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		kfree(xchg(&per_cpu_ptr(&held_queues, cpu)->bytes, NULL));
+}
+
+bool perf_holds_samples(void)
+{
+	return this_cpu_read(held_queues.end);
+}
+
+/* Interrupts are off. Return: NULL if the queue is busy. */
+static struct held_queue *get_queue(void)
+{
+	struct held_queue *queue = this_cpu_ptr(&held_queues);
+
+	if (READ_ONCE(queue->busy))
+		return NULL;
+	WRITE_ONCE(queue->busy, true);
+	barrier();
+	return queue;
+}
+
+static void put_queue(struct held_queue *queue)
+{
+	barrier();
+	WRITE_ONCE(queue->busy, false);
+}
+
+static struct user_state user_state(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return (struct user_state) {
+		current->self_exec_id, instruction_pointer(regs), user_stack_pointer(regs)
+	};
+}
+
+static bool is_same_stack(const struct held_sample *sample, u64 first_ip)
+{
+	struct user_state now = user_state();
+
+	return sample->nr_user && sample->record[sample->user] == first_ip &&
+	       sample->state.exec_id == now.exec_id && sample->state.pc == now.pc &&
+	       sample->state.sp == now.sp;
+}
+
+static struct perf_event_header *header_of(struct held_sample *sample)
+{
+	return (struct perf_event_header *)sample->record;
+}
+
+/* Write @sample with @nr addresses from @ips in place of its own user addresses. */
+static void write_sample(struct held_queue *queue, struct held_sample *sample, const u64 *ips,
+			 unsigned int nr)
+{
+	struct perf_event_header *header = header_of(sample);
+	unsigned int rest = sample->user + sample->nr_user;
+	unsigned int rest_bytes = header->size - rest * sizeof(u64);
+	struct perf_output_handle handle;
+
+	if (sample->nr_user)
+		sample->record[sample->chain] += (int)(nr - sample->nr_user);
+	header->size = (sample->user + nr) * sizeof(u64) + rest_bytes;
+
+	if (perf_output_begin_forward(&handle, &queue->lost, sample->event, header->size))
+		return;
+	__output_copy(&handle, sample->record, sample->user * sizeof(u64));
+	__output_copy(&handle, ips, nr * sizeof(u64));
+	__output_copy(&handle, sample->record + rest, rest_bytes);
+	perf_output_count_sample(&handle, sample->event);
+	perf_output_end(&handle);
+}
+
+/* Return: true if the oldest sample has got another chain. It is written either way. */
+static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int nr, bool whole)
+{
+	struct held_sample *sample = queue->bytes + queue->first;
+	const u64 *own = &sample->record[sample->user];
+	bool changes = nr && is_same_stack(sample, ips[0]) && (whole || nr >= sample->nr_user);
+
+	nr = min(nr, sample->room);
+	changes = changes && (nr != sample->nr_user || memcmp(ips, own, nr * sizeof(u64)));
+	queue->first += sizeof(*sample) + header_of(sample)->size;
+	write_sample(queue, sample, changes ? ips : own, changes ? nr : sample->nr_user);
+
+	if (queue->first == queue->end) {
+		queue->first = 0;
+		WRITE_ONCE(queue->end, 0);
+	}
+	return changes;
+}
+
+/**
+ * perf_finish_samples - write out this CPU's held samples
+ * @ips: the current task's user callchain, as it is now
+ * @nr: its length, at most %PERF_HELD_MAX_FRAMES; 0 to leave the samples as they are
+ * @whole: it ends at the outermost frame, so it is better even than a longer one
+ *
+ * Context: Any.
+ * Return: the number of samples that have got another chain.
+ */
+unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole)
+{
+	unsigned int nr_changed = 0;
+	struct held_queue *queue;
+
+	while (perf_holds_samples()) {
+		guard(irqsave)();
+		queue = get_queue();
+		if (!queue)
+			break;
+		if (queue->end)
+			nr_changed += write_oldest(queue, ips, nr, whole);
+		put_queue(queue);
+	}
+	return nr_changed;
+}
+
+static void find_user_part(struct held_sample *sample, const struct perf_sample_data *data)
+{
+	const struct perf_callchain_entry *chain = data->callchain;
+	const struct perf_event *event = sample->event;
+	unsigned int i = 0;
+
+	if (!(data->type & PERF_SAMPLE_CALLCHAIN))
+		return;
+	sample->room = event->attr.sample_max_stack;
+	for (; i < chain->nr && chain->ip[i] != PERF_CONTEXT_USER; i++)
+		sample->room -= sample->room && chain->ip[i] < PERF_CONTEXT_MAX;
+	while (i < chain->nr && chain->ip[i] == PERF_CONTEXT_USER)
+		i++;
+
+	sample->chain = 1 + hweight32(data->type & LEADING_FIELDS) +
+			(data->type & PERF_SAMPLE_READ ? event->read_size / sizeof(u64) : 0);
+	sample->user = sample->chain + 1 + i;
+	sample->nr_user = chain->nr - i;
+}
+
+static bool hold(struct held_queue *queue, struct perf_event_header *header,
+		 struct perf_sample_data *data, struct perf_event *event)
+{
+	struct held_sample new = { .event = event, .state = user_state() }, *sample;
+	unsigned int size = sizeof(new) + header->size;
+	struct perf_output_handle handle = {};
+	/* A wakeup is also reported to the woken task's events, which may be on another CPU. */
+	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
+			READ_ONCE(event->oncpu) == smp_processor_id();
+
+	if (!can_wait || queue->end + size >= QUEUE_BYTES)
+		while (queue->end)
+			write_oldest(queue, NULL, 0, false);
+
+	find_user_part(&new, data);
+	if (!can_wait || (!queue->end && (!new.nr_user || !READ_ONCE(queue->bytes))))
+		return false;
+
+	sample = queue->bytes + queue->end;
+	*sample = new;
+	handle.addr = sample->record;
+	handle.size = QUEUE_BYTES - queue->end - sizeof(new);
+	perf_output_sample(&handle, header, data, event);
+	WRITE_ONCE(queue->end, queue->end + size);
+	return true;
+}
+
+/* Context: Any. Return: false if the caller is to write the sample itself. */
+bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
+			struct perf_event *event)
+{
+	struct held_queue *queue;
+	bool held;
+
+	guard(irqsave)();
+	queue = get_queue();
+	if (!queue)
+		return false;
+	held = hold(queue, header, data, event);
+	put_queue(queue);
+	return held;
+}
