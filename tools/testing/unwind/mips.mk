@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/mips/kernel/unwind_decode*.c)) \
-	    arch/mips/kernel/unwind_isa.c
+DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/mips/kernel/unwind/decode*.c)) \
+	    arch/mips/kernel/unwind/isa.c
 
 # Words reach the decoders in host order, whatever the code's.
 MIPS_FLAGS := -D__MIPSEL__ -idirafter $(TOP)/arch/mips/include \

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/x86/kernel/unwind_decode*.c)) \
+DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/x86/kernel/unwind/decode*.c)) \
 	    arch/x86/lib/insn.c arch/x86/lib/inat.c
 
 TESTS += tools/testing/unwind/x86_frames.c

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <arch/x86/kernel/unwind_decode_fields.h>
+#include <arch/x86/kernel/unwind/decode_fields.h>
 
 #include "x86_frames.h"
 

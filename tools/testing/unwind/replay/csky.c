@@ -27,7 +27,7 @@ static unsigned long vdso_rt_sigreturn;
 #define VDSO_SYMBOL(base, name)	((base) + vdso_##name)
 #define frame_pointer(from)	((from)->regs[4])
 
-#include <arch/csky/kernel/unwind_user.c>
+#include <arch/csky/kernel/unwind/user.c>
 
 unsigned long csky_sigframe_regs(unsigned long sp)
 {

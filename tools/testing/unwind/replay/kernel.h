@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Each port includes its architecture's unwind_user.c as it is. The kernel headers
+ * Each port includes its architecture's user.c as it is. The kernel headers
  * that this names are empty here, and the port defines what it needs of them: as
  * for a 64-bit kernel that also runs 32-bit programs, with no probes.
  */

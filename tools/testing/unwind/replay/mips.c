@@ -55,7 +55,7 @@ static void *irq_stack[1];
 #define __PROBES_COMMON_H
 #define __insn_has_delay_slot(insn)	false
 
-#include <arch/mips/kernel/unwind_user.c>
+#include <arch/mips/kernel/unwind/user.c>
 
 static struct mips_vdso_image vdso;
 

@@ -44,7 +44,7 @@ static bool user_64bit_mode(const struct pt_regs *regs)
 	return regs->cs == __USER_CS;
 }
 
-#include <arch/x86/kernel/unwind_user.c>
+#include <arch/x86/kernel/unwind/user.c>
 
 void replay_x86(struct perf_callchain_entry_ctx *ctx, const struct sample *sample,
 		const struct space *space)

@@ -6,8 +6,8 @@
 #include <linux/unwind_walk.h>
 #include <asm/break.h>
 
-#include "unwind_decode.h"
-#include "unwind_decode_word.h"
+#include "decode.h"
+#include "decode_word.h"
 
 #define INSN_CPLOAD	0x0399e021	/* addu gp, gp, t9 */
 #define INSN_LUI_GP	0x3c1c0000	/* lui gp, 0 */

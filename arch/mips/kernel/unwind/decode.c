@@ -4,8 +4,8 @@
  */
 #include <linux/container_of.h>
 
-#include "unwind_decode.h"
-#include "unwind_decode_word.h"
+#include "decode.h"
+#include "decode_word.h"
 
 #define INSN_MCOUNT_PUSH	0x27bdfff8	/* addiu sp, sp, -8 */
 

@@ -4,8 +4,8 @@
  * with a frame, which are most, and over the commonest branches and calls.
  * Anything in doubt is left to the decoder.
  */
-#include "unwind_decode.h"
-#include "unwind_decode_word.h"
+#include "decode.h"
+#include "decode_word.h"
 
 #define INSN_JALR_T9	0x0320f809
 #define INSN_BAL	0x04110000

@@ -5,7 +5,7 @@
  */
 #include <linux/minmax.h>
 
-#include "unwind_decode.h"
+#include "decode.h"
 
 /* The assembler places a pool before a short lrw would lose sight of it. */
 #define LITERAL_REACH		1024

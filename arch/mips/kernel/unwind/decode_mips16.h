@@ -5,7 +5,7 @@
 #ifndef _MIPS_UNWIND_DECODE_MIPS16_H
 #define _MIPS_UNWIND_DECODE_MIPS16_H
 
-#include "unwind_decode_compressed.h"
+#include "decode_compressed.h"
 
 /* The major opcodes that enum MIPS16e_ops lacks. */
 enum {

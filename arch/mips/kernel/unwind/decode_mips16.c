@@ -10,7 +10,7 @@
 #include <linux/bitops.h>
 #include <linux/bits.h>
 
-#include "unwind_decode_mips16.h"
+#include "decode_mips16.h"
 
 /* Functions of the RR opcode, as masks, by the register that they write. */
 #define RR_WRITES_RX	(GENMASK(18, 11))

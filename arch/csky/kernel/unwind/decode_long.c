@@ -2,7 +2,7 @@
 /*
  * The effects of the 32-bit instructions of C-SKY ABIv2.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 /* @count registers from @first, wrapping from r31 to r0. */
 static u32 reg_range(unsigned int first, unsigned int count)

@@ -11,7 +11,7 @@
 #include <asm/dsemul.h>
 #include <asm/unwind_code.h>
 
-#include "probes-common.h"
+#include "../probes-common.h"
 
 /* li, syscall, and where the pc is during that system call */
 #define TRAMPOLINE_BYTES	12

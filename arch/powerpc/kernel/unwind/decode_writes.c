@@ -2,7 +2,7 @@
 /*
  * Which registers an instruction writes. For most, that is all there is to know.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 #define OP_VECTOR	4
 #define OP_MULLI	7

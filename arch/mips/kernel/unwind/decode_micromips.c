@@ -5,7 +5,7 @@
 #include <linux/bitops.h>
 #include <linux/bits.h>
 
-#include "unwind_decode_micromips.h"
+#include "decode_micromips.h"
 
 /* Major opcodes that <asm/inst.h> knows only as reserved. */
 #define MM_DADDIU	mm_reserved2_op

@@ -11,7 +11,7 @@
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 
-#include "unwind_decode.h"
+#include "decode.h"
 
 #define GO_TEMP			31
 /* It points at the goroutine. A call may change every other register. */

@@ -3,7 +3,7 @@
  * The size of a large C-SKY frame. GCC builds it in r4 shortly before it changes
  * sp: one instruction loads r4, and up to two more work on it in place.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 #define MAX_STEPS	2
 /* The scheduler puts other instructions in between. */

@@ -5,7 +5,7 @@
 #ifndef _MIPS_UNWIND_DECODE_MICROMIPS_H
 #define _MIPS_UNWIND_DECODE_MICROMIPS_H
 
-#include "unwind_decode_compressed.h"
+#include "decode_compressed.h"
 
 /**
  * struct mm - one instruction

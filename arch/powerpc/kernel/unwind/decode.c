@@ -12,7 +12,7 @@
  * is ever decoded: to learn whether it has pushed its frame, and whether the
  * return address is in LR, in a GPR or in the slot.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 #define TRAP_ALWAYS	31
 

@@ -6,7 +6,7 @@
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 
-#include "unwind_decode_mips16.h"
+#include "decode_mips16.h"
 
 /* In bytes: how far back to look for any load of a constant, and for a certain one. */
 #define FIRST_LOAD_REACH	512

@@ -2,7 +2,7 @@
 /*
  * The code unwinder's decoder for the 16-bit instructions of microMIPS.
  */
-#include "unwind_decode_micromips.h"
+#include "decode_micromips.h"
 
 #define MM_MFHI16	0x10
 #define MM_MFLO16	0x12

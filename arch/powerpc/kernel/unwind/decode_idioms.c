@@ -5,7 +5,7 @@
  */
 #include <linux/minmax.h>
 
-#include "unwind_decode.h"
+#include "decode.h"
 
 /* How far to look, in instructions. */
 #define SCAN_FOR_MFLR		96

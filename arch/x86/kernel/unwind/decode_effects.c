@@ -3,8 +3,8 @@
  * What each x86 opcode does, as far as the code unwinder cares. One that is not
  * listed writes no general register.
  */
-#include "unwind_decode_effects.h"
-#include "unwind_decode_fields.h"
+#include "decode_effects.h"
+#include "decode_fields.h"
 
 const u8 x86_effects[][256] = {
 	[X86_MAP_PRIMARY] = {

@@ -11,7 +11,7 @@
 #include <asm/unwind_isa.h>
 #include <uapi/asm/inst.h>
 
-#include "unwind_decode.h"
+#include "decode.h"
 
 enum {
 	MIPS_ZERO = 0,

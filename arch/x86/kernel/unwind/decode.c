@@ -10,9 +10,9 @@
 #include <asm/insn.h>
 #include <asm/unwind_isa.h>
 
-#include "unwind_decode.h"
-#include "unwind_decode_effects.h"
-#include "unwind_decode_fields.h"
+#include "decode.h"
+#include "decode_effects.h"
+#include "decode_fields.h"
 
 #define SP		UNWIND_X86_SP
 #define BP		UNWIND_X86_BP

@@ -6,7 +6,7 @@
 
 #include <asm/insn.h>
 
-#include "unwind_decode_fields.h"
+#include "decode_fields.h"
 
 /* It has push2 and pop2, and new forms of add and sub. */
 #define EVEX_MAP_APX	4

@@ -2,7 +2,7 @@
 /*
  * The effects of the 16-bit instructions of C-SKY ABIv2.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 /* 0x1400 to 0x17ff */
 static void decode_short_stack(u32 code, struct unwind_insn *insn)

@@ -3,7 +3,7 @@
  * Crossing the frames of code that calls before its prologue is done, where the
  * back chain alone would skip a caller.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 /*
  * A function that makecontext() starts returns to "ld r1,0(r1)", after a branch that

@@ -13,8 +13,8 @@
 #include <asm/insn.h>
 #include <asm/unwind_isa.h>
 
-#include "unwind_decode.h"
-#include "unwind_decode_fields.h"
+#include "decode.h"
+#include "decode_fields.h"
 
 #define SP			UNWIND_X86_SP
 

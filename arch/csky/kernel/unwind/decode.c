@@ -13,7 +13,7 @@
  *
  * Registers are saved in ascending order, so r8 and lr have no fixed place.
  */
-#include "unwind_decode.h"
+#include "decode.h"
 
 #define CALL_CLOBBERS	(GENMASK(3, 0) | GENMASK(13, 12) | BIT(CSKY_REG_LR) | \
 			 GENMASK(25, 18))

@@ -6,7 +6,7 @@
 
 #include <asm/unwind_isa.h>
 
-#include "unwind_decode.h"
+#include "decode.h"
 
 /* All but zero, s0 to s7, gp, sp and fp. */
 #define CALL_CLOBBERS	0x8f00fffeU
