@@ -40,6 +40,10 @@ void unwind_code_finish_samples(bool more_to_come);
 /* The architecture's: how to walk the current task's stack from @regs, or NULL for not at all. */
 const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs);
 
+/* For &unwind_walk_ops of a kernel stack. */
+bool unwind_code_is_tracer(unsigned long pc);
+unsigned long unwind_code_reveal_traced(struct unwind_walk *walk);
+
 unsigned int unwind_code_user(u64 *ips, unsigned int max, struct pt_regs *regs,
 			      const struct unwind_walk_ops *ops);
 void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
@@ -69,8 +73,7 @@ static inline unsigned long unwind_copy_old_pages(void *to, const void __user *f
 
 #if defined(CONFIG_UNWIND_CODE) && defined(CONFIG_UPROBES)
 bool unwind_code_is_uretprobe(unsigned long pc);
-unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk,
-					   unsigned long slot);
+unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk);
 bool unwind_code_leave_xol(struct unwind_frame *frame);
 /* In kernel/events/uprobes.c, where struct uprobe is. */
 bool uprobe_read_original(unsigned long vaddr, void *buf, unsigned int room);
@@ -78,8 +81,7 @@ bool uprobe_read_original(unsigned long vaddr, void *buf, unsigned int room);
 static inline bool unwind_code_is_uretprobe(unsigned long pc) { return false; }
 static inline bool unwind_code_leave_xol(struct unwind_frame *frame) { return false; }
 
-static inline unsigned long
-unwind_code_reveal_uretprobe(struct unwind_walk *walk, unsigned long slot)
+static inline unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk)
 {
 	return 0;
 }

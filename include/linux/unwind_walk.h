@@ -105,8 +105,7 @@ struct unwind_walk;
  *	of the walk's stack switches. %UNWIND_END_CHECK says that there is no
  *	such frame, and takes a return address that led here out of the chain.
  * @reveal: the true return address, where the frame's pc is a site that is
- *	%UNWIND_SITE_HIDDEN, or 0. @slot is where that pc was read from, or 0
- *	for a register.
+ *	%UNWIND_SITE_HIDDEN, or 0.
  * @fallback: fill in a rule for a frame whose code gives none. Its result is
  *	checked like any other.
  * @callee: where an indirect call went, if the registers of the interrupted
@@ -120,7 +119,7 @@ struct unwind_walk_ops {
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted);
 	enum unwind_end (*cross)(struct unwind_walk *walk, unsigned int site);
-	unsigned long (*reveal)(struct unwind_walk *walk, unsigned long slot);
+	unsigned long (*reveal)(struct unwind_walk *walk);
 	bool (*fallback)(struct unwind_walk *walk, struct unwind_rule *rule);
 	unsigned long (*callee)(struct unwind_walk *walk, struct unwind_text *text);
 };

@@ -31,4 +31,9 @@ static inline void arch_unwind_user_end(unsigned long saved) { }
 static inline unsigned long arch_unwind_cpu_stack(unsigned long addr) { return 0; }
 #endif
 
+/* The &kretprobe_instance.fp of a function that was called with @sp. */
+#ifndef arch_unwind_kretprobe_key
+#define arch_unwind_kretprobe_key(sp)	((void *)(sp))
+#endif
+
 #endif /* _KERNEL_UNWIND_ARCH_H */

@@ -3,68 +3,45 @@
  * A frame that has no rule in a table: how much of its code to read, and whether
  * its pc belongs in the chain.
  */
+#include "policy.h"
 #include "walk.h"
 
-/*
- * The stock walker is quick on code that keeps frame records, so a walk must not be
- * slow on it. Once this much work is spent, such frames are left by their records.
- */
-#define RECORD_PATIENCE		192
-/* The rules of compiled code are kept, so it gets more. */
-#define COMPILED_PATIENCE	768
 /* Past this depth, a run of so many records is followed with no check for gaps. */
 #define DEEP_FRAMES		64
 #define DEEP_RECORDS		8
 
-/* How much of a frame's code to read. */
-enum effort { READ_NONE, READ_AHEAD, READ_ALL };
-
-static bool is_generated(struct unwind_walk *walk, unsigned long pc)
-{
-	return unwind_text_kind(&walk->reader, pc) == UNWIND_TEXT_MUTABLE;
-}
-
-static enum effort choose_effort(struct walk_state *state)
+static bool is_in_deep_run(struct walk_state *state)
 {
 	struct unwind_walk *walk = state->walk;
-	bool impatient = state->learnt >= RECORD_PATIENCE && walk->mode != UNWIND_LEARN;
-	bool generated, own;
+	bool impatient = state->learnt >= UNWIND_RECORD_PATIENCE && walk->mode != UNWIND_LEARN;
+
+	if ((!impatient && walk->budget) || state->nr < DEEP_FRAMES || walk->frame.interrupted ||
+	    !find_record(state))
+		return false;
+	state->deep = state->deep || unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);
+	return state->deep;
+}
+
+static enum unwind_effort choose_effort(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+	const struct unwind_policy *policy = unwind_policy(walk->isa);
+	enum unwind_effort effort = UNWIND_READ_ALL;
 
 	if (!unwind_has_records(walk->isa))
-		return READ_ALL;
+		return UNWIND_READ_ALL;
 	if (walk->frame.detached)
-		return READ_NONE;
+		return UNWIND_READ_NONE;
 
-	if ((impatient || !walk->budget) && state->nr >= DEEP_FRAMES &&
-	    !walk->frame.interrupted && find_record(state)) {
-		state->deep = state->deep ||
-			      unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);
-		if (state->deep)
-			goto hurry;
-	}
-	if (!walk->budget)
-		goto put_off;
-	if (!unwind_call_pushes(walk->isa) || !find_record(state))
-		return READ_ALL;
-
-	/* Generated code is dear to read, as few of its rules can be kept. */
-	generated = is_generated(walk, walk->frame.pc);
-	if (generated && !walk->frame.interrupted && is_generated(walk, state->record.ra))
-		return READ_NONE;
-	if (!generated && unwind_record_is_copy(walk, &state->record))
-		return READ_ALL;
-	own = unwind_record_is_own(walk, &state->record);
-	if (generated && own)
-		return READ_NONE;
-	if (!generated && !own)
-		return unwind_record_is_only_way(walk) ? READ_NONE : READ_ALL;
-	if (!impatient || (!generated && state->learnt < COMPILED_PATIENCE))
-		return READ_AHEAD;
-hurry:
-	note_hurry(state);
-put_off:
-	walk->unfinished |= unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc));
-	return READ_NONE;
+	if (is_in_deep_run(state))
+		effort = UNWIND_READ_LATER;
+	else if (!walk->budget)
+		return UNWIND_READ_LATER;
+	else if (policy->effort && find_record(state))
+		effort = policy->effort(walk, &state->record, state->learnt);
+	if (effort == UNWIND_READ_LATER)
+		note_hurry(state);
+	return effort;
 }
 
 /* What can be told of a frame without its code. No call vouches for its pc. */
@@ -94,15 +71,18 @@ static const struct unwind_entry *best_entry(struct walk_state *state,
 {
 	struct unwind_walk *walk = state->walk;
 	unsigned int before = walk->budget;
-	enum effort effort;
+	enum unwind_effort effort;
 
 	if (entry && !unwind_entry_has_refused(entry))
 		return entry;
 	effort = choose_effort(state);
-	if (effort == READ_NONE)
+	if (effort == UNWIND_READ_LATER)
+		walk->unfinished |= unwind_is_compiled(unwind_text_kind(&walk->reader,
+									walk->frame.pc));
+	if (effort <= UNWIND_READ_LATER)
 		return entry ?: classify_unread(state);
 
-	entry = unwind_learn(walk, entry, effort == READ_AHEAD);
+	entry = unwind_learn(walk, entry, effort == UNWIND_READ_AHEAD);
 	state->learnt += before - walk->budget;
 	state->doubts_failure = entry->end &&
 				(!walk->search->is_kept || unwind_entry_has_refused(entry));
@@ -152,7 +132,7 @@ const struct unwind_entry *unwind_examine(struct walk_state *state,
 		if (entry->site != UNWIND_SITE_HIDDEN)
 			break;
 
-		frame->pc = walk->ops->reveal(walk, frame->pc_slot);
+		frame->pc = walk->ops->reveal(walk);
 		frame->interrupted = false;
 		if (!frame->pc || (revealed && !walk->budget)) {
 			walk->end = frame->pc ? UNWIND_END_BUDGET :

@@ -5,295 +5,171 @@
  * Compiled code has one frame layout at each address, however it got there, so
  * any path will do and no branch condition is evaluated. The one thing that
  * leads a path astray is a call that never returns, after which comes unrelated
- * code. Most of the checks here are to reject such a path.
+ * code. It is the policy's job to reject such a path.
  */
-#include <linux/minmax.h>
+#include "policy.h"
 
-#include "derive.h"
-#include "path.h"
+#define WAYPOINT_WORK	(FAR_WORK / FOLLOW_MAX_WAYPOINTS)
+/* As a path's top_sp: it may be in another frame, so it has no more waypoints. */
+#define LEFT_FRAME	127
 
-/* How much longer to look for a return, once there is a switch to go past. */
-#define WORK_AFTER_INDIRECT	48
-/* In a function with more calls than this ahead, the prologue is the quicker way. */
-#define MAX_CALLS_AHEAD		48
-#define MAX_CALLS_IN_BODY	12
-
-static enum step conclude(struct unwind_search *search,
-			  const struct unwind_caller *caller,
-			  struct unwind_rule *rule)
+static unsigned long backtrack(struct unwind_search *search)
 {
-	const struct unwind_isa *isa = search->isa;
+	struct follow_fork *fork = &search->forks[--search->nr_forks];
 
-	if (!unwind_rule_for_start(&search->track, caller, rule))
-		return STEP_DEAD;
-	if (rule->cfa.from == isa->sp && rule->cfa_offset < 0)
-		return STEP_DEAD;
-	/* Only a back chain has the return address in the caller's frame. */
-	if (rule->ra.from == UNWIND_FROM_CFA_SLOT && rule->ra.slot >= 0 &&
-	    !isa->call_rule)
-		return STEP_DEAD;
-	return STEP_FOUND;
+	search->path = fork->path;
+	unwind_track_rewind(&search->track, &fork->mark);
+	return fork->pc;
 }
 
-static enum step conclude_by_rule(struct unwind_search *search,
-				  const struct unwind_rule *known,
-				  struct unwind_rule *rule)
+/* Note that the path has passed this code, with the registers as they are now. */
+static __always_inline void note_span(struct unwind_search *search,
+				      unsigned long start, unsigned long end)
+{
+	struct follow_path *path = &search->path;
+	u32 changed = frame_changes(search);
+
+	if ((u32)start != path->span_end || changed != path->span_changed) {
+		struct follow_span *span = &search->spans[path->nr_spans];
+
+		if (path->nr_spans == FOLLOW_MAX_SPANS)
+			return;
+		if (path->nr_spans++)
+			span[-1].end = path->span_end;
+		span->start = start;
+		span->changed = changed;
+		path->span_changed = changed;
+	}
+	path->span_end = end;
+}
+
+static bool moves_sp(const struct unwind_search *search)
+{
+	const struct unwind_insn *insn = &search->insn;
+	unsigned int i;
+
+	for (i = 0; i < insn->nr_ops && insn->flow == UNWIND_FLOW_NEXT; i++)
+		if (insn->ops[i].reg == search->isa->sp)
+			return true;
+	return false;
+}
+
+/* Follow straight-line code; return the first instruction that is not. */
+static __always_inline enum step run(struct unwind_search *search,
+				     unsigned long *at, unsigned long goal,
+				     unsigned int limit)
+{
+	struct unwind_insn *insn = &search->insn;
+	unsigned long pc = *at, start;
+
+	while (pc != goal) {
+		if (search->text.work++ >= limit)
+			return STEP_DEAD;
+
+		start = pc;
+		pc = skim(search, pc, goal);
+		if (pc == goal)
+			break;
+		if (unlikely(!unwind_mapping_has(&search->mapping, pc))) {
+			search->left_object |= unwind_text_kind(search->text.reader, pc) >
+					       UNWIND_TEXT_FIXED;
+		} else if (search->use_lines) {
+			const struct unwind_rule *known = unwind_find_line(&search->mapping, pc);
+
+			if (known) {
+				search->known = known;
+				note_span(search, start, pc);
+				return STEP_KNOWN;
+			}
+		}
+		if (!decode(search, pc))
+			return STEP_DEAD;
+		if (unlikely(search->trace))
+			search->trace(search->context, pc, insn);
+
+		/* A loop that probes the stack comes back to its first push. */
+		if (search->use_lines)
+			note_span(search, start,
+				  moves_sp(search) || insn->flags & UNWIND_INSN_MAY_SPLIT ?
+				  pc : pc + insn->len);
+		pc += insn->len;
+		if (insn->flow != UNWIND_FLOW_NEXT) {
+			*at = pc;
+			return STEP_ON;
+		}
+		if (!execute(search))
+			return STEP_DEAD;
+	}
+	return goal ? STEP_FOUND : STEP_DEAD;
+}
+
+/* The path has just taken the instruction in @search, which leads to @pc. */
+static noinline void note_waypoint(struct unwind_search *search, const struct follow_plan *plan,
+				   unsigned long pc)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct follow_path *path = &search->path;
+	u32 changed = frame_changes(search);
+	s32 sp = value_offset(current_sp(search));
+	long from_start = pc - plan->start;
+
+	if (value_sym(current_sp(search)) != isa->sp || sp != (s16)sp || path->saved_ra ||
+	    sp > LEFT_FRAME * UNWIND_SLOT_UNIT || from_start != (s32)from_start)
+		path->top_sp = LEFT_FRAME;
+	else
+		path->top_sp = max_t(s32, path->top_sp, sp / UNWIND_SLOT_UNIT);
+
+	if (search->insn.flow != UNWIND_FLOW_CALL || search->text.work < search->next_waypoint ||
+	    path->top_sp == LEFT_FRAME || path->nr_waypoints == FOLLOW_MAX_WAYPOINTS)
+		return;
+	search->next_waypoint = search->text.work + WAYPOINT_WORK;
+	search->waypoints[path->nr_waypoints++] = (struct follow_waypoint) {
+		.from_start = from_start,
+		.sp = sp,
+		.top_sp = path->top_sp,
+		.changed_fp = (changed & unwind_loc_input(isa->fp[0]) ? 1 : 0) |
+			      (changed & unwind_loc_input(isa->fp[1]) ? 2 : 0),
+	};
+}
+
+/* The path has come to a place whose rule is @known. */
+enum step unwind_conclude_by_rule(struct unwind_search *search, const struct follow_plan *plan,
+				  const struct unwind_rule *known, struct unwind_rule *rule)
 {
 	struct unwind_track *track = &search->track;
 	struct unwind_caller caller;
 
 	/* Most paths have done nothing to the frame. */
-	if (!((unwind_rule_inputs(known) | 1U << search->isa->sp) &
-	      (frame_changes(search) | ~track->frame_regs)) && !track->now.nr_stores) {
+	if (!unwind_call_pushes(search->isa) && !track->now.nr_stores &&
+	    !((unwind_rule_inputs(known) | 1U << search->isa->sp) &
+	      (frame_changes(search) | ~track->frame_regs))) {
 		*rule = *known;
 		return STEP_FOUND;
 	}
 
 	unwind_caller_by_rule(track, known, &caller);
-	return conclude(search, &caller, rule);
+	return unwind_policy(search->isa)->conclude(search, plan, &caller, rule);
 }
 
-static enum step leave(struct unwind_search *search,
-		       const struct follow_plan *plan, u32 ra,
-		       struct unwind_rule *rule)
+static enum step arrive(struct unwind_search *search, struct unwind_rule *rule)
 {
-	struct unwind_caller caller;
+	const struct unwind_policy *policy = unwind_policy(search->isa);
 
-	if (plan->goal)
-		return STEP_DEAD;
-	unwind_caller_at_return(&search->track, ra, false, &caller);
-	return conclude(search, &caller, rule);
+	return unwind_rule_for_end(&search->track, rule) &&
+	       (!policy->confirm || policy->confirm(search, rule)) ? STEP_FOUND : STEP_DEAD;
 }
 
-/* Code at the end of memory ends at 0, which also stands for no lemma. */
-static bool has_lemma(const struct unwind_search *search, unsigned long end)
+/* Return: false if there is no fork left to go on from. */
+static bool next_fork(struct unwind_search *search, unsigned long *pc)
 {
-	return end == search->lemma_pc && end;
-}
+	const struct unwind_policy *policy = unwind_policy(search->isa);
 
-static const struct unwind_rule *rule_after_call(struct unwind_search *search,
-						 unsigned long ra)
-{
-	if (call_rule_holds(search, ra))
-		return search->isa->call_rule;
-	if (has_lemma(search, ra))
-		return &search->lemma;
-	return unwind_known_rule(search, ra, false);
-}
-
-/* The rule at the indirect jump that ends at @end, before its delay slot. */
-static const struct unwind_rule *rule_at_switch(struct unwind_search *search,
-						unsigned long end)
-{
-	if (has_lemma(search, end))
-		return &search->lemma;
-	if (search->insn.nr_ops)
-		return NULL;
-	return unwind_known_rule(search, end - search->insn.len, true);
-}
-
-static void note_call_sp(struct unwind_search *search)
-{
-	u32 sp = current_sp(search);
-
-	if (search->path.call_sp == VALUE_UNKNOWN ||
-	    value_below(search->path.call_sp, sp))
-		search->path.call_sp = sp;
-}
-
-static void note_body(struct unwind_search *search)
-{
-	if (!search->has_body && search->path.saved_ra)
-		search->has_body = unwind_rule_for_end(&search->track,
-						       &search->body);
-}
-
-static enum step give_up(struct unwind_search *search)
-{
-	search->nr_forks = 0;
-	return STEP_DEAD;
-}
-
-static enum step call(struct unwind_search *search,
-		      const struct follow_plan *plan, unsigned long ra,
-		      struct unwind_rule *rule)
-{
-	const struct unwind_rule *known;
-
-	search->track.now.known &= ~search->isa->call_clobbers;
-	note_call_sp(search);
-
-	if (plan->goal) {
-		if (plan->flags & FOLLOW_NO_CALLS)
-			return STEP_DEAD;
-		note_body(search);
-		if (!search->has_body || !(plan->flags & FOLLOW_BODY_WILL_DO) ||
-		    ++search->nr_calls < MAX_CALLS_IN_BODY)
-			return STEP_ON;
-		return give_up(search);
+	while (search->nr_forks) {
+		*pc = backtrack(search);
+		if (!policy->resume || policy->resume(search))
+			return true;
 	}
-
-	known = rule_after_call(search, ra);
-	if (known)
-		return conclude_by_rule(search, known, rule);
-
-	if (!search->first_call)
-		search->first_call = ra;
-	if (++search->nr_calls < MAX_CALLS_AHEAD)
-		return STEP_ON;
-
-	/* Another function would have made a frame of its own by now. */
-	if (current_sp(search) == search->isa->sp && !search->path.saved_ra)
-		search->nr_spans = close_spans(search);
-	return give_up(search);
-}
-
-/* Has the path taken the frame down, as it would before a tail call? */
-static bool frame_popped(const struct unwind_search *search)
-{
-	const struct unwind_isa *isa = search->isa;
-	u32 sp = current_sp(search);
-
-	if (value_sym(current_ra(search)) < SYM_FIRST_LOAD)
-		return false;
-	return value_below(isa->sp, sp) ||
-	       (value_sym(sp) != isa->sp && value_sym(sp) < UNWIND_NR_REGS);
-}
-
-/* The same, for a path from a function's entry. */
-static bool left_function(const struct unwind_search *search)
-{
-	return search->path.saved_ra && current_sp(search) == search->isa->sp;
-}
-
-/* With no call and no change of frame on the way, it has the start's rule. */
-static void note_switch(struct unwind_search *search, unsigned long end)
-{
-	if (search->path.call_sp != VALUE_UNKNOWN || search->path.saved_ra ||
-	    current_sp(search) != search->isa->sp || search->insn.nr_ops)
-		return;
-	search->switch_pc = end - search->insn.len;
-	search->switch_changed = frame_changes(search);
-}
-
-static enum step indirect_jump(struct unwind_search *search,
-			       const struct follow_plan *plan, unsigned long pc,
-			       struct unwind_rule *rule)
-{
-	const struct unwind_isa *isa = search->isa;
-	const struct unwind_rule *known;
-
-	if (plan->goal) {
-		if (left_function(search))
-			return STEP_DEAD;
-		if (pc == plan->goal && (plan->flags & FOLLOW_TO_SWITCH) &&
-		    unwind_rule_for_end(&search->track, rule))
-			return STEP_FOUND;
-		note_body(search);
-		return STEP_DEAD;
-	}
-	known = rule_at_switch(search, pc);
-	if (known)
-		return conclude_by_rule(search, known, rule);
-	if (frame_popped(search))
-		return leave(search, plan, current_ra(search), rule);
-
-	if (!search->first_indirect) {
-		search->first_indirect = pc;
-		note_switch(search, pc);
-	}
-	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
-		return STEP_DEAD;
-
-	/*
-	 * What comes next is a case of this switch, or another function. Treat
-	 * the jump as a call, so that only the first can give a rule.
-	 */
-	search->track.now.known &= ~isa->call_clobbers;
-	search->path.past_indirect = true;
-	note_call_sp(search);
-	return STEP_ON;
-}
-
-static enum step branch(struct unwind_search *search,
-			const struct follow_plan *plan, unsigned long *pc)
-{
-	const struct unwind_insn *insn = &search->insn;
-
-	if (insn->flags & UNWIND_INSN_OPS_IF_TAKEN) {
-		fork_at(search, *pc);
-		*pc = insn->target;
-		return execute(search) ? STEP_ON : STEP_DEAD;
-	}
-
-	if (!execute(search))
-		return STEP_DEAD;
-	if (prefers_target(plan, *pc, insn->target)) {
-		fork_at(search, *pc);
-		*pc = insn->target;
-	} else {
-		fork_at(search, insn->target);
-	}
-	return STEP_ON;
-}
-
-static enum step jump(struct unwind_search *search,
-		      const struct follow_plan *plan, unsigned long *pc)
-{
-	unsigned long target = search->insn.target;
-
-	if (plan->goal && left_function(search))
-		return STEP_DEAD;
-
-	/* After a case that goes back to the switch comes another case. */
-	if (search->path.past_indirect && target < *pc &&
-	    current_ra(search) == VALUE_UNKNOWN &&
-	    current_sp(search) == search->path.call_sp)
-		fork_at(search, *pc);
-	*pc = target;
-	return STEP_ON;
-}
-
-/* Take the instruction that ends at @pc, and set @pc to where that leads. */
-static enum step transfer(struct unwind_search *search,
-			  const struct follow_plan *plan, unsigned long *pc,
-			  struct unwind_rule *rule)
-{
-	const struct unwind_insn *insn = &search->insn;
-	u32 ra;
-
-	/* A path that has been at a call before finds that out at the next branch. */
-	if (insn->flow == UNWIND_FLOW_CALL)
-		return execute(search) ? call(search, plan, *pc, rule) : STEP_DEAD;
-	if (insn->flow == UNWIND_FLOW_STOP || revisited(search, *pc))
-		return STEP_DEAD;
-
-	switch (insn->flow) {
-	case UNWIND_FLOW_BRANCH:
-		return branch(search, plan, pc);
-	case UNWIND_FLOW_COND_RETURN:
-		fork_at(search, *pc);
-		fallthrough;
-	case UNWIND_FLOW_RETURN:
-		ra = track_get(&search->track, insn->reg);
-		return execute(search) ? leave(search, plan, ra, rule) :
-					 STEP_DEAD;
-	}
-
-	if (!execute(search))
-		return STEP_DEAD;
-
-	switch (insn->flow) {
-	case UNWIND_FLOW_JUMP:
-		return jump(search, plan, pc);
-	case UNWIND_FLOW_TAIL_CALL:
-		ra = track_get(&search->track, insn->reg);
-		if (ra != VALUE_UNKNOWN)
-			return leave(search, plan, ra, rule);
-		fallthrough;
-	default:
-		return indirect_jump(search, plan, *pc, rule);
-	}
+	return false;
 }
 
 /**
@@ -302,53 +178,48 @@ static enum step transfer(struct unwind_search *search,
  * @plan: where to go
  * @rule: the result
  *
+ * What else the pass saw is added to &unwind_search.seen.
+ *
  * Return: %UNWIND_END_NONE with a rule, %UNWIND_END_BUDGET if the search's
  * budget ran out before the plan's, or %UNWIND_END_NO_RULE.
  */
-enum unwind_end unwind_follow(struct unwind_search *search,
-			      const struct follow_plan *plan,
+enum unwind_end unwind_follow(struct unwind_search *search, const struct follow_plan *plan,
 			      struct unwind_rule *rule)
 {
-	unsigned int limit = search->text.work + plan->max_work;
+	const struct unwind_policy *policy = unwind_policy(search->isa);
 	unsigned long pc = plan->start;
-	bool had_indirect = search->first_indirect;
 	enum step step;
 
-	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED), !plan->goal);
-	search->has_body = false;
+	search->pass_limit = search->text.work + plan->max_work;
+	search->next_waypoint = search->text.work + WAYPOINT_WORK;
 	search->nr_calls = 0;
-	if (!plan->goal)
-		search->nr_spans = 0;
+	if (!policy->start_pass(search, plan))
+		return UNWIND_END_NO_RULE;
+
 	for (;;) {
-		step = run(search, &pc, plan->goal, min(limit, search->budget));
+		step = run(search, &pc, plan->goal, min(search->pass_limit, search->budget));
 		if (step == STEP_ON)
-			step = transfer(search, plan, &pc, rule);
+			step = policy->transfer(search, plan, &pc, rule);
 		else if (step == STEP_KNOWN)
-			step = conclude_by_rule(search, search->known, rule);
-		else if (step == STEP_FOUND &&
-			 !unwind_rule_for_end(&search->track, rule))
-			step = STEP_DEAD;
+			step = unwind_conclude_by_rule(search, plan, search->known, rule);
+		else if (step == STEP_FOUND)
+			step = arrive(search, rule);
 
-		if (step == STEP_FOUND) {
-			if (!plan->goal)
-				search->nr_spans = close_spans(search);
-			return UNWIND_END_NONE;
-		}
-		if (step == STEP_ON)
+		if (step == STEP_ON) {
+			if (unlikely(plan->flags & FOLLOW_FAR))
+				note_waypoint(search, plan, pc);
 			continue;
+		}
+		if (step == STEP_FOUND)
+			return UNWIND_END_NONE;
 
-		if (search->text.work > limit)
+		if (search->text.work > search->pass_limit) {
+			search->seen |= SEEN_UNFINISHED;
 			return UNWIND_END_NO_RULE;
+		}
 		if (search->text.work > search->budget)
 			return UNWIND_END_BUDGET;
-		if (!search->nr_forks)
+		if (!next_fork(search, &pc))
 			return UNWIND_END_NO_RULE;
-
-		if (search->first_indirect && !had_indirect) {
-			had_indirect = true;
-			limit = min(limit,
-				    search->text.work + WORK_AFTER_INDIRECT);
-		}
-		pc = backtrack(search);
 	}
 }

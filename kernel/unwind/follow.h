@@ -7,21 +7,17 @@
 
 #include <linux/unwind_walk.h>
 
+#ifdef CONFIG_UNWIND_CODE_PUSHED
+#include <asm/unwind_policy.h>
+#endif
+
 #include "table.h"
 #include "track.h"
 
 #define FOLLOW_MAX_FORKS	96
 #define FOLLOW_VISITED_BITS	9
 #define FOLLOW_MAX_SPANS	24
-
-/* The ways to a rule, in the order in which they are tried. */
-enum unwind_method {
-	UNWIND_BY_RETURN,	/* forward to a return */
-	UNWIND_BY_ENTRY,	/* from the entry of the function last called */
-	UNWIND_BY_SWITCH,	/* forward, and on past indirect jumps */
-	UNWIND_BY_PROLOGUE,	/* from the nearest prologue before */
-	UNWIND_NR_METHODS
-};
+#define FOLLOW_MAX_WAYPOINTS	255
 
 /* Code on a path, all through which the frame is the same. */
 struct follow_span {
@@ -42,7 +38,10 @@ struct follow_path {
 	/* It has passed a store of the return address register. */
 	bool saved_ra;
 	bool past_indirect;
-	/* The rest is for pushed_follow.c. */
+	/* For FOLLOW_FAR: entries in unwind_search.waypoints, and the next one's top_sp. */
+	u8 nr_waypoints;
+	s8 top_sp;
+	/* The rest is x86's. */
 	u8 flags;
 	/* Entries in pushed_state.calls, and the last one made at call_sp. */
 	u8 nr_calls : 4;
@@ -57,33 +56,15 @@ struct follow_fork {
 	struct follow_path path;
 };
 
-#define PUSHED_MAX_CALLS	8
-#define PUSHED_MAX_DEAD_ENDS	4
-
-struct pushed_call {
-	unsigned long ra;
-	unsigned long callee;
-	/* The path takes it that the callee pops a word. */
-	bool pops;
-};
-
-/* More working memory, where a call pushes the return address. */
-struct pushed_state {
-	/* The first calls on the path, and its last. */
-	struct pushed_call calls[PUSHED_MAX_CALLS];
-	/* Return addresses of calls that were found not to return. */
-	unsigned long dead_ends[PUSHED_MAX_DEAD_ENDS];
-	/* What the caller called, by the last rule that was confirmed; or 0. */
-	unsigned long callee;
-	/* Where the return address is thought to be. */
-	unsigned long slot;
-	/* The highest address that a replay came to, short of its goal. */
-	unsigned long nearest;
-	/* The first rule that the live frame did not confirm. */
-	struct unwind_rule refused;
-	u8 nr_dead_ends;
-	u8 seen;
-	bool body_is_final;
+/* A return address that a long path has passed. */
+struct follow_waypoint {
+	s32 from_start;
+	/* How far sp is above where it was at the start. */
+	s16 sp;
+	/* The most that it has been, in units of UNWIND_SLOT_UNIT. */
+	s8 top_sp;
+	/* A bit for each of &unwind_isa.fp that is not as at the start. */
+	u8 changed_fp;
 };
 
 /**
@@ -95,11 +76,15 @@ struct pushed_state {
  * @walk: a walk that is at this frame, to try rules on; optional with a link register
  * @has_record: that frame has a record, so only a near return is looked for
  * @mapping: that of the address. If it has a table, the search ends at rules in that.
- * @method: the last method tried
+ * @method: the number of the last method tried
  * @trace: optional; called for each instruction that is followed
  * @context: for @trace
  * @nr_spans: entries in @spans
  * @spans: code that was passed on the way to the rule
+ * @nr_waypoints: entries in @waypoints
+ * @waypoints: calls that were passed on a long way to the rule
+ * @refused: after a failure, the first rule that the stack did not confirm; or one whose
+ *	cfa is from nowhere
  * @switch_pc: if not 0, an indirect jump for which it holds too
  * @lemma_pc: if not 0, a return address whose rule was found on the way
  * @lemma: that rule
@@ -119,12 +104,14 @@ struct unwind_search {
 	struct unwind_walk *walk;
 	bool has_record;
 	struct unwind_mapping mapping;
-	enum unwind_method method;
+	unsigned int method;
 	void (*trace)(void *context, unsigned long pc,
 		      const struct unwind_insn *insn);
 	void *context;
 	unsigned int nr_spans;
 	struct follow_span spans[FOLLOW_MAX_SPANS];
+	unsigned int nr_waypoints;
+	struct unwind_rule refused;
 	unsigned long switch_pc;
 	unsigned long lemma_pc;
 	struct unwind_rule lemma;
@@ -144,9 +131,19 @@ struct unwind_search {
 	/* The frame's registers that had changed at switch_pc. */
 	u32 switch_changed;
 	bool use_lines;
+	/* The rule at which a path last ended. */
 	const struct unwind_rule *known;
+	/* SEEN_*, of this method. */
+	u8 seen;
+	/* The first method found no end to a run of calls. */
+	bool is_long;
+	/* A pass gives up when the work gets here. */
+	unsigned int pass_limit;
+	unsigned int next_waypoint;
 
+#ifdef CONFIG_UNWIND_CODE_PUSHED
 	struct pushed_state pushed;
+#endif
 	struct follow_path path;
 	struct unwind_insn insn;
 	unsigned int nr_forks;
@@ -155,20 +152,27 @@ struct unwind_search {
 	struct unwind_track track;
 	struct follow_fork forks[FOLLOW_MAX_FORKS];
 	u32 visited[1 << FOLLOW_VISITED_BITS];
+	struct follow_waypoint waypoints[FOLLOW_MAX_WAYPOINTS];
 };
 
 /* Forward: go on at the instruction after an indirect jump. */
 #define FOLLOW_PAST_INDIRECT	0x01
 /* The frame is interrupted, rather than at a return address. */
 #define FOLLOW_INTERRUPTED	0x02
-/* Replay: give up a path that comes to a call. */
-#define FOLLOW_NO_CALLS		0x04
-/* Replay: the goal is the end of an indirect jump. */
-#define FOLLOW_TO_SWITCH	0x08
-/* Replay: the rule at the first call is good enough if the goal is far. */
-#define FOLLOW_BODY_WILL_DO	0x10
 /* Forward: take a branch that skips ahead, before going straight on. */
-#define FOLLOW_SKIP_AHEAD	0x80
+#define FOLLOW_SKIP_AHEAD	0x04
+/* Forward, from a return address: note waypoints, so that no search need go so far again. */
+#define FOLLOW_FAR		0x08
+/* This bit and those above it are the policy's. */
+#define FOLLOW_POLICY		0x10
+
+/* The work of such a pass: enough for some 200 KiB of code. */
+#define FAR_WORK		24576
+
+/* In &unwind_search.seen, what a pass has come across: */
+#define SEEN_INDIRECT		0x01	/* a jump that may be a switch */
+#define SEEN_UNFINISHED		0x02	/* more code than it could follow */
+#define SEEN_POLICY		0x04	/* and above */
 
 /**
  * struct follow_plan - one pass over the code
@@ -220,17 +224,13 @@ static inline u32 unwind_rule_inputs(const struct unwind_rule *rule)
 enum unwind_end unwind_follow(struct unwind_search *search,
 			      const struct follow_plan *plan,
 			      struct unwind_rule *rule);
-enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
-					unsigned long pc, bool interrupted,
-					struct unwind_rule *rule);
-enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
-					unsigned long pc, bool interrupted,
-					struct unwind_rule *rule);
+enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
+				 bool interrupted, struct unwind_rule *rule);
 enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 			     unsigned long cfa, unsigned long *slot,
 			     unsigned long *value);
 
-/* A kernel has the methods for one kind of call; the host has both. */
+/* A kernel has the policy for one kind of call; the host has both. */
 #ifdef __KERNEL__
 #define unwind_call_pushes(isa)	IS_ENABLED(CONFIG_UNWIND_CODE_PUSHED)
 #elif defined(CONFIG_UNWIND_CODE_PUSHED)
@@ -238,23 +238,5 @@ enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 #else
 #define unwind_call_pushes(isa)	false
 #endif
-
-/**
- * unwind_find_rule - work out how to get from an address to its caller
- * @search: set up as its description says
- * @pc: the address
- * @interrupted: @pc is any instruction, rather than a return address
- * @rule: the result
- *
- * Return: %UNWIND_END_NONE with a rule, or why there is none.
- */
-static inline enum unwind_end unwind_find_rule(struct unwind_search *search,
-					       unsigned long pc, bool interrupted,
-					       struct unwind_rule *rule)
-{
-	if (unwind_call_pushes(search->isa))
-		return unwind_find_pushed_rule(search, pc, interrupted, rule);
-	return unwind_find_linked_rule(search, pc, interrupted, rule);
-}
 
 #endif /* _KERNEL_UNWIND_FOLLOW_H */

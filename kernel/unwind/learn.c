@@ -6,7 +6,7 @@
 
 #include "fast.h"
 #include "learn.h"
-#include "pushed.h"
+#include "policy.h"
 
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
@@ -104,10 +104,9 @@ static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entr
 	else if (walk->mode != UNWIND_LEARN && interrupted && search->mapping.table &&
 		 is_barren(&search->mapping, pc))
 		search->budget = min(search->budget, search->text.work + BARREN_BUDGET);
-	search->pushed.refused.cfa.from = UNWIND_FROM_NOWHERE;
 	end = unwind_find_rule(search, pc, interrupted, &entry->rule);
 	if (end)
-		entry->rule = search->pushed.refused;
+		entry->rule = search->refused;
 	if (!end && !interrupted && is_on_other_stack(search, pc, &entry->rule)) {
 		entry->rule.cfa.from = UNWIND_FROM_NOWHERE;
 		search->nr_spans = 0;
@@ -143,6 +142,38 @@ static void keep_path(struct unwind_walk *walk, const struct unwind_rule *rule)
 		if (!unwind_table_add_range(walk->store, &search->mapping, span->start, len, rule))
 			break;
 		room -= len;
+	}
+}
+
+/* Return: false if a slot of @rule is below @top_sp, and so the frame has been taken down. */
+static bool is_in_frame(const struct unwind_rule *rule, s32 top_sp)
+{
+	int i, lowest = rule->ra.slot;
+
+	for (i = 0; i < UNWIND_NR_FP; i++)
+		lowest = min_t(int, lowest, rule->fp[i].slot);
+	return rule->cfa_offset + lowest * UNWIND_SLOT_UNIT >= top_sp * UNWIND_SLOT_UNIT;
+}
+
+/* The calls on a long path have the frame of the first, but for the arguments that they push. */
+static void keep_waypoints(struct unwind_walk *walk, const struct unwind_entry *first)
+{
+	struct unwind_search *search = walk->search;
+	const struct follow_waypoint *point = search->waypoints;
+	const struct unwind_rule *rule = &first->rule;
+	u8 fp_inputs = (rule->fp[0].slot ? 0 : 1) | (rule->fp[1].slot ? 0 : 2);
+	struct unwind_entry entry = *first;
+
+	if (rule->cfa.from != search->isa->sp)
+		return;
+	for (; point < search->waypoints + search->nr_waypoints; point++) {
+		if (point->changed_fp & fp_inputs || !is_in_frame(rule, point->top_sp))
+			return;
+		entry.rule.cfa_offset = rule->cfa_offset - point->sp;
+		entry.plain = unwind_rule_is_fast(search->isa, &entry.rule);
+		search->text.work += RANGE_WORK;
+		unwind_table_add(walk->store, &search->mapping, walk->frame.pc + point->from_start,
+				 false, &entry);
 	}
 }
 
@@ -193,6 +224,8 @@ static enum unwind_kept keep_shared(struct unwind_walk *walk, const struct unwin
 		note_heat(walk);
 	if (!entry->end && search->nr_spans)
 		keep_path(walk, &entry->rule);
+	if (!entry->end && search->nr_waypoints && entry->plain)
+		keep_waypoints(walk, entry);
 
 	/* With these, a search from nearby ends at its first switch or call. */
 	if (search->switch_pc && (search->switch_pc != walk->frame.pc || !walk->frame.interrupted))
@@ -240,12 +273,13 @@ static enum unwind_kept keep(struct unwind_walk *walk, const struct unwind_entry
 /* Whether the failure in @entry, if it has one, no longer describes its frame. */
 static bool is_outdated(struct unwind_walk *walk, const struct unwind_entry *entry)
 {
+	const struct unwind_policy *policy = unwind_policy(walk->isa);
 	struct unwind_search *search = walk->search;
 	unsigned long callee;
 
 	/* The stack that it was found on may have been unreadable, or corrupt. */
-	if (unwind_call_pushes(walk->isa) && unwind_entry_has_refused(entry) &&
-	    unwind_pushed_holds_now(search, &entry->rule))
+	if (policy->holds_now && unwind_entry_has_refused(entry) &&
+	    policy->holds_now(search, &entry->rule))
 		return true;
 
 	/* It vouches for a return address, but its hash may leave out the call. */
@@ -316,6 +350,7 @@ static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool
 	search->has_record = has_record;
 	search->live_ra = live_ra(walk);
 	search->nr_spans = 0;
+	search->nr_waypoints = 0;
 	search->switch_pc = 0;
 	search->lemma_pc = 0;
 	search->left_object = false;

@@ -6,6 +6,7 @@
 #define _KERNEL_UNWIND_PATH_H
 
 #include <linux/hash.h>
+#include <linux/minmax.h>
 #include <linux/string.h>
 
 #include "follow.h"
@@ -63,15 +64,6 @@ static inline void fork_at(struct unwind_search *search, unsigned long pc)
 	fork->pc = pc;
 	fork->path = search->path;
 	track_mark(&search->track, &fork->mark);
-}
-
-static inline unsigned long backtrack(struct unwind_search *search)
-{
-	struct follow_fork *fork = &search->forks[--search->nr_forks];
-
-	search->path = fork->path;
-	unwind_track_rewind(&search->track, &fork->mark);
-	return fork->pc;
 }
 
 /* A new frame that saves a lost return address is the next function's. */
@@ -159,38 +151,6 @@ static inline u32 frame_changes(const struct unwind_search *search)
 	return (track->now.changed | ~track->now.known) & track->frame_regs;
 }
 
-/* Note that the path has passed this code, with the registers as they are now. */
-static __always_inline void note_span(struct unwind_search *search,
-				      unsigned long start, unsigned long end)
-{
-	struct follow_path *path = &search->path;
-	u32 changed = frame_changes(search);
-
-	if ((u32)start != path->span_end || changed != path->span_changed) {
-		struct follow_span *span = &search->spans[path->nr_spans];
-
-		if (path->nr_spans == FOLLOW_MAX_SPANS)
-			return;
-		if (path->nr_spans++)
-			span[-1].end = path->span_end;
-		span->start = start;
-		span->changed = changed;
-		path->span_changed = changed;
-	}
-	path->span_end = end;
-}
-
-static inline bool moves_sp(const struct unwind_search *search)
-{
-	const struct unwind_insn *insn = &search->insn;
-	unsigned int i;
-
-	for (i = 0; i < insn->nr_ops && insn->flow == UNWIND_FLOW_NEXT; i++)
-		if (insn->ops[i].reg == search->isa->sp)
-			return true;
-	return false;
-}
-
 /* The path has led to a rule. Return: its number of spans. */
 static inline unsigned int close_spans(struct unwind_search *search)
 {
@@ -199,55 +159,6 @@ static inline unsigned int close_spans(struct unwind_search *search)
 	if (nr)
 		search->spans[nr - 1].end = search->path.span_end;
 	return nr;
-}
-
-/* Follow straight-line code; return the first instruction that is not. */
-static __always_inline enum step run(struct unwind_search *search,
-				     unsigned long *at, unsigned long goal,
-				     unsigned int limit)
-{
-	struct unwind_insn *insn = &search->insn;
-	unsigned long pc = *at, start;
-
-	while (pc != goal) {
-		if (search->text.work++ >= limit)
-			return STEP_DEAD;
-
-		start = pc;
-		pc = skim(search, pc, goal);
-		if (pc == goal)
-			break;
-		if (unlikely(!unwind_mapping_has(&search->mapping, pc))) {
-			search->left_object |= unwind_text_kind(search->text.reader, pc) >
-					       UNWIND_TEXT_FIXED;
-		} else if (search->use_lines) {
-			const struct unwind_rule *known = unwind_find_line(&search->mapping, pc);
-
-			if (known) {
-				search->known = known;
-				note_span(search, start, pc);
-				return STEP_KNOWN;
-			}
-		}
-		if (!decode(search, pc))
-			return STEP_DEAD;
-		if (unlikely(search->trace))
-			search->trace(search->context, pc, insn);
-
-		/* A loop that probes the stack comes back to its first push. */
-		if (search->use_lines)
-			note_span(search, start,
-				  moves_sp(search) || insn->flags & UNWIND_INSN_MAY_SPLIT ?
-				  pc : pc + insn->len);
-		pc += insn->len;
-		if (insn->flow != UNWIND_FLOW_NEXT) {
-			*at = pc;
-			return STEP_ON;
-		}
-		if (!execute(search))
-			return STEP_DEAD;
-	}
-	return goal ? STEP_FOUND : STEP_DEAD;
 }
 
 #endif /* _KERNEL_UNWIND_PATH_H */

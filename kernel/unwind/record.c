@@ -16,22 +16,8 @@
 #include "fast.h"
 #include "record.h"
 
-/* How much of a frame is searched for a return address that a record would skip. */
-#define MAX_SCAN_WORDS		64
-/* With no frame, or half of one, the return address is among these words at sp. */
-#define PROLOGUE_WORDS		2
-/* The usual realignment moves sp by no more: to 16 bytes on i386, and 32 on x86-64. */
-#define REALIGN_WORDS		4
-/* Enough to read the code around a call, from the page cache if need be. */
-#define MAX_LOOK_WORK		24
 /* A signal or interrupt frame is larger than this. */
 #define MAX_PLAIN_FRAME		256
-
-static __always_inline bool read_word(struct unwind_walk *walk, unsigned long addr,
-				      unsigned long *value)
-{
-	return unwind_read_word(&walk->reader, addr, walk->isa->word_size, value);
-}
 
 /* Return: true if there is a well-formed record at @addr that names executable memory. */
 bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,
@@ -40,8 +26,8 @@ bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,
 	enum unwind_text_kind kind;
 
 	record->addr = addr;
-	if (!addr || !read_word(walk, addr, &record->link) || record->link == addr ||
-	    !read_word(walk, addr + walk->isa->record_ra, &record->ra))
+	if (!addr || !unwind_record_word(walk, addr, &record->link) || record->link == addr ||
+	    !unwind_record_word(walk, addr + walk->isa->record_ra, &record->ra))
 		return false;
 
 	/* Where the stack or the heap is executable, any list in it would pass. */
@@ -58,7 +44,7 @@ bool unwind_record_of_frame(struct unwind_walk *walk, struct unwind_record *reco
 	const struct unwind_frame *frame = &walk->frame;
 	unsigned long addr = frame->regs[isa->fp[0]];
 
-	if (unwind_has_back_chain(isa) ? !read_word(walk, frame->regs[isa->sp], &addr) :
+	if (unwind_has_back_chain(isa) ? !unwind_record_word(walk, frame->regs[isa->sp], &addr) :
 					 !(frame->known & 1U << isa->fp[0]))
 		return false;
 	return unwind_record_read(walk, addr, record);
@@ -125,91 +111,6 @@ bool unwind_record_holds(struct unwind_walk *walk, unsigned long slot, unsigned 
 		(walk->records.addr == addr && unwind_record_is_sound(walk, &record, 0)));
 }
 
-/* The entry of the function that made @record, if a direct call near @pc shows it; else 0. */
-static noinline unsigned long owner_near(struct unwind_walk *walk,
-					 const struct unwind_record *record, unsigned long pc)
-{
-	struct unwind_text text __uninitialized;
-	unsigned long entry;
-
-	unwind_text_init(&text, &walk->reader);
-	if (!walk->isa->follows_call(walk->isa, &text, record->ra, &entry))
-		return 0;
-	return pc - entry < UNWIND_MAX_FUNCTION_SIZE ? entry : 0;
-}
-
-/* Whether the frame has moved to another stack, so that its caller is found only by record. */
-bool unwind_record_is_only_way(struct unwind_walk *walk)
-{
-	const struct unwind_isa *isa = walk->isa;
-	struct unwind_text text __uninitialized;
-
-	unwind_text_init(&text, &walk->reader);
-	text.max_work = MAX_LOOK_WORK;
-	return !walk->frame.interrupted && isa->switches_stack &&
-	       isa->switches_stack(isa, &text, walk->frame.pc);
-}
-
-/* Return: the first slot from @slot on that points at code, or 0. */
-static unsigned long next_code_pointer(struct unwind_walk *walk, unsigned long slot,
-				       unsigned long end, unsigned long *word)
-{
-	for (; slot < end && read_word(walk, slot, word); slot += walk->isa->word_size)
-		if (*word >= SZ_4K && !unwind_share_mapping(&walk->reader, slot, *word) &&
-		    unwind_text_kind(&walk->reader, *word) != UNWIND_TEXT_NONE)
-			return slot;
-	return 0;
-}
-
-/**
- * unwind_record_is_own - whether a frame made the record that it leads to
- * @walk: at that frame, of an ISA whose calls push the return address
- * @record: the record
- *
- * A function that keeps no record leaves the frame pointer at a caller's, and a step
- * by that leaves the caller out. There is then a return address into that caller
- * below the record. Stale ones may be there too, so one counts only if it is nearer
- * than the pc to the entry of the record's function, or if that entry is unknown.
- *
- * Return: true if there is no such address.
- */
-bool unwind_record_is_own(struct unwind_walk *walk, const struct unwind_record *record)
-{
-	unsigned int size = walk->isa->word_size;
-	unsigned long slot = walk->frame.regs[walk->isa->sp], pc = walk->frame.pc, word, entry;
-	unsigned long end = slot + min(record->addr - slot, (unsigned long)MAX_SCAN_WORDS * size);
-
-	slot = next_code_pointer(walk, slot, end, &word);
-	if (!slot && end == record->addr)
-		return true;
-
-	/* A recursive function's own prologue would pass the test below. */
-	if (slot && walk->frame.interrupted &&
-	    slot - walk->frame.regs[walk->isa->sp] < PROLOGUE_WORDS * size)
-		return false;
-
-	entry = owner_near(walk, record, pc);
-	while (entry && slot && word - entry >= pc - entry)
-		slot = next_code_pointer(walk, slot + size, end, &word);
-	return entry && !slot;
-}
-
-/*
- * A function that realigns sp may push a copy of its return address for its record.
- * A step by that finds the caller, but not the caller's sp, and the walk ends there.
- */
-bool unwind_record_is_copy(struct unwind_walk *walk, const struct unwind_record *record)
-{
-	unsigned long slot = record->addr + walk->isa->record_ra, word;
-	unsigned int i;
-
-	for (i = 1; i <= REALIGN_WORDS; i++) {
-		if (read_word(walk, slot + i * walk->isa->word_size, &word) && word == record->ra)
-			return true;
-	}
-	return false;
-}
-
 /* Go to the caller that @record names. */
 void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *record)
 {
@@ -259,8 +160,8 @@ unsigned int unwind_record_run(struct unwind_walk *walk, u64 *ips, unsigned int 
 		pc = record.ra;
 		sp = record.addr + isa->word_size;
 		record.addr = record.link;
-		if (!read_word(walk, record.addr, &record.link) ||
-		    !read_word(walk, record.addr + isa->record_ra, &record.ra))
+		if (!unwind_record_word(walk, record.addr, &record.link) ||
+		    !unwind_record_word(walk, record.addr + isa->record_ra, &record.ra))
 			break;
 	}
 	if (nr)

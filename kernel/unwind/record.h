@@ -10,6 +10,8 @@
 
 /* Addresses further apart than this are taken to be in different functions. */
 #define UNWIND_MAX_FUNCTION_SIZE	SZ_64K
+/* Once a sample has spent so much on searches, it may go on by records to save work. */
+#define UNWIND_RECORD_PATIENCE		192
 
 /**
  * struct unwind_record - a saved frame pointer, or a link of a back chain
@@ -28,6 +30,12 @@ static inline bool unwind_has_records(const struct unwind_isa *isa)
 	return isa->record_ra;
 }
 
+static __always_inline bool unwind_record_word(struct unwind_walk *walk, unsigned long addr,
+					       unsigned long *value)
+{
+	return unwind_read_word(&walk->reader, addr, walk->isa->word_size, value);
+}
+
 /* The frame's registers are fresh: the chain of records starts at them. */
 static inline void unwind_record_restart(struct unwind_walk *walk)
 {
@@ -42,9 +50,6 @@ bool unwind_record_is_sound(struct unwind_walk *walk, const struct unwind_record
 bool unwind_record_starts_run(struct unwind_walk *walk, const struct unwind_record *record,
 			      unsigned int length);
 bool unwind_record_holds(struct unwind_walk *walk, unsigned long slot, unsigned int depth);
-bool unwind_record_is_own(struct unwind_walk *walk, const struct unwind_record *record);
-bool unwind_record_is_copy(struct unwind_walk *walk, const struct unwind_record *record);
-bool unwind_record_is_only_way(struct unwind_walk *walk);
 unsigned int unwind_record_run(struct unwind_walk *walk, u64 *ips, unsigned int max);
 void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *record);
 bool unwind_step_by_link(struct unwind_walk *walk, const struct unwind_record *record);

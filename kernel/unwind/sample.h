@@ -14,7 +14,7 @@
 /* The work allowed for a sample with interrupts off: some 70,000 instructions. */
 #define UNWIND_IRQ_BUDGET	256
 /* With them on, a cold stack of 127 frames should fit. */
-#define UNWIND_TASK_BUDGET	16384
+#define UNWIND_TASK_BUDGET	32768
 
 /* @walk has its reader set up. Return: false if the chain ends at the pc. */
 static __always_inline bool unwind_sample_begin(struct unwind_walk *walk, struct pt_regs *regs,

@@ -1,252 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The methods of finding a rule, from the surest down.
+ * A search: the methods of finding a rule, tried from the surest down.
  */
-#include <linux/minmax.h>
+#include "policy.h"
 
-#include "follow.h"
+/* Few rules for generated code can be kept, so it gets to the frame pointer sooner. */
+#define BRIEF_WORK	256
 
-#define FORWARD_WORK	512
-#define REPLAY_WORK	256
-#define MAX_SCAN_BYTES	(64 * 1024)
-#define SCAN_BYTES_PER_WORK	96
-
-static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
-			       unsigned int flags, unsigned int max_work,
-			       struct unwind_rule *rule)
+static enum unwind_end try_method(struct unwind_search *search, const struct unwind_method *method,
+				  unsigned long pc, unsigned int flags, struct unwind_rule *rule)
 {
-	struct follow_plan plan = {
-		.start = pc,
-		.max_work = max_work,
-		.flags = flags,
-	};
-
-	return unwind_follow(search, &plan, rule);
-}
-
-static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
-			      unsigned long pc, unsigned int flags,
-			      struct unwind_rule *rule)
-{
-	struct follow_plan plan = {
-		.start = entry,
-		.goal = pc,
-		/* Code without calls can be long and hot: unrolled ciphers. */
-		.max_work = flags & FOLLOW_NO_CALLS ? FORWARD_WORK : REPLAY_WORK,
-		.flags = flags,
-	};
-
-	return unwind_follow(search, &plan, rule);
-}
-
-/*
- * No replay gets to a case of a switch. But a case that leads back to the jump,
- * as in an interpreter, has its rule from the one there.
- */
-static enum unwind_end replay_to_top(struct unwind_search *search,
-				     unsigned long entry, unsigned long pc,
-				     unsigned int flags, struct unwind_rule *rule)
-{
-	enum unwind_end end = replay(search, entry, pc, flags, rule);
-	unsigned long jump = search->first_indirect;
-
-	if (end != UNWIND_END_NO_RULE || !jump)
-		return end;
-	end = replay(search, entry, jump, flags | FOLLOW_TO_SWITCH, &search->lemma);
-	if (end != UNWIND_END_NONE)
-		return end;
-	search->lemma_pc = jump;
-	end = forward(search, pc, FOLLOW_INTERRUPTED, FORWARD_WORK, rule);
-	/* It is no return address, so it must stay out of the table. */
-	search->lemma_pc = 0;
-	return end;
-}
-
-/*
- * In a function that has called nothing, the return address register still
- * points after the call to it, and that call tells where it begins.
- */
-static enum unwind_end by_entry(struct unwind_search *search, unsigned long pc,
-				struct unwind_rule *rule)
-{
-	const struct unwind_isa *isa = search->isa;
-	struct unwind_walk *walk = search->walk;
-	unsigned long entry;
-
-	if (!search->live_ra ||
-	    !isa->follows_call(isa, &search->text, search->live_ra, &entry))
-		return UNWIND_END_NO_RULE;
-	if (!entry && walk && walk->ops->callee)
-		entry = walk->ops->callee(walk, &search->text);
-	if (!entry)
-		return UNWIND_END_NO_RULE;
-	return replay_to_top(search, entry, pc, FOLLOW_NO_CALLS, rule);
-}
-
-static enum unwind_end find_prologue(struct unwind_search *search,
-				     unsigned long pc, unsigned long *prologue)
-{
-	const struct unwind_isa *isa = search->isa;
-	unsigned int left = search->budget - min(search->budget, search->text.work);
-	unsigned long span = MAX_SCAN_BYTES;
-
-	if (!isa->find_prologue)
-		return UNWIND_END_NO_RULE;
-	if (left < MAX_SCAN_BYTES / SCAN_BYTES_PER_WORK)
-		span = left * SCAN_BYTES_PER_WORK;
-
-	*prologue = isa->find_prologue(isa, &search->text, pc,
-				       pc - min(pc, span));
-	if (*prologue)
-		return UNWIND_END_NONE;
-	return span < MAX_SCAN_BYTES ? UNWIND_END_BUDGET : UNWIND_END_NO_RULE;
-}
-
-static enum unwind_end call_by_prologue(struct unwind_search *search,
-					unsigned long ra,
-					struct unwind_rule *rule)
-{
-	unsigned long prologue;
+	struct unwind_text *text = &search->text;
+	unsigned int budget = search->budget, max_text_work = text->max_work;
+	bool is_brief = search->has_record || search->mapping.kind == UNWIND_TEXT_MUTABLE;
+	bool missed = text->missed;
 	enum unwind_end end;
 
-	end = find_prologue(search, ra, &prologue);
-	if (end != UNWIND_END_NONE)
-		return end;
-
-	end = replay(search, prologue, ra, FOLLOW_BODY_WILL_DO, rule);
-	/*
-	 * Switch cases and landing pads cannot be got to. But a call has a frame
-	 * around it, and no prologue lies between this one and the call.
-	 */
-	if (end == UNWIND_END_NO_RULE && search->has_body) {
-		*rule = search->body;
-		end = UNWIND_END_NONE;
+	search->seen = 0;
+	if (method->max_work) {
+		search->budget = min(budget, text->work + (is_brief ? BRIEF_WORK : method->max_work));
+		text->max_work = search->budget;
 	}
-	/* A call cannot have left the return address in its register. */
-	if (end == UNWIND_END_NONE && rule->ra.from == search->isa->ra)
-		return UNWIND_END_NO_RULE;
-	return end;
-}
-
-/* A call ahead proves that there is a frame by then, and a prologue. */
-static enum unwind_end by_first_call(struct unwind_search *search,
-				     unsigned long pc, unsigned int flags,
-				     unsigned int max_work,
-				     struct unwind_rule *rule)
-{
-	enum unwind_end end;
-
-	end = call_by_prologue(search, search->first_call, &search->lemma);
-	if (end != UNWIND_END_NONE)
+	end = method->find(search, pc, flags, rule);
+	if (!method->max_work)
 		return end;
-	search->lemma_pc = search->first_call;
-	return forward(search, pc, flags, max_work, rule);
+
+	/* Reads have failed for want of work, rather than of a page. */
+	if (text->work > search->budget)
+		text->missed = missed;
+	search->budget = budget;
+	text->max_work = max_text_work;
+	if (!end)
+		return end;
+	return text->work > budget ? UNWIND_END_BUDGET : UNWIND_END_NO_RULE;
 }
 
-/* In a long unrolled loop, the way to a return or a call is by a side exit. */
-static enum unwind_end by_side_exit(struct unwind_search *search,
-				    unsigned long pc, struct unwind_rule *rule)
+/**
+ * unwind_find_rule - work out how to get from an address to its caller
+ * @search: set up as its description says
+ * @pc: the address
+ * @interrupted: @pc is any instruction, rather than a return address
+ * @rule: the result
+ *
+ * Return: %UNWIND_END_NONE with a rule, or why there is none.
+ */
+enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
+				 bool interrupted, struct unwind_rule *rule)
 {
-	unsigned int flags = FOLLOW_INTERRUPTED | FOLLOW_SKIP_AHEAD;
-	enum unwind_end end;
+	const struct unwind_method *method = unwind_policy(search->isa)->methods;
+	enum unwind_end end = UNWIND_END_NO_RULE;
 
 	search->first_call = 0;
-	search->lemma_pc = 0;
-	end = forward(search, pc, flags, FORWARD_WORK, rule);
-	if (end != UNWIND_END_NO_RULE || !search->first_call)
-		return end;
-	return by_first_call(search, pc, flags, FORWARD_WORK, rule);
-}
-
-static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
-					       unsigned long pc,
-					       struct unwind_rule *rule)
-{
-	unsigned long prologue;
-	enum unwind_end end;
-
-	if (search->first_call) {
-		end = by_first_call(search, pc,
-				    FOLLOW_INTERRUPTED | FOLLOW_PAST_INDIRECT,
-				    REPLAY_WORK, rule);
-		if (end != UNWIND_END_NO_RULE)
-			return end;
-	}
-
-	end = find_prologue(search, pc, &prologue);
-	if (end != UNWIND_END_NONE)
-		return end;
-
-	/*
-	 * This may be a leaf, placed after a call that never returns. Pass calls
-	 * only if one between the prologue and here has returned.
-	 */
-	end = replay_to_top(search, prologue, pc,
-			    search->live_ra > prologue && search->live_ra <= pc ?
-			    0 : FOLLOW_NO_CALLS, rule);
-	return end == UNWIND_END_NO_RULE ? by_side_exit(search, pc, rule) : end;
-}
-
-static enum unwind_end try_method(struct unwind_search *search,
-				  unsigned long pc, bool interrupted,
-				  struct unwind_rule *rule)
-{
-	unsigned int flags = interrupted ? FOLLOW_INTERRUPTED : 0;
-
-	switch (search->method) {
-	case UNWIND_BY_RETURN:
-		return forward(search, pc, flags, FORWARD_WORK, rule);
-	case UNWIND_BY_ENTRY:
-		if (!interrupted)
-			break;
-		return by_entry(search, pc, rule);
-	case UNWIND_BY_SWITCH:
-		if (!search->first_indirect || search->nr_spans)
-			break;
-		return forward(search, pc, flags | FOLLOW_PAST_INDIRECT,
-			       REPLAY_WORK, rule);
-	case UNWIND_BY_PROLOGUE:
-		return interrupted ? interrupted_by_prologue(search, pc, rule) :
-				     call_by_prologue(search, pc, rule);
-	default:
-		break;
-	}
-	return UNWIND_END_NO_RULE;
-}
-
-static enum unwind_end try_methods(struct unwind_search *search,
-				   unsigned long pc, bool interrupted,
-				   struct unwind_rule *rule)
-{
-	enum unwind_end end;
-
-	search->first_call = 0;
-	search->lemma_pc = 0;
 	search->first_indirect = 0;
-	for (search->method = 0; search->method < UNWIND_NR_METHODS; search->method++) {
-		end = try_method(search, pc, interrupted, rule);
-		if (end != UNWIND_END_NO_RULE)
-			return end;
-	}
-	return search->text.missed ? UNWIND_END_NO_TEXT : UNWIND_END_NO_RULE;
-}
-
-/* unwind_find_rule(), where a call leaves the return address in a register. */
-enum unwind_end unwind_find_linked_rule(struct unwind_search *search,
-					unsigned long pc, bool interrupted,
-					struct unwind_rule *rule)
-{
-	enum unwind_end end;
-
+	search->lemma_pc = 0;
 	search->switch_pc = 0;
+	search->nr_waypoints = 0;
+	search->refused.cfa.from = UNWIND_FROM_NOWHERE;
 	if (!interrupted && call_rule_holds(search, pc)) {
 		*rule = *search->isa->call_rule;
 		return UNWIND_END_NONE;
 	}
+	if (interrupted && unwind_call_pushes(search->isa) && !unwind_text_has(&search->text, pc, 1))
+		return UNWIND_END_NO_TEXT;
 
-	end = try_methods(search, pc, interrupted, rule);
+	for (search->method = 0; method->find; search->method++, method++) {
+		if (search->has_record && !method->is_quick)
+			continue;
+		end = try_method(search, method, pc, interrupted ? FOLLOW_INTERRUPTED : 0, rule);
+		if (end != UNWIND_END_NO_RULE)
+			break;
+	}
+
 	if (end || rule->ra.from != UNWIND_FROM_CFA_SLOT ||
 	    unwind_rule_inputs(rule) & search->switch_changed)
 		search->switch_pc = 0;
-	return end;
+	return end == UNWIND_END_NO_RULE && search->text.missed ? UNWIND_END_NO_TEXT : end;
 }

@@ -16,8 +16,7 @@ bool unwind_code_is_uretprobe(unsigned long pc)
  * Instances are matched by their sp, not counted off: longjmp() leaves stale
  * ones, and a tail call makes several for one frame.
  */
-unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk,
-					   unsigned long slot)
+unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk)
 {
 	const struct unwind_isa *isa = walk->isa;
 	unsigned long entry_sp = walk->frame.regs[isa->sp];

@@ -4,7 +4,6 @@
  */
 #include <linux/ftrace.h>
 #include <linux/perf_event.h>
-#include <linux/rethook.h>
 #include <linux/sched/task_stack.h>
 #include <linux/unwind_code.h>
 #include <asm/ppc-opcode.h>
@@ -27,16 +26,6 @@ static bool is_user_entry_frame(unsigned long sp)
 	return sp + STACK_INT_FRAME_REGS == (unsigned long)current->thread.regs;
 }
 
-static bool is_tracer_trampoline(unsigned long pc)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	if (pc == ppc_function_entry(return_to_handler))
-		return true;
-#endif
-	return IS_ENABLED(CONFIG_RETHOOK) &&
-	       pc == (unsigned long)arch_rethook_trampoline;
-}
-
 /*
  * ftrace makes up a frame for the traced function, whose return address follows
  * the branch to its stub.
@@ -57,7 +46,7 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 	unsigned long sp = frame_sp(walk);
 	unsigned int site;
 
-	if (!interrupted && is_tracer_trampoline(pc))
+	if (!interrupted && unwind_code_is_tracer(pc))
 		return UNWIND_SITE_HIDDEN;
 	if (!__kernel_text_address(pc))
 		return UNWIND_SITE_CODE;
@@ -112,14 +101,6 @@ static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
 	return unwind_ppc_return(walk, sp);
 }
 
-static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
-{
-	unsigned long pc = untraced_return_address(walk->frame.pc,
-						   frame_sp(walk));
-
-	return is_tracer_trampoline(pc) ? 0 : pc;
-}
-
 /*
  * An fprobe's snapshot is of a function that has yet to push a frame. The one
  * that ftrace made up for it lies just below.
@@ -156,7 +137,7 @@ static const struct unwind_walk_ops kernel_ops = {
 	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross,
-	.reveal		= reveal,
+	.reveal		= unwind_code_reveal_traced,
 };
 
 void perf_callchain_kernel_exact(struct perf_callchain_entry_ctx *entry,

@@ -26,17 +26,12 @@ COMPILE	= $(CC) -std=gnu11 -fno-strict-aliasing -fno-strict-overflow \
 	  $(CFLAGS) $(SANITIZE) $(WARNINGS) $(ARCH_FLAGS) $(INCLUDES) -MD -MP -MT $@
 LINK	= $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 
-# The search for pushed return addresses comes with x86.
-PUSHED	:= $(wildcard $(TOP)/kernel/unwind/pushed_*.c)
-INCLUDES += $(if $(PUSHED),-DCONFIG_UNWIND_CODE_PUSHED)
-
 # Paths from the top of the tree. Each architecture adds its decoder, and each
 # tool its program, in a .mk file of its own.
 ENGINE	:= $(addprefix kernel/unwind/, \
 	     text.c track.c derive.c follow.c search.c learn.c walk.c \
 	     chain.c plain.c examine.c record.c link.c mapping.c table.c \
-	     store.c checked.c flood.c) \
-	   $(patsubst $(TOP)/%,%,$(PUSHED)) \
+	     store.c checked.c flood.c linked_path.c linked_methods.c) \
 	   $(addprefix tools/testing/unwind/,engine.c kernel.c reader.c)
 DECODERS :=
 TESTS	:= $(patsubst $(TOP)/%,%,$(wildcard $(HERE)/*_test.c))

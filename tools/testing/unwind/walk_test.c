@@ -43,8 +43,9 @@ static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
 	return UNWIND_END_NONE;
 }
 
-static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
+static unsigned long reveal(struct unwind_walk *walk)
 {
+	unsigned long slot = walk->frame.pc_slot;
 	return slot == STACK + 28 ? ADDRESS(RETURN_SITE) : 0;
 }
 
@@ -143,8 +144,17 @@ TEST(stops_when_full)
 
 TEST(depth_is_bounded)
 {
+	struct unwind_frame first;
+
 	set_up(MAX_DEPTH, UNWIND_TEXT_FIXED);
-	EXPECT(run(ARRAY_SIZE(ips)) > 1000);
+	first = walk.frame;
+	EXPECT_EQ(run(ARRAY_SIZE(ips)), MAX_DEPTH);
+
+	/* Even when all is known, a sample with interrupts off has time for only so much. */
+	walk.frame = first;
+	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
+	walk.budget = UNWIND_IRQ_BUDGET;
+	EXPECT(unwind_walk_run(&walk, ips, ARRAY_SIZE(ips)) > 1000);
 	EXPECT_EQ(walk.end, UNWIND_END_BUDGET);
 }
 

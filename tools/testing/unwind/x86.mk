@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/x86/kernel/unwind/decode*.c)) \
+DECODERS += $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/arch/x86/kernel/unwind/[adp]*.c)) \
 	    arch/x86/lib/insn.c arch/x86/lib/inat.c
+
+# The search has room for x86's policy. Another architecture's <asm/...> comes first.
+INCLUDES += -DCONFIG_UNWIND_CODE_PUSHED -idirafter $(TOP)/arch/x86/include
 
 TESTS += tools/testing/unwind/x86_frames.c
 

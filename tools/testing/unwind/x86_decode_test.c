@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <arch/x86/kernel/unwind/decode.h>
 #include <arch/x86/kernel/unwind/decode_fields.h>
 
+#undef SP
+#undef BP
 #include "x86_frames.h"
 
 #undef CODE
@@ -28,6 +31,21 @@ static void load(struct code code)
 	memset(memory, 0xcc, sizeof(memory));
 	memcpy(&memory[AT - HARNESS_TEXT], code.bytes, code.size);
 	unwind_text_init(&text, &reader);
+}
+
+/* Many vector opcodes exist with only some prefixes, or only some reg fields. */
+static bool is_undefined(const struct unwind_isa *isa, const u8 *code)
+{
+	struct x86_fields quick = {};
+	struct insn insn;
+
+	if (!x86_split_common(code, x86_is_64bit(isa), &quick) || quick.map != X86_MAP_0F ||
+	    !(x86_forms[X86_MAP_0F][quick.opcode] & FORM_MODRM) ||
+	    insn_decode(&insn, code, MAX_INSN_SIZE,
+			x86_is_64bit(isa) ? INSN_MODE_64 : INSN_MODE_32))
+		return false;
+	return !insn.modrm.nbytes ||
+	       (quick.opcode >= 0x71 && quick.opcode <= 0x73 && !insn.immediate.nbytes);
 }
 
 static bool splits_alike(const struct unwind_isa *isa, const u8 *code)
@@ -71,6 +89,7 @@ static unsigned int count_failures(const struct unwind_isa *isa,
 {
 	static const char *const starts[] = {
 		"", "\x48", "\x45", "\x0f", "\x4c\x0f", "\x66\x0f", "\xf3\x48\x0f", "\xf2\x0f",
+		"\x41", "\x66", "\x66\x48", "\xf0", "\xf3", "\x2e", "\x3e\x4b",
 	};
 	unsigned int i, n, failures = 0;
 
@@ -82,7 +101,7 @@ static unsigned int count_failures(const struct unwind_isa *isa,
 			memcpy(code, starts[i], at);
 			code[at] = n >> 8;
 			code[at + 1] = n;
-			if (!check(isa, code) && failures++ < 8)
+			if (!check(isa, code) && !is_undefined(isa, code) && failures++ < 8)
 				printf("# start %u, opcode and next byte %04x\n", i, n);
 		}
 	}
@@ -93,6 +112,24 @@ TEST(common_forms_split_as_insn_decode_does)
 {
 	EXPECT_EQ(count_failures(&unwind_isa_x86_64, splits_alike), 0);
 	EXPECT_EQ(count_failures(&unwind_isa_i386, splits_alike), 0);
+}
+
+/* With a byte less to read, the decoder takes no short cut. */
+static bool decodes_alike(const struct unwind_isa *isa, const u8 *code)
+{
+	struct unwind_insn quick, full;
+
+	memset(&quick, 0, sizeof(quick));
+	memset(&full, 0, sizeof(full));
+	x86_decode(isa, code, MAX_INSN_SIZE, AT, &quick);
+	return x86_decode(isa, code, MAX_INSN_SIZE - 1, AT, &full) == X86_INVALID ||
+	       !memcmp(&quick, &full, sizeof(full));
+}
+
+TEST(short_cuts_decode_as_insn_decode_does)
+{
+	EXPECT_EQ(count_failures(&unwind_isa_x86_64, decodes_alike), 0);
+	EXPECT_EQ(count_failures(&unwind_isa_i386, decodes_alike), 0);
 }
 
 TEST(skimming_agrees_with_decoding)
@@ -120,6 +157,7 @@ TEST(written_registers)
 	EXPECT_EQ(clobbers_of(CODE("\x48\x83\xe4\xf0")), sp);		/* and $-16, rsp */
 	EXPECT_EQ(clobbers_of(CODE("\x48\x83\xfd\x01")), 0);		/* cmp $1, rbp */
 	EXPECT_EQ(clobbers_of(CODE("\xf3\x0f\x7e\xc4")), 0);		/* movq xmm4, xmm0 */
+	EXPECT_EQ(clobbers_of(CODE("\x66\x0f\x72\xd4\x07")), 0);	/* psrld $7, xmm4 */
 	EXPECT_EQ(clobbers_of(CODE("\xc5\xfd\xd7\xe8")), bp);		/* vpmovmskb to ebp */
 	EXPECT_EQ(clobbers_of(CODE("\xc5\xfd\x6f\xec")), 0);		/* vmovdqa to ymm5 */
 	EXPECT_EQ(clobbers_of(CODE("\x64\x48\x8b\x6c\x24\x08")), bp);	/* from fs:8(rsp) */

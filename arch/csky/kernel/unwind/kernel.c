@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * C-SKY's part in unwinding kernel stacks by reading the code: exception
- * frames, and return addresses that a tracer has replaced.
+ * C-SKY's part in unwinding kernel stacks by reading the code: exception frames.
  */
-#include <linux/ftrace.h>
-#include <linux/kprobes.h>
 #include <linux/sched/task_stack.h>
+#include <linux/unwind_code.h>
 #include <asm/switch_to.h>
 #include <asm/unwind_code.h>
 
@@ -13,22 +11,13 @@
 /* The fifth and sixth arguments of a system call lie below its pt_regs. */
 #define SYSCALL_STACK_ARGS	8
 
-static bool is_graph_return(unsigned long pc)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return pc == (unsigned long)return_to_handler;
-#else
-	return false;
-#endif
-}
-
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 			     unsigned long pc, bool interrupted)
 {
 	if (pc >= (unsigned long)csky_pagefault &&
 	    pc < (unsigned long)__switch_to)
 		return SITE_ENTRY;
-	if (!interrupted && (is_graph_return(pc) || is_kretprobe_trampoline(pc)))
+	if (!interrupted && unwind_code_is_tracer(pc))
 		return UNWIND_SITE_HIDDEN;
 	return UNWIND_SITE_CODE;
 }
@@ -52,19 +41,6 @@ static enum unwind_end cross_exception(struct unwind_walk *walk,
 	return UNWIND_END_NONE;
 }
 
-static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
-{
-	unsigned long pc = walk->frame.pc;
-
-	if (is_kretprobe_trampoline(pc))
-		return kretprobe_find_ret_addr(current, NULL,
-					       (struct llist_node **)&walk->cursor);
-
-	pc = ftrace_graph_ret_addr(current, &walk->graph_index, pc,
-				   (unsigned long *)slot);
-	return is_graph_return(pc) ? 0 : pc;
-}
-
 static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
 	struct unwind_frame *frame = &walk->frame;
@@ -86,7 +62,7 @@ static const struct unwind_walk_ops kernel_ops = {
 	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross_exception,
-	.reveal		= reveal,
+	.reveal		= unwind_code_reveal_traced,
 };
 
 void csky_unwind_kernel(struct perf_callchain_entry_ctx *entry,

@@ -2,8 +2,6 @@
 /*
  * Kernel callchains on MIPS, by the code unwinder.
  */
-#include <linux/ftrace.h>
-#include <linux/kprobes.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
 #include <linux/unwind_code.h>
@@ -13,22 +11,13 @@
 
 #define SITE_ENTRY	UNWIND_SITE_ARCH
 
-static bool is_graph_return(unsigned long pc)
-{
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	return pc == (unsigned long)return_to_handler;
-#else
-	return false;
-#endif
-}
-
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 			     unsigned long pc, bool interrupted)
 {
 	if (pc >= (unsigned long)__entry_text_start &&
 	    pc < (unsigned long)__entry_text_end)
 		return SITE_ENTRY;
-	if (is_graph_return(pc) || is_kretprobe_trampoline(pc))
+	if (unwind_code_is_tracer(pc))
 		return UNWIND_SITE_HIDDEN;
 	return UNWIND_SITE_CODE;
 }
@@ -63,41 +52,6 @@ static enum unwind_end cross_entry(struct unwind_walk *walk, unsigned int site)
 	return UNWIND_END_NONE;
 }
 
-/*
- * A leaf's return address was hooked in the frame of _mcount(), and a tail call
- * moves it, so the slot does not identify the entry. It is the outermost one
- * that was made below the caller's sp.
- */
-static unsigned long reveal_graph(struct unwind_walk *walk, unsigned long sp)
-{
-	unsigned long ra = 0;
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	unsigned long base = sp & ~(THREAD_SIZE - 1);
-	struct ftrace_ret_stack *hooked;
-	int i = walk->graph_index;
-
-	while ((hooked = ftrace_graph_get_ret_stack(current, i++))) {
-		if ((unsigned long)hooked->retp - base < sp - base) {
-			ra = hooked->ret;
-			walk->graph_index = i;
-		} else if (ra) {
-			break;
-		}
-	}
-#endif
-	return ra;
-}
-
-static unsigned long reveal(struct unwind_walk *walk, unsigned long slot)
-{
-	unsigned long sp = walk->frame.regs[MIPS_UNWIND_SP];
-	struct llist_node *cursor = NULL;
-
-	if (is_graph_return(walk->frame.pc))
-		return reveal_graph(walk, sp);
-	return kretprobe_find_ret_addr(current, (void *)sp, &cursor);
-}
-
 static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
 	struct unwind_frame *frame = &walk->frame;
@@ -120,7 +74,7 @@ static const struct unwind_walk_ops kernel_ops = {
 	.begin		= begin,
 	.classify	= classify,
 	.cross		= cross_entry,
-	.reveal		= reveal,
+	.reveal		= unwind_code_reveal_traced,
 };
 
 void mips_unwind_kernel(struct perf_callchain_entry_ctx *entry,

@@ -3,34 +3,18 @@
  * What x86-64 and i386 instructions do to the registers and the stack, for the
  * code unwinder.
  */
-#include <linux/bits.h>
-#include <linux/types.h>
-#include <linux/unwind_insn.h>
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
 
 #include <asm/insn.h>
-#include <asm/unwind_isa.h>
 
 #include "decode.h"
 #include "decode_effects.h"
 #include "decode_fields.h"
 
-#define SP		UNWIND_X86_SP
-#define BP		UNWIND_X86_BP
-#define REG(name)	BIT(UNWIND_X86_##name)
-
-/* A walk's budget is in units of about 120 machine instructions. */
-#define UNCOMMON_WORK	4
-#define SKIMS_PER_WORK	3
-
-#define PROBE_LOOP_BYTES 24
-
 #define OPCODE_NOP	0x1f
-#define OPCODE_CMP	0x39
-#define OPCODE_JNE	0x75
 #define OPCODE_LEA	0x8d
 #define OPCODE_MOVD	0x7e
-
-enum { ALU_ADD = 0, ALU_SUB = 5, ALU_CMP = 7 };
 
 static __always_inline unsigned int opcode_reg(const struct x86_fields *f)
 {
@@ -175,28 +159,21 @@ static void decode_alu_imm(const struct unwind_isa *isa,
 			f->ext == ALU_ADD ? f->imm : -(u32)f->imm);
 }
 
-/*
- * -fstack-clash-protection grows a large frame a page at a time, in a loop that
- * ends with "cmp %reg, %sp; jne". Whatever the count, sp leaves it equal to reg.
- */
-static void decode_short_loop(const struct unwind_isa *isa, struct unwind_text *text,
-			      unsigned long pc, struct unwind_insn *insn)
+static void decode_indirect_jump(const struct unwind_isa *isa, unsigned long pc,
+				 const struct x86_fields *f, struct unwind_insn *insn)
 {
-	const u8 *cmp = x86_peek(text, pc - 3, 3);
-	unsigned int reg;
-
-	if (!cmp || cmp[1] != OPCODE_CMP || (cmp[2] & 0xc7) != (0xc0 | SP))
+	insn->reg = UNWIND_REG_NONE;
+	insn->flow = UNWIND_FLOW_INDIRECT;
+	if (!f->memory || f->indexed)
 		return;
 
-	reg = X86_MODRM_REG(cmp[2]);
-	if (x86_is_64bit(isa)) {
-		/* REX.W, and at most REX.R */
-		if ((cmp[0] & ~4) != 0x48)
-			return;
-		reg |= X86_REX_R(cmp[0]) ? 8 : 0;
+	/* Through the GOT, or a global function pointer. */
+	if (f->rm == UNWIND_REG_NONE) {
+		insn->flow = UNWIND_FLOW_TAIL_CALL;
+		insn->target = x86_is_64bit(isa) ? pc + f->len + f->disp : (u32)f->disp;
+	} else if (!x86_is_64bit(isa) && f->rm == UNWIND_X86_BX && f->len == 6) {
+		insn->flow = UNWIND_FLOW_TAIL_CALL;
 	}
-	insn->flow = UNWIND_FLOW_NEXT;
-	unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, reg, 0);
 }
 
 static void decode_group3(const struct x86_fields *f, struct unwind_insn *insn)
@@ -209,9 +186,8 @@ static void decode_group3(const struct x86_fields *f, struct unwind_insn *insn)
 		insn->clobbers = 0;
 }
 
-static void decode_group5(const struct unwind_isa *isa, struct unwind_text *text,
-			  unsigned long pc, const struct x86_fields *f,
-			  struct unwind_insn *insn)
+static void decode_group5(const struct unwind_isa *isa, unsigned long pc,
+			  const struct x86_fields *f, struct unwind_insn *insn)
 {
 	enum { DEC = 1, NEAR_CALL = 2, NEAR_JUMP = 4, PUSH_RM = 6 };
 
@@ -222,28 +198,23 @@ static void decode_group5(const struct unwind_isa *isa, struct unwind_text *text
 	if (f->ext == NEAR_CALL)
 		insn->flow = UNWIND_FLOW_CALL;
 	else if (f->ext == NEAR_JUMP)
-		x86_decode_indirect_jump(isa, text, pc, f, insn);
+		decode_indirect_jump(isa, pc, f, insn);
 	else if (f->ext == PUSH_RM)
 		decode_push(isa, f, false, insn);
 	else
 		insn->flow = UNWIND_FLOW_STOP;
 }
 
-static __always_inline void describe(const struct unwind_isa *isa,
-				     struct unwind_text *text, unsigned long pc,
-				     const struct x86_fields *f,
-				     struct unwind_insn *insn)
+static __always_inline void describe(const struct unwind_isa *isa, unsigned long pc,
+				     const struct x86_fields *f, struct unwind_insn *insn)
 {
 	u8 effect = x86_effects[f->map][f->opcode];
 	enum x86_action action = ACTION(effect);
 
 	if (action == BRANCH || action == JUMP || action == CALL) {
 		insn->target = (pc + f->len + f->imm) & isa->addr_mask;
-		insn->flow = action == BRANCH ? UNWIND_FLOW_BRANCH : UNWIND_FLOW_JUMP;
-		if (action == CALL)
-			x86_decode_call(isa, text, pc, insn);
-		else if (f->opcode == OPCODE_JNE && pc - insn->target < PROBE_LOOP_BYTES)
-			decode_short_loop(isa, text, pc, insn);
+		insn->flow = action == BRANCH ? UNWIND_FLOW_BRANCH :
+			     action == JUMP ? UNWIND_FLOW_JUMP : UNWIND_FLOW_CALL;
 		return;
 	}
 
@@ -275,13 +246,14 @@ static __always_inline void describe(const struct unwind_isa *isa,
 		decode_pop(isa, f, BP, insn);
 		break;
 	case RETURN:
-		x86_decode_return(isa, text, pc, f, insn);
+		insn->flow = UNWIND_FLOW_RETURN;
+		insn->reg = UNWIND_REG_NONE;
 		break;
 	case GROUP3:
 		decode_group3(f, insn);
 		break;
 	case GROUP5:
-		decode_group5(isa, text, pc, f, insn);
+		decode_group5(isa, pc, f, insn);
 		break;
 	default:
 		insn->flow = UNWIND_FLOW_STOP;
@@ -294,134 +266,94 @@ static __always_inline bool may_become_probe(const struct x86_fields *f)
 	return f->len == UNWIND_X86_UPROBE_SIZE && f->map == X86_MAP_0F && f->opcode == OPCODE_NOP;
 }
 
-static bool x86_decode(const struct unwind_isa *isa, struct unwind_text *text,
-		       unsigned long pc, struct unwind_insn *insn)
+static noinline enum x86_decoded decode_fields(const struct unwind_isa *isa, const u8 *code,
+					       unsigned int size, unsigned long pc,
+					       struct unwind_insn *insn)
 {
+	enum x86_decoded decoded = X86_BY_FIELDS;
 	struct x86_fields f = {};
-	unsigned int size;
-	const u8 *code;
 
-	text->work++;
-	size = unwind_text_bytes(text, pc, MAX_INSN_SIZE, &code);
 	if (size < MAX_INSN_SIZE || !x86_split_common(code, x86_is_64bit(isa), &f)) {
-		text->work += UNCOMMON_WORK;
+		decoded = X86_BY_INSN_DECODE;
 		if (!size || !x86_split_any(code, size, x86_is_64bit(isa), &f)) {
 			insn->flow = UNWIND_FLOW_STOP;
 			insn->len = 1;
-			return size == MAX_INSN_SIZE;
+			return X86_INVALID;
 		}
 		if (f.map > X86_MAP_0F || f.vvvv != UNWIND_REG_NONE) {
 			insn->len = f.len;
 			insn->clobbers = vector_clobbers(&f);
-			return true;
+			return decoded;
 		}
 	}
 	insn->len = f.len;
 	if (may_become_probe(&f))
 		insn->flags = UNWIND_INSN_MAY_SPLIT;
-	describe(isa, text, pc, &f, insn);
-	return true;
+	describe(isa, pc, &f, insn);
+	return decoded;
 }
 
-/* Whether an instruction with operands may do more than clobber one of them. */
-static __always_inline bool touches_frame(const struct unwind_isa *isa,
-					  const struct x86_fields *f, u8 effect)
+static __always_inline enum x86_decoded relative(const struct unwind_isa *isa, unsigned long pc,
+						 enum unwind_flow flow, unsigned int len,
+						 s32 distance, struct unwind_insn *insn)
 {
-	if (ACTION(effect) != MOVE)
-		return !f->memory && (f->rm == SP || f->rm == UNWIND_X86_R11);
-	return f->reg == SP ||
-	       ((f->rm == SP || f->rm == BP) && isa->tracked & BIT(f->reg));
+	insn->flow = flow;
+	insn->len = len;
+	insn->target = (pc + len + distance) & isa->addr_mask;
+	return X86_BY_OPCODE;
 }
 
-static unsigned long skim(const struct unwind_isa *isa, struct unwind_text *text,
-			  unsigned long pc, unsigned long stop, u32 *clobbers)
+static __always_inline enum x86_decoded adjust_sp(unsigned int len, s32 bytes,
+						  struct unwind_insn *insn)
 {
-	unsigned long offset = pc - text->start, end = text->len;
-	unsigned int skimmed = 0;
-	u32 all = 0, regs;
-
-	*clobbers = 0;
-	if (end < MAX_INSN_SIZE)
-		return pc;
-	end -= MAX_INSN_SIZE - 1;
-	if (stop >= pc)
-		end = min(end, stop - text->start);
-
-	while (offset < end) {
-		const u8 *code = &text->window.bytes[offset];
-		struct x86_fields f = {};
-		u8 effect;
-
-		if (x86_effects[X86_MAP_PRIMARY][*code] >= FIXED ||
-		    !x86_split_common(code, x86_is_64bit(isa), &f))
-			break;
-		effect = x86_effects[f.map][f.opcode];
-		if (effect >= FIXED || (effect >= MOVE && touches_frame(isa, &f, effect)))
-			break;
-		regs = written(&f, effect);
-		if (regs & REG(SP))
-			break;
-		all |= regs;
-		offset += f.len;
-		skimmed++;
-	}
-
-	*clobbers = all;
-	text->work += skimmed / SKIMS_PER_WORK;
-	return text->start + offset;
+	insn->len = len;
+	move_sp(insn, bytes);
+	return X86_BY_OPCODE;
 }
 
-#ifndef CONFIG_X86_32
-static unsigned long skim_64(struct unwind_text *text, unsigned long pc,
-			     unsigned long stop, u32 *clobbers)
-{
-	return skim(&unwind_isa_x86_64, text, pc, stop, clobbers);
-}
-
-/*
- * Apart from sp and bp, these are tracked: bx, which the dynamic linker keeps
- * its frame in; those that GCC keeps the incoming sp in while it realigns the
- * stack, or the end of a stack probe; and where vfork() has its return address.
+/**
+ * x86_decode - describe one instruction
+ * @isa: x86-64 or i386
+ * @code: its bytes
+ * @size: how many of those there are, up to MAX_INSN_SIZE
+ * @pc: its address
+ * @insn: the result, cleared as for &unwind_isa.decode
+ *
+ * Most of what a search decodes is a branch, a call, a push or a pop. The opcode of
+ * those says it all, so they are not taken apart.
+ *
+ * Return: which way it took.
  */
-const struct unwind_isa unwind_isa_x86_64 = {
-	.decode		= x86_decode,
-	.skim		= skim_64,
-	.follows_call	= x86_follows_call,
-	.find_prologue	= x86_find_prologue,
-	.switches_stack	= x86_switches_stack,
-	.addr_mask	= ~0UL,
-	.tracked	= REG(SP) | REG(BP) | REG(BX) | REG(DI) | REG(R10) |
-			  REG(R11) | REG(R13),
-	.call_clobbers	= REG(AX) | REG(CX) | REG(DX) | REG(SI) | REG(DI) |
-			  REG(R8) | REG(R9) | REG(R10) | REG(R11),
-	.word_size	= 8,
-	.record_ra	= 8,
-	.stack_align	= 16,
-	.sp		= SP,
-	.ra		= UNWIND_REG_NONE,
-	.fp		= { BP, UNWIND_X86_BX },
-};
-#endif
-
-static unsigned long skim_32(struct unwind_text *text, unsigned long pc,
-			     unsigned long stop, u32 *clobbers)
+enum x86_decoded x86_decode(const struct unwind_isa *isa, const u8 *code, unsigned int size,
+			    unsigned long pc, struct unwind_insn *insn)
 {
-	return skim(&unwind_isa_i386, text, pc, stop, clobbers);
-}
+	unsigned int high = 0;
 
-const struct unwind_isa unwind_isa_i386 = {
-	.decode		= x86_decode,
-	.skim		= skim_32,
-	.follows_call	= x86_follows_call,
-	.find_prologue	= x86_find_prologue,
-	.switches_stack	= x86_switches_stack,
-	.addr_mask	= 0xffffffff,
-	.tracked	= REG(SP) | REG(BP) | REG(BX) | REG(AX) | REG(CX) | REG(DI),
-	.call_clobbers	= REG(AX) | REG(CX) | REG(DX),
-	.word_size	= 4,
-	.record_ra	= 4,
-	.stack_align	= 16,
-	.sp		= SP,
-	.ra		= UNWIND_REG_NONE,
-	.fp		= { BP, UNWIND_X86_BX },
-};
+	if (unlikely(size < MAX_INSN_SIZE))
+		return decode_fields(isa, code, size, pc, insn);
+
+	if ((code[0] & 0xf0) == 0x70)
+		return relative(isa, pc, UNWIND_FLOW_BRANCH, 2, (s8)code[1], insn);
+	if (code[0] == 0x0f && (code[1] & 0xf0) == 0x80)
+		return relative(isa, pc, UNWIND_FLOW_BRANCH, 6, get_unaligned_le32(code + 2), insn);
+	if (code[0] == 0xe8 || code[0] == 0xe9)
+		return relative(isa, pc, code[0] == 0xe8 ? UNWIND_FLOW_CALL : UNWIND_FLOW_JUMP, 5,
+				get_unaligned_le32(code + 1), insn);
+	if (code[0] == 0x6a)					/* push $imm8 */
+		return adjust_sp(2, -isa->word_size, insn);
+
+	if (x86_is_64bit(isa)) {
+		if (code[0] == 0x48 && code[1] == 0x83 && code[2] == 0xc4)	/* add $imm8, %rsp */
+			return adjust_sp(4, (s8)code[3], insn);
+		high = code[0] == 0x41;
+	}
+	if ((code[high] & 0xf0) == 0x50 && (code[high] != 0x5c || high)) {
+		unsigned int reg = code[high] % 8 + high * 8;
+		bool pops = code[high] & 8;
+
+		unwind_insn_add(insn, pops ? UNWIND_OP_LOAD : UNWIND_OP_STORE, reg, SP,
+				pops ? 0 : -isa->word_size);
+		return adjust_sp(1 + high, pops ? isa->word_size : -isa->word_size, insn);
+	}
+	return decode_fields(isa, code, size, pc, insn);
+}

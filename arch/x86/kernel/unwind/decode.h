@@ -1,45 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the parts of the code unwinder's x86 decoder share.
+ * The code unwinder's x86 decoder. It knows nothing but the bytes that it is given.
  */
 #ifndef _X86_KERNEL_UNWIND_DECODE_H
 #define _X86_KERNEL_UNWIND_DECODE_H
 
+#include <linux/bits.h>
 #include <linux/types.h>
 #include <linux/unwind_insn.h>
 
-struct x86_fields;
+#include <asm/unwind_isa.h>
+
+#define SP		UNWIND_X86_SP
+#define BP		UNWIND_X86_BP
+#define REG(name)	BIT(UNWIND_X86_##name)
+
+/*
+ * Apart from sp and bp, these are tracked: bx, which the dynamic linker keeps
+ * its frame in; those that GCC keeps the incoming sp in while it realigns the
+ * stack, or the end of a stack probe; and where vfork() has its return address.
+ */
+#define X86_64_TRACKED	(REG(SP) | REG(BP) | REG(BX) | REG(DI) | REG(R10) | REG(R11) | REG(R13))
+#define I386_TRACKED	(REG(SP) | REG(BP) | REG(BX) | REG(AX) | REG(CX) | REG(DI))
+
+/* How an instruction was decoded, from the quickest way down. */
+enum x86_decoded { X86_BY_OPCODE, X86_BY_FIELDS, X86_BY_INSN_DECODE, X86_INVALID };
 
 static inline bool x86_is_64bit(const struct unwind_isa *isa)
 {
 	return isa->word_size == 8;
 }
 
-const u8 *x86_peek(struct unwind_text *text, unsigned long addr,
-		   unsigned int size);
-bool x86_code_is(struct unwind_text *text, unsigned long addr,
-		 const char *code, unsigned int size);
+enum x86_decoded x86_decode(const struct unwind_isa *isa, const u8 *code, unsigned int size,
+			    unsigned long pc, struct unwind_insn *insn);
 
-#define X86_CODE_IS(text, addr, code) \
-	x86_code_is(text, addr, code, sizeof(code) - 1)
+/**
+ * struct x86_skimmed - instructions that have nothing to do with a frame
+ * @end: the byte after them
+ * @clobbers: the registers that they write
+ */
+struct x86_skimmed {
+	const u8 *end;
+	unsigned long clobbers;
+};
 
-bool x86_is_uprobe_call(const struct unwind_isa *isa, struct unwind_text *text,
-			unsigned long ra);
-void x86_decode_call(const struct unwind_isa *isa, struct unwind_text *text,
-		     unsigned long pc, struct unwind_insn *insn);
-void x86_decode_return(const struct unwind_isa *isa, struct unwind_text *text,
-		       unsigned long pc, const struct x86_fields *f,
-		       struct unwind_insn *insn);
-void x86_decode_indirect_jump(const struct unwind_isa *isa,
-			      struct unwind_text *text, unsigned long pc,
-			      const struct x86_fields *f,
-			      struct unwind_insn *insn);
-bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
-		      unsigned long ra, unsigned long *callee);
-bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
-			unsigned long ra);
-unsigned long x86_find_prologue(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long pc,
-				unsigned long limit);
+struct x86_skimmed x86_skim_64(const u8 *code, const u8 *limit);
+struct x86_skimmed x86_skim_32(const u8 *code, const u8 *limit);
 
 #endif /* _X86_KERNEL_UNWIND_DECODE_H */

@@ -29,6 +29,9 @@ enum x86_action {
 	STOP		= 0xd0,
 };
 
+/* The reg field of an ALU_IMM instruction. */
+enum { ALU_ADD = 0, ALU_SUB = 5, ALU_CMP = 7 };
+
 #define ACTION(effect)	((effect) & 0xf0)
 
 /* By enum x86_opcode_map, up to X86_MAP_0F, and by opcode. */

@@ -2,9 +2,8 @@
 /*
  * Taking an x86 instruction apart, for the code unwinder.
  *
- * insn_decode() knows every encoding, but a walk that has to search decodes
- * hundreds of instructions inside one interrupt. Nearly all of them are of a
- * few simple forms, which are split here straight from the same opcode tables.
+ * insn_decode() knows every encoding, but takes several hundred instructions over one.
+ * Nearly all that a search meets are of a few simple forms, which are split here.
  */
 #ifndef _X86_KERNEL_UNWIND_DECODE_FIELDS_H
 #define _X86_KERNEL_UNWIND_DECODE_FIELDS_H
@@ -14,10 +13,7 @@
 #include <linux/unaligned.h>
 #include <linux/unwind_rule.h>
 
-#include <asm/inat.h>
 #include <asm/insn.h>
-
-extern const insn_attr_t inat_primary_table[INAT_OPCODE_TABLE_SIZE];
 
 enum x86_opcode_map {
 	X86_MAP_PRIMARY,
@@ -70,8 +66,35 @@ struct x86_fields {
 #define RM_NO_BASE	5
 #define SIB_NO_INDEX	4
 
-#define INAT_UNCOMMON	(INAT_PFX_MASK | INAT_ESC_MASK | INAT_SCNDIMM | \
-			 INAT_MOFFSET | INAT_VEXONLY | INAT_EVEXONLY | INAT_INV64)
+/* The form of an opcode is the usual size of its immediate, and any of these. */
+#define FORM_IMM	0x07
+#define FORM_MODRM	0x08
+#define FORM_IMM_WIDENS	0x10	/* REX.W doubles the immediate */
+#define FORM_IMM_IF_TEST 0x20	/* only the first two of its group have the immediate */
+#define FORM_PREFIX	0x40	/* one that says nothing about the address of an operand */
+#define FORM_UNCOMMON	0x80	/* it takes x86_split_any() */
+
+#define OPCODE_ESCAPE	0x0f
+#define PREFIX_SIZE	0x66
+
+/* By enum x86_opcode_map, up to X86_MAP_0F, and by opcode. */
+extern const u8 x86_forms[2][256];
+
+static __always_inline bool x86_is_rex(u8 byte)
+{
+	return (byte & 0xf0) == 0x40;
+}
+
+static __always_inline unsigned int x86_imm_bytes(u8 form, u8 rex, bool shrinks, unsigned int ext)
+{
+	if (form & FORM_IMM_IF_TEST && ext > 1)
+		return 0;
+	if ((form & FORM_IMM) != sizeof(u32))
+		return form & FORM_IMM;
+	if (X86_REX_W(rex))
+		return form & FORM_IMM_WIDENS ? sizeof(u64) : sizeof(u32);
+	return shrinks ? sizeof(u16) : sizeof(u32);
+}
 
 /* Split the ModRM byte at @p and what belongs to it. Returns the end of that. */
 static __always_inline const u8 *split_modrm(const u8 *p, u8 rex,
@@ -116,55 +139,34 @@ static __always_inline bool x86_split_common(const u8 *code, bool is_64bit,
 					     struct x86_fields *f)
 {
 	const u8 *p = code;
-	insn_attr_t attr;
-	int prefix = 0;
-	u8 rex = 0;
+	bool shrinks = *p == PREFIX_SIZE;
+	unsigned int imm_bytes;
+	u8 rex = 0, form;
 
-	attr = inat_primary_table[*p];
-	if (unlikely(inat_last_prefix_id(attr))) {
-		prefix = inat_last_prefix_id(attr);
-		attr = inat_primary_table[*++p];
-	}
-	if (is_64bit && inat_is_rex_prefix(attr)) {
-		rex = *p;
-		attr = inat_primary_table[*++p];
-	}
+	p += !!(x86_forms[X86_MAP_PRIMARY][*p] & FORM_PREFIX);
+	if (is_64bit && x86_is_rex(*p))
+		rex = *p++;
+	f->map = *p == OPCODE_ESCAPE ? X86_MAP_0F : X86_MAP_PRIMARY;
+	p += f->map;
 
-	f->map = X86_MAP_PRIMARY;
-	if (inat_is_escape(attr)) {
-		f->map = X86_MAP_0F;
-		attr = inat_get_escape_attribute(*++p, prefix, attr);
-	}
-	/* On an instruction with no ModRM, or in this map, 0x66 shrinks operands. */
-	if (prefix && (f->map == X86_MAP_PRIMARY || !inat_has_modrm(attr)))
-		return false;
-	if (attr & INAT_UNCOMMON)
+	form = x86_forms[f->map][*p];
+	/* What a prefix does to a branch, a push or a pop depends on the mode. */
+	if (form & (FORM_UNCOMMON | FORM_PREFIX) || (shrinks && !(form & FORM_MODRM)) ||
+	    (is_64bit && f->map == X86_MAP_PRIMARY && x86_is_rex(*p)))
 		return false;
 
 	f->opcode = *p++;
 	f->rex = rex;
-	f->opnd_bytes = X86_REX_W(rex) ? 8 : 4;
+	f->opnd_bytes = X86_REX_W(rex) ? 8 : shrinks ? 2 : 4;
 	f->vvvv = UNWIND_REG_NONE;
-	if (inat_has_modrm(attr)) {
-		/* In other groups, the opcode tells of the immediate. */
-		if (inat_is_group(attr) && !inat_has_immediate(attr))
-			attr = inat_get_group_attribute(*p, prefix, attr);
+	if (form & FORM_MODRM)
 		p = split_modrm(p, rex, f);
-	}
 
-	if (inat_has_immediate(attr)) {
-		if (inat_immediate_size(attr) == INAT_IMM_BYTE) {
-			f->imm = (s8)*p++;
-		} else if (inat_immediate_size(attr) == INAT_IMM_VWORD32 ||
-			   (inat_immediate_size(attr) == INAT_IMM_VWORD &&
-			    !X86_REX_W(rex))) {
-			f->imm = get_unaligned_le32(p);
-			p += 4;
-		} else {
-			return false;
-		}
-	}
-	f->len = p - code;
+	imm_bytes = x86_imm_bytes(form, rex, shrinks, f->ext);
+	if (imm_bytes)
+		f->imm = imm_bytes == sizeof(u8) ? (s8)*p :
+			 imm_bytes == sizeof(u16) ? (s16)get_unaligned_le16(p) : get_unaligned_le32(p);
+	f->len = p + imm_bytes - code;
 	return true;
 }
 

@@ -23,9 +23,9 @@ struct chain {
 	enum unwind_end end;
 };
 
-/* The learner's walk and its floods, which are preemptible but must end. */
-static const struct fuzz_work learner_limit = {
-	.steps = 20000, .reads = 200000, .blocks = 50000000,
+/* A walk with interrupts on, or the learner's and its floods. These too must end. */
+static const struct fuzz_work task_limit = {
+	.steps = 33000, .reads = 200000, .blocks = 50000000,
 };
 
 static struct fuzz_work most;
@@ -57,20 +57,24 @@ static void empty_tables(void)
 	engine_search.trace = trace;
 }
 
-static void take_chain(const struct machine *machine, struct chain *chain)
+static void take_chain_in(const struct machine *machine, bool irqs_on, struct chain *chain)
 {
 	unsigned int room = machine->header.max % MAX_ENTRIES + 1;
 	struct unwind_walk walk = machine->start;
 
 	chain->ips[room] = POISON;
 	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
-	work_start(&machine->decoder->limit);
+	if (!irqs_on)
+		walk.budget = UNWIND_IRQ_BUDGET;
+	work_start(irqs_on ? &task_limit : &machine->decoder->limit);
 	chain->nr = unwind_walk_run(&walk, chain->ips, room);
 	work_stop();
 	chain->end = walk.end;
-	most.steps = max(most.steps, work_done.steps);
-	most.reads = max(most.reads, work_done.reads);
-	most.blocks = max(most.blocks, work_done.blocks);
+	if (!irqs_on) {
+		most.steps = max(most.steps, work_done.steps);
+		most.reads = max(most.reads, work_done.reads);
+		most.blocks = max(most.blocks, work_done.blocks);
+	}
 
 	fuzz_require(chain->nr <= room && chain->ips[room] == POISON, "a chain fits its buffer");
 	fuzz_require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS,
@@ -83,6 +87,11 @@ static void take_chain(const struct machine *machine, struct chain *chain)
 	}
 }
 
+static void take_chain(const struct machine *machine, struct chain *chain)
+{
+	take_chain_in(machine, true, chain);
+}
+
 /* Do what the learner does, and flood from more frames than it would. */
 static void learn(const struct machine *machine)
 {
@@ -91,7 +100,7 @@ static void learn(const struct machine *machine)
 	unsigned int nr;
 
 	host_failing_allocations = machine->header.flags & FUZZ_NO_MEMORY ? 2 : 0;
-	work_start(&learner_limit);
+	work_start(&task_limit);
 	nr = engine_learn(&walk, ips, machine->header.max % MAX_ENTRIES + 1);
 	for (unsigned int i = 0; i < nr && i < UNWIND_MAX_HOT; i++)
 		unwind_flood(&walk, &engine_flood, ips[i]);
@@ -202,11 +211,15 @@ static void check_mapping(struct machine *machine, const struct chain *unmapped)
 
 static void check(struct machine *machine, struct fuzz_outcome *outcome)
 {
-	struct chain first, cold, warm;
+	struct chain hurried, first, cold, warm;
 	unsigned int walks = 0;
 
 	empty_tables();
+	take_chain_in(machine, false, &hurried);
+	empty_tables();
 	take_chain(machine, &first);
+	fuzz_require(grows_into(&hurried, &first),
+		     "with interrupts off, a chain is the same or, out of budget, a prefix");
 	warm = first;
 	*outcome = (struct fuzz_outcome) { warm.nr, warm.end };
 	do {

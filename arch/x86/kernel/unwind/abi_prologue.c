@@ -23,7 +23,7 @@
 
 #include <asm/unwind_isa.h>
 
-#include "decode.h"
+#include "abi.h"
 
 /* Further back, look only where sp is subtracted from: the function is large. */
 #define NEAR_BYTES	768

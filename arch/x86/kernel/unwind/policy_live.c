@@ -4,8 +4,7 @@
  */
 #include <linux/string.h>
 
-#include "pushed.h"
-#include "record.h"
+#include "policy.h"
 
 /* What it costs to ask about an address, in instructions followed. */
 #define LOOKUP_WORK	2
@@ -122,8 +121,8 @@ bool unwind_pushed_confirm(struct unwind_search *search,
 			return true;
 	}
 	/* With @aligned, the rule is only one reading of an indirect jump. */
-	if (!aligned && search->pushed.refused.cfa.from == UNWIND_FROM_NOWHERE)
-		search->pushed.refused = *rule;
+	if (!aligned && search->refused.cfa.from == UNWIND_FROM_NOWHERE)
+		search->refused = *rule;
 	return false;
 }
 

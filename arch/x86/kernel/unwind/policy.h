@@ -7,31 +7,30 @@
  * Here any "ret" will do, so a rule needs other evidence. That is the alignment
  * of sp at calls, the code of the callees, and the frame being unwound.
  */
-#ifndef _KERNEL_UNWIND_PUSHED_H
-#define _KERNEL_UNWIND_PUSHED_H
+#ifndef _X86_KERNEL_UNWIND_POLICY_H
+#define _X86_KERNEL_UNWIND_POLICY_H
 
-#include "follow.h"
+#include "../../../../kernel/unwind/policy.h"
+#include "../../../../kernel/unwind/record.h"
 
-/* In a follow_plan, beside FOLLOW_PAST_INDIRECT and FOLLOW_INTERRUPTED: */
+/* In a follow_plan, beside FOLLOW_*: */
 /* Allow calls with a misaligned sp, as compilers make to local functions. */
-#define PUSHED_LOOSE		0x10
+#define PUSHED_LOOSE		(FOLLOW_POLICY << 0)
 /* Find no rule, only whether the function at the start can return. */
-#define PUSHED_CALLEE		0x20
+#define PUSHED_CALLEE		(FOLLOW_POLICY << 1)
 /* Stop where a block ends, and take &unwind_search.body to hold there. */
-#define PUSHED_TO_BODY		0x40
+#define PUSHED_TO_BODY		(FOLLOW_POLICY << 2)
 /* Replay: give up if the frame does not end about at &pushed_state.slot. */
-#define PUSHED_EXPECT_SLOT	0x80
+#define PUSHED_EXPECT_SLOT	(FOLLOW_POLICY << 3)
 /* fp is just set up, so its distance from sp is the same whenever it is here. */
-#define PUSHED_IN_PROLOGUE	0x100
+#define PUSHED_IN_PROLOGUE	(FOLLOW_POLICY << 4)
 /* Go on through code whose rule is in the table, rather than end there. */
-#define PUSHED_NO_LINES		0x200
+#define PUSHED_NO_LINES		(FOLLOW_POLICY << 5)
 
-/* In &pushed_state.seen, what a pass has come across: */
-#define SEEN_MISALIGNED		0x01	/* a path that only PUSHED_LOOSE allows */
-#define SEEN_INDIRECT		0x02	/* a jump that may be a switch */
-#define SEEN_UNFINISHED		0x04	/* more code than it could follow */
-#define SEEN_SHORT_FRAME	0x08	/* sp one word short of alignment */
-#define SEEN_EARLY		0x10	/* a path that takes PUSHED_IN_PROLOGUE */
+/* In &unwind_search.seen: */
+#define SEEN_MISALIGNED		(SEEN_POLICY << 0)	/* a path that takes PUSHED_LOOSE */
+#define SEEN_SHORT_FRAME	(SEEN_POLICY << 1)	/* sp one word short of alignment */
+#define SEEN_EARLY		(SEEN_POLICY << 2)	/* a path that takes PUSHED_IN_PROLOGUE */
 
 /* In &follow_path.flags: */
 #define PATH_FAR_JUMP		0x01	/* went a long way on, after a call */
@@ -40,10 +39,10 @@
 #define PATH_CALLEE_POPS	0x08	/* a fork: the last callee took an argument off */
 #define PATH_BARE_CALL		0x10	/* returns with sp as it was at a call */
 
-enum unwind_end unwind_pushed_follow(struct unwind_search *search,
-				     const struct follow_plan *plan,
-				     struct unwind_rule *rule);
+extern const struct unwind_method unwind_pushed_methods[];
 
+enum unwind_effort unwind_pushed_effort(struct unwind_walk *walk,
+					const struct unwind_record *record, unsigned int learnt);
 bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
 			     unsigned long *callee);
 bool unwind_pushed_confirm(struct unwind_search *search,
@@ -57,4 +56,4 @@ bool unwind_pushed_is_early(struct unwind_search *search,
 unsigned long unwind_pushed_past_stub(struct unwind_search *search,
 				      unsigned long callee);
 
-#endif /* _KERNEL_UNWIND_PUSHED_H */
+#endif /* _X86_KERNEL_UNWIND_POLICY_H */

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One pass over code whose calls push the return address.
+ * What a path does at x86's calls, returns and jumps.
  */
-#include <linux/minmax.h>
-
-#include "derive.h"
-#include "path.h"
-#include "pushed.h"
+#include "policy.h"
 
 /* Further than this, a jump may lead from a cold part back to its function. */
 #define FAR_JUMP		256
@@ -34,9 +30,9 @@ static bool may_be_aligned(struct unwind_search *search,
 
 	if (!off || plan->flags & PUSHED_LOOSE)
 		return true;
-	search->pushed.seen |= SEEN_MISALIGNED;
+	search->seen |= SEEN_MISALIGNED;
 	if (off == search->isa->word_size)
-		search->pushed.seen |= SEEN_SHORT_FRAME;
+		search->seen |= SEEN_SHORT_FRAME;
 	return false;
 }
 
@@ -66,7 +62,7 @@ static enum step conclude(struct unwind_search *search,
 		return STEP_DEAD;
 
 	if (plan->flags & FOLLOW_INTERRUPTED && unwind_pushed_is_early(search, rule)) {
-		search->pushed.seen |= SEEN_EARLY;
+		search->seen |= SEEN_EARLY;
 		search->nr_forks = 0;
 		return STEP_DEAD;
 	}
@@ -75,17 +71,6 @@ static enum step conclude(struct unwind_search *search,
 	if (!has_called(search) && !(path->flags & PATH_GUESSED))
 		return STEP_FOUND;
 	return unwind_pushed_confirm(search, rule, false) ? STEP_FOUND : STEP_DEAD;
-}
-
-static enum step conclude_by_rule(struct unwind_search *search,
-				  const struct follow_plan *plan,
-				  const struct unwind_rule *known,
-				  struct unwind_rule *rule)
-{
-	struct unwind_caller caller;
-
-	unwind_caller_by_rule(&search->track, known, &caller);
-	return conclude(search, plan, &caller, rule);
 }
 
 /* Whether a path from a function's entry has sp where it began, or may have. */
@@ -128,7 +113,7 @@ static enum step tail_call(struct unwind_search *search,
 		return STEP_DEAD;
 	if (slot && unwind_read_word(&search->walk->reader, slot, search->isa->word_size, pc))
 		return STEP_ON;
-	search->pushed.seen |= SEEN_UNFINISHED;
+	search->seen |= SEEN_UNFINISHED;
 	return STEP_DEAD;
 }
 
@@ -204,7 +189,7 @@ static void pass_call(struct unwind_search *search,
 	 * An i386 function that returns a structure takes its hidden argument
 	 * off the stack. That shows at the next call or return.
 	 */
-	search->pushed.seen &= ~SEEN_SHORT_FRAME;
+	search->seen &= ~SEEN_SHORT_FRAME;
 	if (search->isa->word_size == 4 && !(plan->flags & (PUSHED_LOOSE | PUSHED_CALLEE))) {
 		path->flags |= PATH_CALLEE_POPS;
 		fork_at(search, ra);
@@ -229,11 +214,12 @@ static enum step call(struct unwind_search *search,
 	} else if (!(plan->flags & PUSHED_CALLEE)) {
 		known = unwind_known_rule(search, ra, false);
 		if (known)
-			return conclude_by_rule(search, plan, known, rule);
+			return unwind_conclude_by_rule(search, plan, known, rule);
 		if (is_dead_end(&search->pushed, ra))
 			return STEP_DEAD;
 	}
 
+	search->nr_calls++;
 	pass_call(search, plan, ra, search->insn.target);
 	return STEP_ON;
 }
@@ -251,7 +237,7 @@ static enum step end_block(struct unwind_search *search,
 
 	if (plan->flags & PUSHED_TO_BODY) {
 		path->flags |= PATH_GUESSED;
-		return conclude_by_rule(search, plan, &search->body, rule);
+		return unwind_conclude_by_rule(search, plan, &search->body, rule);
 	}
 
 	if (misalignment(search, sp)) {
@@ -266,7 +252,7 @@ static enum step end_block(struct unwind_search *search,
 		return STEP_ON;
 	if (has_called(search) && value_below(sp, path->floor) &&
 	    !misalignment(search, path->floor) && !(plan->flags & PUSHED_LOOSE)) {
-		search->pushed.seen |= SEEN_MISALIGNED;
+		search->seen |= SEEN_MISALIGNED;
 		return STEP_DEAD;
 	}
 	path->floor = sp;
@@ -282,7 +268,9 @@ static enum step indirect_jump(struct unwind_search *search,
 	struct unwind_caller caller;
 
 	if (plan->goal || plan->flags & PUSHED_CALLEE) {
-		search->pushed.seen |= SEEN_INDIRECT;
+		search->seen |= SEEN_INDIRECT;
+		if (!plan->goal)
+			unwind_end_pass_soon(search, WORK_AFTER_INDIRECT);
 		return STEP_DEAD;
 	}
 
@@ -303,9 +291,11 @@ static enum step indirect_jump(struct unwind_search *search,
 	}
 
 	/* What comes next is a case of this switch, or another function. */
-	search->pushed.seen |= SEEN_INDIRECT;
-	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
+	search->seen |= SEEN_INDIRECT;
+	if (!(plan->flags & FOLLOW_PAST_INDIRECT)) {
+		unwind_end_pass_soon(search, WORK_AFTER_INDIRECT);
 		return STEP_DEAD;
+	}
 	search->track.now.known &= ~search->isa->call_clobbers;
 	return STEP_ON;
 }
@@ -326,7 +316,7 @@ static void branch(struct unwind_search *search, const struct follow_plan *plan,
 	unsigned long next = *pc;
 
 	if (search->nr_forks == FOLLOW_MAX_FORKS)
-		search->pushed.seen |= SEEN_UNFINISHED;
+		search->seen |= SEEN_UNFINISHED;
 
 	if (prefers_target(plan, next, search->insn.target)) {
 		fork_at(search, next);
@@ -371,32 +361,24 @@ static enum step transfer(struct unwind_search *search,
 	return STEP_ON;
 }
 
-/* Return: the next place to go on from, or 0. */
-static unsigned long next_fork(struct unwind_search *search)
+/* A fork after a call is taken only if the frame has come out one word short. */
+static bool resume(struct unwind_search *search)
 {
 	const struct unwind_isa *isa = search->isa;
-	unsigned long pc;
 
-	while (search->nr_forks) {
-		pc = backtrack(search);
-		if (!(search->path.flags & PATH_CALLEE_POPS))
-			return pc;
-		if (!(search->pushed.seen & SEEN_SHORT_FRAME))
-			continue;
+	if (!(search->path.flags & PATH_CALLEE_POPS))
+		return true;
+	if (!(search->seen & SEEN_SHORT_FRAME))
+		return false;
 
-		search->pushed.seen &= ~SEEN_SHORT_FRAME;
-		search->path.flags ^= PATH_CALLEE_POPS;
-		search->pushed.calls[search->path.nr_calls - 1].pops = true;
-		if (unwind_track_set(&search->track, isa->sp,
-				     unwind_value_add(current_sp(search),
-						      isa->word_size)))
-			return pc;
-	}
-	return 0;
+	search->seen &= ~SEEN_SHORT_FRAME;
+	search->path.flags ^= PATH_CALLEE_POPS;
+	search->pushed.calls[search->path.nr_calls - 1].pops = true;
+	return unwind_track_set(&search->track, isa->sp,
+				unwind_value_add(current_sp(search), isa->word_size));
 }
 
-static bool start_path(struct unwind_search *search,
-		       const struct follow_plan *plan)
+static bool start_pass(struct unwind_search *search, const struct follow_plan *plan)
 {
 	const struct unwind_isa *isa = search->isa;
 	bool at_entry = plan->goal || plan->flags & PUSHED_CALLEE;
@@ -432,59 +414,18 @@ static bool start_path(struct unwind_search *search,
 	return !is_dead_end(&search->pushed, plan->start);
 }
 
-static enum step arrive(struct unwind_search *search, struct unwind_rule *rule)
+static bool confirm(struct unwind_search *search, const struct unwind_rule *rule)
 {
-	return unwind_rule_for_end(&search->track, rule) &&
-	       unwind_pushed_confirm(search, rule, false) ? STEP_FOUND : STEP_DEAD;
+	return unwind_pushed_confirm(search, rule, false);
 }
 
-/**
- * unwind_pushed_follow - make one pass over the code
- * @search: the search that it is part of
- * @plan: where to go
- * @rule: the result
- *
- * Return: as for unwind_follow(). What else the pass saw is added to
- * &pushed_state.seen.
- */
-enum unwind_end unwind_pushed_follow(struct unwind_search *search,
-				     const struct follow_plan *plan,
-				     struct unwind_rule *rule)
-{
-	unsigned int limit = search->text.work + plan->max_work;
-	bool may_stop_early = !plan->goal && !(plan->flags & FOLLOW_PAST_INDIRECT);
-	unsigned long pc = plan->start;
-	enum step step;
-
-	if (!start_path(search, plan))
-		return UNWIND_END_NO_RULE;
-
-	while (pc) {
-		step = run(search, &pc, plan->goal, min(limit, search->budget));
-		if (step == STEP_ON)
-			step = transfer(search, plan, &pc, rule);
-		else if (step == STEP_KNOWN)
-			step = conclude_by_rule(search, plan, search->known, rule);
-		else if (step == STEP_FOUND)
-			step = arrive(search, rule);
-
-		if (step == STEP_FOUND)
-			return UNWIND_END_NONE;
-		if (step == STEP_ON)
-			continue;
-
-		if (search->text.work > limit) {
-			search->pushed.seen |= SEEN_UNFINISHED;
-			break;
-		}
-		if (search->text.work > search->budget)
-			return UNWIND_END_BUDGET;
-
-		if (may_stop_early && search->pushed.seen & SEEN_INDIRECT) {
-			may_stop_early = false;
-			limit = min(limit, search->text.work + WORK_AFTER_INDIRECT);
-		}
-		pc = next_fork(search);
-	}
-	return UNWIND_END_NO_RULE;
-}
+const struct unwind_policy arch_unwind_policy = {
+	.methods	= unwind_pushed_methods,
+	.start_pass	= start_pass,
+	.transfer	= transfer,
+	.conclude	= conclude,
+	.resume		= resume,
+	.confirm	= confirm,
+	.holds_now	= unwind_pushed_holds_now,
+	.effort		= unwind_pushed_effort,
+};

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The methods of finding a rule where a call pushes the return address.
+ * The methods of finding a rule on x86.
  */
-#include <linux/minmax.h>
 #include <linux/sizes.h>
 
-#include "path.h"
-#include "pushed.h"
+#include "policy.h"
 
 #define FORWARD_WORK	640
 #define LOOSE_WORK	256
@@ -17,7 +15,8 @@
 #define PROBE_WORK	64
 #define BLOCK_WORK	128
 #define METHOD_WORK	1600
-#define GENERATED_WORK	256
+/* A pass that has run out of work after so many calls is in a long function. */
+#define MANY_CALLS	24
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_FRAME_BYTES	SZ_8K
@@ -28,30 +27,6 @@
 #define MAX_MISALIGNED_FRAME	128
 /* How far a cold part may begin before an address in it. */
 #define MAX_COLD_BYTES	512
-
-enum pushed_method {
-	BY_RETURN = UNWIND_BY_RETURN,
-	BY_LOOSE_RETURN,
-	BY_SWITCH,
-	BY_PROLOGUE,
-	BY_CALLER,
-	BY_NEAREST_PROLOGUE,
-	NR_METHODS
-};
-
-static enum unwind_end follow(struct unwind_search *search, unsigned long start,
-			      unsigned long goal, unsigned int max_work,
-			      unsigned int flags, struct unwind_rule *rule)
-{
-	struct follow_plan plan = {
-		.start = start,
-		.goal = goal,
-		.max_work = max_work,
-		.flags = flags,
-	};
-
-	return unwind_pushed_follow(search, &plan, rule);
-}
 
 static bool out_of_budget(const struct unwind_search *search)
 {
@@ -64,22 +39,22 @@ static enum verdict look_into(struct unwind_search *search, unsigned long callee
 			      unsigned int flags)
 {
 	bool missed = search->text.missed, left_object = search->left_object;
-	u8 seen = search->pushed.seen;
+	u8 seen = search->seen;
 	enum verdict verdict;
 
 	if (!callee)
 		return MAY_RETURN;
 
-	search->pushed.seen = 0;
+	search->seen = 0;
 	search->text.missed = false;
-	if (!follow(search, callee, 0, CALLEE_WORK, PUSHED_CALLEE | flags, NULL))
+	if (!unwind_pass(search, callee, 0, CALLEE_WORK, PUSHED_CALLEE | flags, NULL))
 		verdict = RETURNS;
 	else if (search->text.missed || out_of_budget(search) ||
-		 search->pushed.seen & (SEEN_INDIRECT | SEEN_UNFINISHED))
+		 search->seen & (SEEN_INDIRECT | SEEN_UNFINISHED))
 		verdict = MAY_RETURN;
 	else
 		verdict = NEVER_RETURNS;
-	search->pushed.seen = seen;
+	search->seen = seen;
 	search->text.missed = missed;
 	search->left_object = left_object;
 	return verdict;
@@ -121,19 +96,20 @@ static const struct pushed_call *find_dead_end(struct unwind_search *search,
 	return NULL;
 }
 
-static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
-				 unsigned int max_work, unsigned int flags,
-				 struct unwind_rule *rule)
+static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
+			       unsigned int max_work, unsigned int flags,
+			       struct unwind_rule *rule)
 {
 	struct pushed_state *state = &search->pushed;
 	const struct pushed_call *dead_end;
-	unsigned int nr_spans;
+	unsigned int nr_spans, nr_waypoints;
 	enum unwind_end end;
 
 	for (;;) {
-		end = follow(search, pc, 0, max_work, flags, rule);
-		if (end && state->seen & SEEN_EARLY)
-			end = follow(search, pc, 0, max_work, flags | PUSHED_IN_PROLOGUE, rule);
+		end = unwind_pass(search, pc, 0, max_work, flags, rule);
+		if (end && search->seen & SEEN_EARLY)
+			end = unwind_pass(search, pc, 0, max_work, flags | PUSHED_IN_PROLOGUE,
+					  rule);
 		if (end)
 			return end;
 
@@ -143,6 +119,7 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 		 */
 		nr_spans = search->path.flags & (PATH_FAR_JUMP | PATH_GUESSED) ||
 			   search->track.sp_by_proxy ? 0 : close_spans(search);
+		nr_waypoints = search->path.flags & PATH_GUESSED ? 0 : search->path.nr_waypoints;
 		dead_end = find_dead_end(search, pc);
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
@@ -154,6 +131,7 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 	}
 
 	search->nr_spans = nr_spans;
+	search->nr_waypoints = nr_waypoints;
 	return UNWIND_END_NONE;
 }
 
@@ -166,11 +144,14 @@ static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
 {
 	enum unwind_end end;
 
+	if (!(search->pushed.first_seen & SEEN_INDIRECT))
+		return UNWIND_END_NO_RULE;
+	flags |= FOLLOW_PAST_INDIRECT;
 	search->known = NULL;
-	end = by_return(search, pc, SWEEP_WORK, flags, rule);
+	end = forward(search, pc, SWEEP_WORK, flags, rule);
 	if (end != UNWIND_END_NO_RULE || !search->known)
 		return end;
-	end = by_return(search, pc, SWEEP_WORK, flags | PUSHED_NO_LINES, rule);
+	end = forward(search, pc, SWEEP_WORK, flags | PUSHED_NO_LINES, rule);
 	search->nr_spans = 0;
 	return end;
 }
@@ -179,14 +160,14 @@ static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
 			      unsigned long pc, unsigned int flags,
 			      struct unwind_rule *rule)
 {
-	search->pushed.seen = 0;
-	return follow(search, entry, pc, REPLAY_WORK, flags, rule);
+	search->seen = 0;
+	return unwind_pass(search, entry, pc, REPLAY_WORK, flags, rule);
 }
 
 /* Whether a replay left code that may be the way to its goal. */
 static bool replay_was_partial(const struct unwind_search *search)
 {
-	return search->pushed.seen & (SEEN_INDIRECT | SEEN_UNFINISHED);
+	return search->seen & (SEEN_INDIRECT | SEEN_UNFINISHED);
 }
 
 /* Take @pc to be in the function whose frame a replay has just seen built. */
@@ -196,7 +177,7 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 	unsigned int args, align = search->isa->stack_align;
 	enum unwind_end end;
 
-	end = follow(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
+	end = unwind_pass(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
 	if (end != UNWIND_END_NO_RULE)
 		return end;
 
@@ -221,7 +202,7 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
  * settles it, unless that is indirect or was followed by a tail call.
  */
 static bool is_own_prologue(struct unwind_search *search, unsigned long prologue,
-			    bool connected)
+			    bool connected, bool nearest_will_do)
 {
 	unsigned long entry = unwind_pushed_past_stub(search, search->pushed.callee);
 
@@ -229,14 +210,14 @@ static bool is_own_prologue(struct unwind_search *search, unsigned long prologue
 		return true;
 	if (entry > prologue && entry <= search->walk->frame.pc)
 		return false;
-	if (search->method == (int)BY_NEAREST_PROLOGUE)
+	if (nearest_will_do)
 		return connected && search->has_body;
 	return connected && search->pushed.body_is_final && !entry;
 }
 
-static enum unwind_end by_prologue(struct unwind_search *search,
-				   unsigned long pc, unsigned int flags,
-				   struct unwind_rule *rule)
+static enum unwind_end from_prologue(struct unwind_search *search, unsigned long pc,
+				     unsigned int flags, bool nearest_will_do,
+				     struct unwind_rule *rule)
 {
 	unsigned long limit = pc - min_t(unsigned long, pc, MAX_SCAN_BYTES);
 	const struct unwind_isa *isa = search->isa;
@@ -255,16 +236,16 @@ static enum unwind_end by_prologue(struct unwind_search *search,
 		connected = !end;
 		if (connected && !search->pushed.body_is_final) {
 			/* What tells a prologue from arguments is yet to come. */
-			follow(search, prologue, ~0UL, PROBE_WORK, 0, rule);
+			unwind_pass(search, prologue, ~0UL, PROBE_WORK, 0, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			/* No path leads to a case, or to a landing pad at the end. */
 			connected = replay_was_partial(search) ||
-				    (search->method == (int)BY_NEAREST_PROLOGUE &&
+				    (nearest_will_do &&
 				     pc - search->pushed.nearest <= MAX_COLD_BYTES);
 			end = by_body(search, pc, flags, rule);
 		}
 		if (end == UNWIND_END_BUDGET ||
-		    (!end && is_own_prologue(search, prologue, connected)))
+		    (!end && is_own_prologue(search, prologue, connected, nearest_will_do)))
 			return end;
 	} while (!search->pushed.body_is_final);
 	return UNWIND_END_NO_RULE;
@@ -323,7 +304,7 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 		search->pushed.slot = slot;
 		end = replay(search, entry, pc, PUSHED_EXPECT_SLOT, rule);
 		if (end == UNWIND_END_NO_RULE && !search->has_body &&
-		    search->pushed.seen & SEEN_MISALIGNED && pc - entry <= MAX_PREAMBLE) {
+		    search->seen & SEEN_MISALIGNED && pc - entry <= MAX_PREAMBLE) {
 			end = replay(search, entry, pc, PUSHED_LOOSE, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			bool hidden = replay_was_partial(search) && pc - entry < MAX_SCAN_BYTES;
@@ -339,68 +320,57 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 	return UNWIND_END_NO_RULE;
 }
 
-static enum unwind_end try_method(struct unwind_search *search, unsigned long pc,
-				  unsigned int flags, u8 seen,
-				  struct unwind_rule *rule)
+static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
+				 unsigned int flags, struct unwind_rule *rule)
 {
-	search->pushed.seen = 0;
-	switch ((enum pushed_method)search->method) {
-	case BY_RETURN:
-		return by_return(search, pc, FORWARD_WORK, flags, rule);
-	case BY_LOOSE_RETURN:
-		/* On x86-64, only small functions make misaligned calls. */
-		if (!(seen & SEEN_MISALIGNED) ||
-		    (seen & SEEN_UNFINISHED && search->isa->word_size == 8))
-			return UNWIND_END_NO_RULE;
-		return by_return(search, pc, LOOSE_WORK, flags | PUSHED_LOOSE, rule);
-	case BY_SWITCH:
-		if (!(seen & SEEN_INDIRECT))
-			return UNWIND_END_NO_RULE;
-		return by_switch(search, pc, flags | FOLLOW_PAST_INDIRECT, rule);
-	case BY_CALLER:
-		return by_caller(search, pc, flags, rule);
-	default:
-		return by_prologue(search, pc, flags, rule);
-	}
-}
-
-/* unwind_find_rule(), where a call pushes the return address. */
-enum unwind_end unwind_find_pushed_rule(struct unwind_search *search,
-					unsigned long pc, bool interrupted,
-					struct unwind_rule *rule)
-{
-	/* Few rules for generated code can be kept, so it gets to the frame pointer sooner. */
-	bool is_brief = search->has_record || search->mapping.kind == UNWIND_TEXT_MUTABLE;
-	unsigned int max_work = is_brief ? GENERATED_WORK : METHOD_WORK;
-	int nr_methods = search->has_record ? BY_RETURN + 1 : NR_METHODS;
-	struct unwind_text *text = &search->text;
-	unsigned int budget = search->budget, max_text_work = text->max_work;
 	enum unwind_end end;
-	u8 seen = 0;
 
 	search->pushed.nr_dead_ends = 0;
-	if (interrupted && !unwind_text_has(text, pc, 1))
-		return UNWIND_END_NO_TEXT;
-
-	for (search->method = 0; search->method < nr_methods; search->method++) {
-		bool missed = text->missed;
-
-		search->budget = min(budget, text->work + max_work);
-		text->max_work = search->budget;
-		end = try_method(search, pc, interrupted ? FOLLOW_INTERRUPTED : 0, seen,
-				 rule);
-		/* Reads have failed for want of work, rather than of a page. */
-		if (out_of_budget(search))
-			text->missed = missed;
-		search->budget = budget;
-		text->max_work = max_text_work;
-
-		if (end == UNWIND_END_NONE)
-			return end;
-		if (text->work > budget)
-			return UNWIND_END_BUDGET;
-		if (search->method == (int)BY_RETURN)
-			seen = search->pushed.seen;
-	}
-	return text->missed ? UNWIND_END_NO_TEXT : UNWIND_END_NO_RULE;
+	end = forward(search, pc, FORWARD_WORK, flags, rule);
+	search->pushed.first_seen = search->seen;
+	search->is_long = search->seen == SEEN_UNFINISHED && search->nr_calls >= MANY_CALLS;
+	return end;
 }
+
+static enum unwind_end by_loose_return(struct unwind_search *search, unsigned long pc,
+				       unsigned int flags, struct unwind_rule *rule)
+{
+	u8 seen = search->pushed.first_seen;
+
+	/* On x86-64, only small functions make misaligned calls. */
+	if (!(seen & SEEN_MISALIGNED) || (seen & SEEN_UNFINISHED && search->isa->word_size == 8))
+		return UNWIND_END_NO_RULE;
+	return forward(search, pc, LOOSE_WORK, flags | PUSHED_LOOSE, rule);
+}
+
+static enum unwind_end by_far_return(struct unwind_search *search, unsigned long pc,
+				     unsigned int flags, struct unwind_rule *rule)
+{
+	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
+	    search->mapping.kind != UNWIND_TEXT_FIXED)
+		return UNWIND_END_NO_RULE;
+	return forward(search, pc, FAR_WORK, FOLLOW_FAR, rule);
+}
+
+static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
+				   unsigned int flags, struct unwind_rule *rule)
+{
+	return from_prologue(search, pc, flags, false, rule);
+}
+
+static enum unwind_end by_nearest_prologue(struct unwind_search *search, unsigned long pc,
+					   unsigned int flags, struct unwind_rule *rule)
+{
+	return from_prologue(search, pc, flags, true, rule);
+}
+
+const struct unwind_method unwind_pushed_methods[] = {
+	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
+	{ .find = by_loose_return,	.max_work = METHOD_WORK },
+	{ .find = by_switch,		.max_work = METHOD_WORK },
+	{ .find = by_far_return,	.max_work = FAR_WORK },
+	{ .find = by_prologue,		.max_work = METHOD_WORK },
+	{ .find = by_caller,		.max_work = METHOD_WORK },
+	{ .find = by_nearest_prologue,	.max_work = METHOD_WORK },
+	{}
+};

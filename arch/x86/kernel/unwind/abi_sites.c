@@ -8,7 +8,7 @@
 
 #include <asm/unwind_isa.h>
 
-#include "decode.h"
+#include "abi.h"
 
 #define OPCODE_HLT	0xf4
 #define SYSCALL_SIZE	2

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What x86 code means beyond single instructions: its calls, prologues and idioms.
+ */
+#ifndef _X86_KERNEL_UNWIND_ABI_H
+#define _X86_KERNEL_UNWIND_ABI_H
+
+#include "decode.h"
+
+#define OPCODE_GROUP5	0xff
+
+/* Return: @size bytes of code, valid until the next read, or NULL. */
+static inline const u8 *x86_peek(struct unwind_text *text, unsigned long addr, unsigned int size)
+{
+	const u8 *code;
+
+	return unwind_text_bytes(text, addr, size, &code) == size ? code : NULL;
+}
+
+bool x86_code_is(struct unwind_text *text, unsigned long addr, const char *code,
+		 unsigned int size);
+
+#define X86_CODE_IS(text, addr, code) \
+	x86_code_is(text, addr, code, sizeof(code) - 1)
+
+bool x86_is_uprobe_call(const struct unwind_isa *isa, struct unwind_text *text,
+			unsigned long ra);
+bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
+		      unsigned long ra, unsigned long *callee);
+bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
+			unsigned long ra);
+unsigned long x86_find_prologue(const struct unwind_isa *isa,
+				struct unwind_text *text, unsigned long pc,
+				unsigned long limit);
+
+#endif /* _X86_KERNEL_UNWIND_ABI_H */

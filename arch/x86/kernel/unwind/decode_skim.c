@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A quick pass over the x86 instructions that have nothing to do with a frame, which
+ * are most. Anything in doubt is left to the decoder.
+ */
+#include "decode.h"
+#include "decode_effects.h"
+#include "decode_fields.h"
+
+/* The length of a ModRM byte and what belongs to it, by its mod and r/m fields. */
+static const u8 operand_bytes[32] = {
+	1, 1, 1, 1, 2, 5, 1, 1,
+	2, 2, 2, 2, 3, 2, 2, 2,
+	5, 5, 5, 5, 6, 5, 5, 5,
+	1, 1, 1, 1, 1, 1, 1, 1,
+};
+
+/* Return: the registers that an instruction with a ModRM at *@p writes; sp if in doubt. */
+static __always_inline u32 skim_modrm(const u8 **p, unsigned int rex, unsigned int effect,
+				      u32 tracked)
+{
+	unsigned int modrm = **p, rm = modrm % 8, reg = modrm / 8 % 8 | (rex & 4) << 1;
+	u32 regs = effect & TO_REG ? BIT(reg) : 0;
+
+	if (X86_MODRM_MOD(modrm) == MOD_REGISTER) {
+		*p += 1;
+		rm |= (rex & 1) << 3;
+		if (effect >= MOVE && (ACTION(effect) == MOVE ?
+				       reg == SP || (BIT(rm) & (REG(SP) | REG(BP)) && tracked & BIT(reg)) :
+				       rm == SP || rm == UNWIND_X86_R11))
+			return REG(SP);
+		if (effect & TO_RM && (ACTION(effect) != ALU_IMM || reg % 8 != ALU_CMP))
+			regs |= BIT(rm);
+		return regs;
+	}
+
+	if (rm == RM_SIB)
+		rm = (*p)[1] % 8;
+	*p += operand_bytes[modrm / 64 * 8 + modrm % 8];
+	if (modrm < 64 && rm == RM_NO_BASE) {
+		*p += modrm % 8 == RM_SIB ? sizeof(u32) : 0;
+		rm = 0;
+	}
+	if (ACTION(effect) == MOVE && tracked & BIT(reg) &&
+	    (reg == SP || (!(rex & 1) && (rm == SP || rm == BP))))
+		return REG(SP);
+	return regs;
+}
+
+static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, bool is_64bit)
+{
+	u32 all = 0, regs;
+
+	do {
+		unsigned int opcode = *code, rex = 0, form, effect;
+		const u8 *p = code + 1;
+		bool shrinks = false;
+
+		if (unlikely(x86_forms[X86_MAP_PRIMARY][opcode] & FORM_PREFIX)) {
+			shrinks = opcode == PREFIX_SIZE;
+			opcode = *p++;
+		}
+		if (is_64bit && x86_is_rex(opcode)) {
+			rex = opcode;
+			opcode = *p++;
+			if (x86_is_rex(opcode))
+				break;
+		}
+		if (opcode == OPCODE_ESCAPE) {
+			opcode = *p++;
+			form = x86_forms[X86_MAP_0F][opcode];
+			effect = x86_effects[X86_MAP_0F][opcode];
+		} else {
+			form = x86_forms[X86_MAP_PRIMARY][opcode];
+			effect = x86_effects[X86_MAP_PRIMARY][opcode];
+		}
+		if (effect >= FIXED || form >= FORM_PREFIX)
+			break;
+
+		if (form & FORM_MODRM)
+			regs = skim_modrm(&p, rex, effect, is_64bit ? X86_64_TRACKED : I386_TRACKED);
+		else
+			regs = effect & TO_OPCODE ? BIT(opcode % 8 | (rex & 1) << 3) : 0;
+		/* Without REX, byte registers 4 to 7 are the second bytes of 0 to 3. */
+		if (unlikely(effect & BYTE) && !rex && (effect < MOVE || regs != REG(SP)))
+			regs = (regs | regs >> 4) & 0xf;
+		if (regs & REG(SP))
+			break;
+
+		all |= regs;
+		code = p + (form & FORM_IMM ? x86_imm_bytes(form, rex, shrinks, 0) : 0);
+	} while (code < limit);
+
+	return (struct x86_skimmed) { code, all };
+}
+
+/* Pass those that begin from @code and before @limit, after which MAX_INSN_SIZE can be read. */
+#ifndef CONFIG_X86_32
+struct x86_skimmed x86_skim_64(const u8 *code, const u8 *limit)
+{
+	return skim(code, limit, true);
+}
+#endif
+
+struct x86_skimmed x86_skim_32(const u8 *code, const u8 *limit)
+{
+	return skim(code, limit, false);
+}

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a path does at calls, returns and jumps, where there is a link register.
+ */
+#include "linked.h"
+
+/* How much longer to look for a return, once there is a switch to go past. */
+#define WORK_AFTER_INDIRECT	48
+/* In a function with more calls than this ahead, the prologue is the quicker way. */
+#define MAX_CALLS_AHEAD		48
+#define MAX_CALLS_IN_BODY	12
+
+static enum step conclude(struct unwind_search *search, const struct follow_plan *plan,
+			  const struct unwind_caller *caller, struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+
+	if (!unwind_rule_for_start(&search->track, caller, rule))
+		return STEP_DEAD;
+	if (rule->cfa.from == isa->sp && rule->cfa_offset < 0)
+		return STEP_DEAD;
+	/* Only a back chain has the return address in the caller's frame. */
+	if (rule->ra.from == UNWIND_FROM_CFA_SLOT && rule->ra.slot >= 0 &&
+	    !isa->call_rule)
+		return STEP_DEAD;
+	return STEP_FOUND;
+}
+
+static enum step leave(struct unwind_search *search,
+		       const struct follow_plan *plan, u32 ra,
+		       struct unwind_rule *rule)
+{
+	struct unwind_caller caller;
+
+	if (plan->goal)
+		return STEP_DEAD;
+	unwind_caller_at_return(&search->track, ra, false, &caller);
+	return conclude(search, plan, &caller, rule);
+}
+
+/* Code at the end of memory ends at 0, which also stands for no lemma. */
+static bool has_lemma(const struct unwind_search *search, unsigned long end)
+{
+	return end == search->lemma_pc && end;
+}
+
+static const struct unwind_rule *rule_after_call(struct unwind_search *search,
+						 unsigned long ra)
+{
+	if (call_rule_holds(search, ra))
+		return search->isa->call_rule;
+	if (has_lemma(search, ra))
+		return &search->lemma;
+	return unwind_known_rule(search, ra, false);
+}
+
+/* The rule at the indirect jump that ends at @end, before its delay slot. */
+static const struct unwind_rule *rule_at_switch(struct unwind_search *search,
+						unsigned long end)
+{
+	if (has_lemma(search, end))
+		return &search->lemma;
+	if (search->insn.nr_ops)
+		return NULL;
+	return unwind_known_rule(search, end - search->insn.len, true);
+}
+
+static void note_call_sp(struct unwind_search *search)
+{
+	u32 sp = current_sp(search);
+
+	if (search->path.call_sp == VALUE_UNKNOWN ||
+	    value_below(search->path.call_sp, sp))
+		search->path.call_sp = sp;
+}
+
+static void note_body(struct unwind_search *search)
+{
+	if (!search->has_body && search->path.saved_ra)
+		search->has_body = unwind_rule_for_end(&search->track,
+						       &search->body);
+}
+
+static enum step give_up(struct unwind_search *search)
+{
+	search->nr_forks = 0;
+	return STEP_DEAD;
+}
+
+static enum step call(struct unwind_search *search,
+		      const struct follow_plan *plan, unsigned long ra,
+		      struct unwind_rule *rule)
+{
+	const struct unwind_rule *known;
+
+	search->track.now.known &= ~search->isa->call_clobbers;
+	note_call_sp(search);
+
+	if (plan->goal) {
+		if (plan->flags & FOLLOW_NO_CALLS)
+			return STEP_DEAD;
+		note_body(search);
+		if (!search->has_body || !(plan->flags & FOLLOW_BODY_WILL_DO) ||
+		    ++search->nr_calls < MAX_CALLS_IN_BODY)
+			return STEP_ON;
+		return give_up(search);
+	}
+
+	known = rule_after_call(search, ra);
+	if (known)
+		return unwind_conclude_by_rule(search, plan, known, rule);
+
+	if (!search->first_call)
+		search->first_call = ra;
+	if (++search->nr_calls < MAX_CALLS_AHEAD || plan->flags & FOLLOW_FAR)
+		return STEP_ON;
+	search->is_long = true;
+
+	/* Another function would have made a frame of its own by now. */
+	if (current_sp(search) == search->isa->sp && !search->path.saved_ra)
+		search->nr_spans = close_spans(search);
+	return give_up(search);
+}
+
+/* Has the path taken the frame down, as it would before a tail call? */
+static bool frame_popped(const struct unwind_search *search)
+{
+	const struct unwind_isa *isa = search->isa;
+	u32 sp = current_sp(search);
+
+	if (value_sym(current_ra(search)) < SYM_FIRST_LOAD)
+		return false;
+	return value_below(isa->sp, sp) ||
+	       (value_sym(sp) != isa->sp && value_sym(sp) < UNWIND_NR_REGS);
+}
+
+/* The same, for a path from a function's entry. */
+static bool left_function(const struct unwind_search *search)
+{
+	return search->path.saved_ra && current_sp(search) == search->isa->sp;
+}
+
+/* With no call and no change of frame on the way, it has the start's rule. */
+static void note_switch(struct unwind_search *search, unsigned long end)
+{
+	if (search->path.call_sp != VALUE_UNKNOWN || search->path.saved_ra ||
+	    current_sp(search) != search->isa->sp || search->insn.nr_ops)
+		return;
+	search->switch_pc = end - search->insn.len;
+	search->switch_changed = frame_changes(search);
+}
+
+static enum step indirect_jump(struct unwind_search *search,
+			       const struct follow_plan *plan, unsigned long pc,
+			       struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	const struct unwind_rule *known;
+
+	if (plan->goal) {
+		if (left_function(search))
+			return STEP_DEAD;
+		if (pc == plan->goal && (plan->flags & FOLLOW_TO_SWITCH) &&
+		    unwind_rule_for_end(&search->track, rule))
+			return STEP_FOUND;
+		note_body(search);
+		return STEP_DEAD;
+	}
+	known = rule_at_switch(search, pc);
+	if (known)
+		return unwind_conclude_by_rule(search, plan, known, rule);
+	if (frame_popped(search))
+		return leave(search, plan, current_ra(search), rule);
+
+	if (!search->first_indirect) {
+		search->first_indirect = pc;
+		note_switch(search, pc);
+		unwind_end_pass_soon(search, WORK_AFTER_INDIRECT);
+	}
+	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
+		return STEP_DEAD;
+
+	/*
+	 * What comes next is a case of this switch, or another function. Treat
+	 * the jump as a call, so that only the first can give a rule.
+	 */
+	search->track.now.known &= ~isa->call_clobbers;
+	search->path.past_indirect = true;
+	note_call_sp(search);
+	return STEP_ON;
+}
+
+static enum step branch(struct unwind_search *search,
+			const struct follow_plan *plan, unsigned long *pc)
+{
+	const struct unwind_insn *insn = &search->insn;
+
+	if (insn->flags & UNWIND_INSN_OPS_IF_TAKEN) {
+		fork_at(search, *pc);
+		*pc = insn->target;
+		return execute(search) ? STEP_ON : STEP_DEAD;
+	}
+
+	if (!execute(search))
+		return STEP_DEAD;
+	if (prefers_target(plan, *pc, insn->target)) {
+		fork_at(search, *pc);
+		*pc = insn->target;
+	} else {
+		fork_at(search, insn->target);
+	}
+	return STEP_ON;
+}
+
+static enum step jump(struct unwind_search *search,
+		      const struct follow_plan *plan, unsigned long *pc)
+{
+	unsigned long target = search->insn.target;
+
+	if (plan->goal && left_function(search))
+		return STEP_DEAD;
+
+	/* After a case that goes back to the switch comes another case. */
+	if (search->path.past_indirect && target < *pc &&
+	    current_ra(search) == VALUE_UNKNOWN &&
+	    current_sp(search) == search->path.call_sp)
+		fork_at(search, *pc);
+	*pc = target;
+	return STEP_ON;
+}
+
+/* Take the instruction that ends at @pc, and set @pc to where that leads. */
+static enum step transfer(struct unwind_search *search,
+			  const struct follow_plan *plan, unsigned long *pc,
+			  struct unwind_rule *rule)
+{
+	const struct unwind_insn *insn = &search->insn;
+	u32 ra;
+
+	/* A path that has been at a call before finds that out at the next branch. */
+	if (insn->flow == UNWIND_FLOW_CALL)
+		return execute(search) ? call(search, plan, *pc, rule) : STEP_DEAD;
+	if (insn->flow == UNWIND_FLOW_STOP || revisited(search, *pc))
+		return STEP_DEAD;
+
+	switch (insn->flow) {
+	case UNWIND_FLOW_BRANCH:
+		return branch(search, plan, pc);
+	case UNWIND_FLOW_COND_RETURN:
+		fork_at(search, *pc);
+		fallthrough;
+	case UNWIND_FLOW_RETURN:
+		ra = track_get(&search->track, insn->reg);
+		return execute(search) ? leave(search, plan, ra, rule) :
+					 STEP_DEAD;
+	}
+
+	if (!execute(search))
+		return STEP_DEAD;
+
+	switch (insn->flow) {
+	case UNWIND_FLOW_JUMP:
+		return jump(search, plan, pc);
+	case UNWIND_FLOW_TAIL_CALL:
+		ra = track_get(&search->track, insn->reg);
+		if (ra != VALUE_UNKNOWN)
+			return leave(search, plan, ra, rule);
+		fallthrough;
+	default:
+		return indirect_jump(search, plan, *pc, rule);
+	}
+}
+
+static bool start_pass(struct unwind_search *search, const struct follow_plan *plan)
+{
+	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED), !plan->goal);
+	search->has_body = false;
+	return true;
+}
+
+const struct unwind_policy unwind_linked_policy = {
+	.methods	= unwind_linked_methods,
+	.start_pass	= start_pass,
+	.transfer	= transfer,
+	.conclude	= conclude,
+};
