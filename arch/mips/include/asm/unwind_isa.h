@@ -21,6 +21,9 @@ enum {
 	MIPS_UNWIND_RA = 31,
 };
 
+/* What a system call may change: at, v0, v1, the arguments, the temporaries, k0 and k1 */
+#define MIPS_SCRATCH_REGS	0x0f00fffeU
+
 enum mips_unwind_abi {
 	MIPS_UNWIND_O32,
 	MIPS_UNWIND_N32,

@@ -2,27 +2,10 @@
 /*
  * The code unwinder's decoder for MIPS32 and MIPS64, up to release 6.
  */
-#include <linux/container_of.h>
-
 #include "decode.h"
-#include "decode_word.h"
-
-#define INSN_MCOUNT_PUSH	0x27bdfff8	/* addiu sp, sp, -8 */
 
 #define GS_PAIR			0x0020
 #define GS_FLOAT		0x8000
-
-/* What comes after the word that was decoded. */
-enum slot {
-	NO_SLOT,
-	DELAY_SLOT,
-	LIKELY_SLOT,
-};
-
-static bool has(const struct unwind_isa *isa, unsigned int feature)
-{
-	return container_of(isa, struct mips_unwind_isa, isa)->features & feature;
-}
 
 static enum slot clobber(struct unwind_insn *insn, unsigned int reg)
 {
@@ -36,7 +19,7 @@ static enum slot stop(struct unwind_insn *insn)
 	return NO_SLOT;
 }
 
-/* Arithmetic is described only where it may have to do with the frame. */
+/* Describe only arithmetic that may affect the frame; the rest is a clobber. */
 static enum slot compute(struct unwind_insn *insn, enum unwind_op_kind kind,
 			 unsigned int reg, unsigned int base, s32 imm)
 {
@@ -182,7 +165,7 @@ static enum slot decode_regimm(struct unwind_insn *insn, unsigned long pc,
 	case bgezl_op:
 		return branch(insn, pc, word, LIKELY_SLOT);
 	case bltzal_op ... bgezall_op:
-		/* Position-independent code finds itself with these. */
+		/* These only read the pc into ra, and call nothing. */
 		if (SIMM(word) == 1 || (RT(word) == bltzal_op && !RS(word))) {
 			unwind_insn_add(insn, UNWIND_OP_CLOBBER, RA, 0, 0);
 			return DELAY_SLOT;
@@ -351,10 +334,15 @@ static enum slot decode_variant(const struct unwind_isa *isa,
 	}
 }
 
-static enum slot decode_word(const struct unwind_isa *isa,
-			     struct unwind_insn *insn, unsigned long pc,
-			     u32 word)
+/*
+ * Describe @word, the instruction at @pc. If it has a delay slot, the caller must
+ * complete @insn with unwind_mips32_decode_slot().
+ */
+enum slot unwind_mips32_decode(const struct unwind_isa *isa, struct unwind_insn *insn,
+			       unsigned long pc, u32 word)
 {
+	insn->len = 4;
+
 	switch (OPCODE(word)) {
 	case spec_op:
 		return decode_special(insn, word);
@@ -433,85 +421,20 @@ static enum slot decode_word(const struct unwind_isa *isa,
 	}
 }
 
-/* Two callees do not keep to the calling convention. */
-static void recognise_call(struct unwind_text *text, unsigned long pc,
-			   struct unwind_insn *insn)
+/* Add @word, which is in the delay slot of the instruction at @pc, to @insn. */
+void unwind_mips32_decode_slot(const struct unwind_isa *isa, struct unwind_insn *insn,
+			       unsigned long pc, u32 word, enum slot slot)
 {
-	if (comes_after_move(text, pc, AT, RA)) {
-		/* _mcount() returns with ra as it was before. */
-		insn->flow = UNWIND_FLOW_NEXT;
-		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, RA, AT, 0);
-	} else if (!insn->target && (comes_after_move(text, pc, T7, RA) ||
-				     comes_after_move(text, pc - 4, T7, RA))) {
-		/* Lazy binding goes on to the function, which returns to t7. */
-		insn->flow = UNWIND_FLOW_TAIL_CALL;
-		insn->reg = T7;
-	}
-}
+	u8 flow = insn->flow;
 
-bool unwind_mips32_decode(const struct unwind_isa *isa,
-			  struct unwind_text *text, unsigned long pc,
-			  struct unwind_insn *insn)
-{
-	enum slot slot;
-	u32 word;
-	u8 flow;
+	if (slot == LIKELY_SLOT)
+		insn->flags = UNWIND_INSN_OPS_IF_TAKEN;
 
-	if (!unwind_text_u32(text, pc, &word))
-		return false;
-
-	insn->len = 4;
-	slot = decode_word(isa, insn, pc, word);
-	if (likely(slot == NO_SLOT && insn->flow != UNWIND_FLOW_CALL))
-		return true;
-
-	flow = insn->flow;
-	if (slot != NO_SLOT) {
-		if (!unwind_text_u32(text, pc + 4, &word))
-			return false;
-		insn->len = 8;
-		if (slot == LIKELY_SLOT)
-			insn->flags = UNWIND_INSN_OPS_IF_TAKEN;
-
-		/* How GCC's stubs for MIPS16 code go on to the function. */
-		if (flow == UNWIND_FLOW_INDIRECT && is_move(word, T9, MIPS_UNWIND_V0))
-			flow = UNWIND_FLOW_TAIL_CALL;
-
-		/* o32's _mcount() pops the two words that are pushed for it. */
-		if (flow != UNWIND_FLOW_CALL || word != INSN_MCOUNT_PUSH) {
-			insn->flow = UNWIND_FLOW_NEXT;
-			slot = decode_word(isa, insn, pc + 4, word);
-			insn->flow = slot || insn->flow ? UNWIND_FLOW_STOP : flow;
-		}
-	}
-
-	if (insn->flow == UNWIND_FLOW_CALL)
-		recognise_call(text, pc, insn);
-	return true;
-}
-
-static bool is_call(const struct unwind_isa *isa, struct unwind_text *text,
-		    unsigned long pc, enum slot slot, unsigned long *callee)
-{
-	struct unwind_insn insn __uninitialized;
-	u32 word;
-
-	insn.flow = UNWIND_FLOW_NEXT;
-	insn.target = 0;
-	insn.clobbers = 0;
-	insn.nr_ops = 0;
-	if (!unwind_text_u32(text, pc, &word) ||
-	    decode_word(isa, &insn, pc, word) != slot)
-		return false;
-	*callee = insn.target;
-	return insn.flow == UNWIND_FLOW_CALL;
-}
-
-bool unwind_mips32_follows_call(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long ra,
-				unsigned long *callee)
-{
-	return is_call(isa, text, ra - 8, DELAY_SLOT, callee) ||
-	       (has(isa, MIPS_UNWIND_R6) &&
-		is_call(isa, text, ra - 4, NO_SLOT, callee));
+	/* A branch in a delay slot is unpredictable. */
+	insn->flow = UNWIND_FLOW_NEXT;
+	if (unwind_mips32_decode(isa, insn, pc + 4, word) != NO_SLOT ||
+	    insn->flow != UNWIND_FLOW_NEXT)
+		flow = UNWIND_FLOW_STOP;
+	insn->flow = flow;
+	insn->len = 8;
 }

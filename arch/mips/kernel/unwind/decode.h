@@ -1,49 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The decoder of each MIPS encoding; see struct unwind_isa.
+ * The MIPS32 and MIPS64 decoder, and the fields of an instruction.
  */
 #ifndef _MIPS_UNWIND_DECODE_H
 #define _MIPS_UNWIND_DECODE_H
 
-#include <linux/unwind_insn.h>
+#include <linux/bits.h>
+#include <linux/container_of.h>
 
-/* What a system call may change: at, v0, v1, the arguments, the temporaries, k0 and k1 */
-#define MIPS_SCRATCH_REGS	0x0f00fffeU
+#include <asm/unwind_isa.h>
+#include <uapi/asm/inst.h>
 
-bool unwind_mips32_decode(const struct unwind_isa *isa,
-			  struct unwind_text *text, unsigned long pc,
-			  struct unwind_insn *insn);
-bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
-				  struct unwind_text *text, unsigned long pc,
-				  struct unwind_insn *insn);
-unsigned long unwind_mips32_skim(struct unwind_text *text, unsigned long pc,
-				 unsigned long stop, u32 *clobbers);
-bool unwind_mips32_follows_call(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long ra,
-				unsigned long *callee);
-unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
-					  struct unwind_text *text,
-					  unsigned long pc, unsigned long limit);
+#define AT	MIPS_UNWIND_AT
+#define T7	MIPS_UNWIND_T7
+#define S2	MIPS_UNWIND_S2
+#define T9	MIPS_UNWIND_T9
+#define SP	MIPS_UNWIND_SP
+#define FP	MIPS_UNWIND_FP
+#define RA	MIPS_UNWIND_RA
 
-/* For these two, addresses have bit 0 set. */
-bool unwind_mips16_decode(const struct unwind_isa *isa,
-			  struct unwind_text *text, unsigned long pc,
-			  struct unwind_insn *insn);
-bool unwind_mips16_follows_call(const struct unwind_isa *isa,
-				struct unwind_text *text, unsigned long ra,
-				unsigned long *callee);
-unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
-					  struct unwind_text *text,
-					  unsigned long pc, unsigned long limit);
+#define FRAME_REGS	(BIT(MIPS_UNWIND_S1) | BIT(SP) | BIT(FP) | BIT(RA))
+/* Where GCC and clang build the size of a large frame. */
+#define SIZE_REGS	(BIT(AT) | BIT(3) | BIT(8) | BIT(12))
+/* The lazy binding code saves the return address from t7, _mcount() from at. */
+#define SAVED_REGS	(FRAME_REGS | BIT(T7) | BIT(AT))
+/* Clang reaches the far end of a large frame through at. */
+#define SLOT_BASES	(BIT(SP) | BIT(FP) | BIT(AT))
 
-bool unwind_micromips_decode(const struct unwind_isa *isa,
-			     struct unwind_text *text, unsigned long pc,
-			     struct unwind_insn *insn);
-bool unwind_micromips_follows_call(const struct unwind_isa *isa,
-				   struct unwind_text *text, unsigned long ra,
-				   unsigned long *callee);
-unsigned long unwind_micromips_find_prologue(const struct unwind_isa *isa,
-					     struct unwind_text *text,
-					     unsigned long pc, unsigned long limit);
+#define OPCODE(word)	((word) >> 26)
+#define RS(word)	((word) >> 21 & 31)
+#define RT(word)	((word) >> 16 & 31)
+#define RD(word)	((word) >> 11 & 31)
+#define FUNC(word)	((word) & 63)
+#define SIMM(word)	((s16)(word))
+
+/* The delay slot that an instruction has. A likely one runs only if the branch is taken. */
+enum slot {
+	NO_SLOT,
+	DELAY_SLOT,
+	LIKELY_SLOT,
+};
+
+static inline bool has(const struct unwind_isa *isa, unsigned int feature)
+{
+	return container_of(isa, struct mips_unwind_isa, isa)->features & feature;
+}
+
+static inline unsigned long jump_target(unsigned long pc, u32 word)
+{
+	return ((pc + 4) & ~0x0fffffffUL) | (word << 6) >> 4;
+}
+
+enum slot unwind_mips32_decode(const struct unwind_isa *isa, struct unwind_insn *insn,
+			       unsigned long pc, u32 word);
+void unwind_mips32_decode_slot(const struct unwind_isa *isa, struct unwind_insn *insn,
+			       unsigned long pc, u32 word, enum slot slot);
 
 #endif /* _MIPS_UNWIND_DECODE_H */

@@ -11,8 +11,6 @@
 #include <asm/unwind_isa.h>
 #include <uapi/asm/inst.h>
 
-#include "decode.h"
-
 enum {
 	MIPS_ZERO = 0,
 	MIPS_A0 = 4,

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the 16- and 32-bit halves of the microMIPS decoder share.
+ * The microMIPS decoder, and the format of its instructions.
  */
 #ifndef _MIPS_UNWIND_DECODE_MICROMIPS_H
 #define _MIPS_UNWIND_DECODE_MICROMIPS_H
 
 #include "decode_compressed.h"
+
+/* Major opcodes that <asm/inst.h> knows only as reserved. */
+#define MM_DADDIU	mm_reserved2_op
+#define MM_MSA_BRANCH	mm_reserved4_op
 
 /**
  * struct mm - one instruction
@@ -21,8 +25,23 @@ struct mm {
 	u8 len;
 };
 
-/* What follows a jump. A call's return address depends on it. */
+/* The size of a jump's delay slot. A call's return address depends on it. */
 enum mm_slot { SLOT_NONE, SLOT_SHORT = 2, SLOT_LONG = 4, SLOT_ANY };
+
+static inline unsigned int rt(u32 op)
+{
+	return op >> 21 & 0x1f;
+}
+
+static inline unsigned int rs(u32 op)
+{
+	return op >> 16 & 0x1f;
+}
+
+static inline unsigned int rd(u32 op)
+{
+	return op >> 11 & 0x1f;
+}
 
 static inline enum mm_slot branch(const struct mm *in, enum unwind_flow flow, unsigned int bits,
 				  struct unwind_insn *insn)
@@ -53,6 +72,10 @@ static inline s32 addiusp_imm(u32 op)
 	return words * 4;
 }
 
+enum mm_slot unwind_micromips_decode(const struct unwind_isa *isa, const struct mm *in,
+				     struct unwind_insn *insn);
+void unwind_micromips_decode_slot(const struct unwind_isa *isa, const struct mm *slot,
+				  enum mm_slot wanted, struct unwind_insn *insn);
 enum mm_slot unwind_micromips_decode_short(const struct unwind_isa *isa, const struct mm *in,
 					   struct unwind_insn *insn);
 

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The code unwinder's decoder for MIPS16e and MIPS16e2.
- *
- * MIPS16 code keeps constants and jump tables among its instructions, and
- * nearly any halfword is a valid instruction. So this decoder takes some care
- * that the follower is not led into them.
  */
-#include <linux/align.h>
 #include <linux/bitops.h>
 #include <linux/bits.h>
 
@@ -50,7 +45,7 @@ static void decode_save_restore(const struct unwind_isa *isa, const struct m16 *
 		}
 	}
 
-	/* The follower knows a new function by its saving ra in a new frame. */
+	/* Lower sp first: a prologue is recognised by a store of ra into a new frame. */
 	if (save)
 		mips_add_imm(insn, MIPS_SP, MIPS_SP, -size);
 	mips_transfer_regs(isa, insn, save ? UNWIND_OP_STORE : UNWIND_OP_LOAD, regs,
@@ -60,30 +55,6 @@ static void decode_save_restore(const struct unwind_isa *isa, const struct m16 *
 	mips_add_imm(insn, MIPS_SP, MIPS_SP, size);
 	if (in->extra & 0xf)
 		insn->clobbers |= GENMASK(MIPS_A3, MIPS_A0);
-}
-
-/*
- * The size of a large frame is a constant in the text. Most such constants are
- * something else, and far away, so read one only if sp is about to be set.
- */
-static void decode_load_constant(struct unwind_text *text, const struct m16 *in,
-				 struct unwind_insn *insn)
-{
-	unsigned int i;
-	u32 value;
-	u16 op;
-
-	for (i = 0; i < IDIOM_REACH; i++) {
-		if (!unwind_text_u16(text, in->addr + in->len + 2 * i, &op) || is_jr(op))
-			break;
-		if ((op & ~7) != M16_MOVE_TO_SP)
-			continue;
-		if (!unwind_text_u32(text, pc_relative(in), &value))
-			break;
-		unwind_insn_add(insn, UNWIND_OP_CONST, rx(in->op), 0, value);
-		return;
-	}
-	unwind_insn_clobber(insn, rx(in->op));
 }
 
 static void decode_i8(const struct unwind_isa *isa, const struct m16 *in,
@@ -185,8 +156,8 @@ static bool needs_64_bits(const struct m16 *in)
 }
 
 /* Anything but a jump or a call. */
-static void decode_plain(const struct unwind_isa *isa, struct unwind_text *text,
-			 const struct m16 *in, struct unwind_insn *insn)
+static void decode_plain(const struct unwind_isa *isa, const struct m16 *in,
+			 struct unwind_insn *insn)
 {
 	u16 op = in->op;
 	s32 imm;
@@ -232,15 +203,13 @@ static void decode_plain(const struct unwind_isa *isa, struct unwind_text *text,
 			unwind_insn_clobber(insn, ry(op));
 		fallthrough;
 	case M16_ADDIUPC:
+	case MIPS16e_lwpc_op:
 		unwind_insn_clobber(insn, rx(op));
 		break;
 	case M16_SLTI:
 	case M16_SLTIU:
 	case M16_CMPI:
 		unwind_insn_clobber(insn, MIPS_T8);
-		break;
-	case MIPS16e_lwpc_op:
-		decode_load_constant(text, in, insn);
 		break;
 	case MIPS16e_lwsp_op:
 		if (is_mips16e2(in))
@@ -290,126 +259,37 @@ static void decode_plain(const struct unwind_isa *isa, struct unwind_text *text,
 	}
 }
 
-/*
- * A switch has its table of offsets right after the jump:
- *
- *	la	base, table
- *	addu	t, base, t
- *	lh	t, 0(t)		# or lw
- *	addu	base, t
- *	jrc	base
- *
- * Return: the first case, which is as good a way on as any; 0 for no switch.
- */
-static unsigned long first_case(struct unwind_text *text, unsigned long jump,
-				unsigned long next)
+/* Describe @in, together with @slot if has_delay_slot() says that it has one. */
+void unwind_mips16_decode(const struct unwind_isa *isa, const struct m16 *in,
+			  const struct m16 *slot, struct unwind_insn *insn)
 {
-	unsigned long table = ALIGN(next, 4);
-	struct m16 la, load;
-	u32 word;
-	u16 half;
+	insn->len = in->len;
 
-	if (!fetch(text, jump - 8, &la) || major(la.op) != M16_ADDIUPC ||
-	    pc_relative(&la) != table || !fetch(text, jump - 4, &load))
-		return 0;
-	if (major(load.op) == MIPS16e_lh_op && unwind_text_u16(text, table, &half))
-		return table + (s16)half;
-	if (major(load.op) == MIPS16e_lw_op && unwind_text_u32(text, table, &word))
-		return table + (s32)word;
-	return 0;
-}
-
-/*
- * Without PIC, a branch that may be out of reach is:
- *
- *	move	at, v0
- *	lw	v0, 1f
- *	jr	v0
- *	move	v0, at
- * 1:	.word	target
- *
- * Return: the target, or 0.
- */
-static unsigned long far_branch(struct unwind_text *text, const struct m16 *jump, u16 slot)
-{
-	struct m16 load;
-	u32 target;
-
-	if (slot != M16_MOVE_V0_AT || !fetch(text, jump->addr - 2, &load) ||
-	    major(load.op) != MIPS16e_lwpc_op || rx(load.op) != rx(jump->op) ||
-	    pc_relative(&load) != ALIGN(jump->addr + 4, 4) ||
-	    !unwind_text_u32(text, pc_relative(&load), &target))
-		return 0;
-	return target;
-}
-
-/* A jump to the address in a register, once any delay slot is in @insn. */
-static void decode_jr(struct unwind_text *text, const struct m16 *in, u16 slot,
-		      struct unwind_insn *insn)
-{
-	unsigned int reg = in->op & JR_RA ? MIPS_RA : rx(in->op);
-
-	insn->reg = reg;
-	if (reg == MIPS_RA || (reg == MIPS_A3 && is_adjsp(slot))) {
-		/* Without RESTORE there is no way to load ra, so a3 stands in. */
-		insn->flow = UNWIND_FLOW_RETURN;
-	} else if (slot == (M16_MOVE_TO_T9 | (in->op >> 8 & 7))) {
-		/* move t9, rx: how a PLT entry or a thunk enters a function. */
-		insn->flow = UNWIND_FLOW_TAIL_CALL;
-		insn->reg = MIPS_RA;
-	} else {
-		insn->target = far_branch(text, in, slot) ?:
-			       first_case(text, in->addr, in->addr + insn->len);
-		insn->flow = insn->target ? UNWIND_FLOW_JUMP : UNWIND_FLOW_INDIRECT;
-	}
-}
-
-bool unwind_mips16_decode(const struct unwind_isa *isa, struct unwind_text *text,
-			  unsigned long pc, struct unwind_insn *insn)
-{
-	struct m16 in, slot = {};
-	bool jal;
-
-	if (!fetch(text, pc & ~1UL, &in))
-		return false;
-	insn->len = in.len;
-
-	if (IS_ALIGNED(in.addr, 4) && unwind_mips16_starts_pool(isa, text, in.addr)) {
-		insn->flow = UNWIND_FLOW_STOP;
-		return true;
-	}
-
-	jal = major(in.op) == MIPS16e_jal_op;
-	if (!jal && !is_jr(in.op)) {
-		decode_plain(isa, text, &in, insn);
-		return true;
-	}
-
-	if (jal || !(in.op & JR_COMPACT)) {
-		if (!fetch(text, in.addr + in.len, &slot))
-			return false;
+	if (has_delay_slot(in)) {
 		insn->len += 2;
-		/* In a delay slot, "the pc" is that of the jump. */
-		slot.addr = in.addr;
-		if (slot.len == 2 && major(slot.op) == MIPS16e_lwpc_op)
-			unwind_insn_clobber(insn, rx(slot.op));
-		else if (slot.len == 2)
-			decode_plain(isa, text, &slot, insn);
-		if (slot.len != 2 || insn->flow != UNWIND_FLOW_NEXT) {
+		/* A delay slot cannot hold a long instruction or a branch. */
+		if (slot->len == 2)
+			decode_plain(isa, slot, insn);
+		if (slot->len != 2 || insn->flow != UNWIND_FLOW_NEXT) {
 			insn->flow = UNWIND_FLOW_STOP;
-			return true;
+			return;
 		}
 	}
 
-	if (jal) {
+	if (major(in->op) == MIPS16e_jal_op) {
 		insn->flow = UNWIND_FLOW_CALL;
-		insn->target = jal_target(&in);
-	} else if (in.extra || (in.op & JR_RA && in.op & (JR_LINK | 0x700))) {
+		insn->target = jal_target(in);
+	} else if (!is_jr(in->op)) {
+		decode_plain(isa, in, insn);
+	} else if (in->extra || (in->op & JR_RA && in->op & (JR_LINK | 0x700))) {
 		insn->flow = UNWIND_FLOW_STOP;
-	} else if (in.op & JR_LINK) {
+	} else if (in->op & JR_LINK) {
 		insn->flow = UNWIND_FLOW_CALL;
+	} else if (in->op & JR_RA) {
+		insn->flow = UNWIND_FLOW_RETURN;
+		insn->reg = MIPS_RA;
 	} else {
-		decode_jr(text, &in, slot.op, insn);
+		insn->flow = UNWIND_FLOW_INDIRECT;
+		insn->reg = rx(in->op);
 	}
-	return true;
 }

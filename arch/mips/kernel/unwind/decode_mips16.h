@@ -37,14 +37,6 @@ enum { I64_DADDIU5 = 5, I64_DADDIUPC, I64_DADDIUSP };
 #define SVRS_S0		BIT(5)
 #define SVRS_S1		BIT(4)
 
-#define M16_NOP		0x6500
-#define M16_MOVE_V0_AT	0x6741		/* move v0, at */
-#define M16_MOVE_TO_T9	0x6538		/* move t9, rz */
-#define M16_MOVE_TO_SP	0x65b8		/* move sp, rz */
-
-/* How many halfwords the parts of one idiom may be apart. */
-#define IDIOM_REACH	16
-
 /**
  * struct m16 - one instruction
  * @addr: where it is, without the mode bit
@@ -106,21 +98,9 @@ static inline bool is_long(u16 first)
 	return major(first) == MIPS16e_extend_op || major(first) == MIPS16e_jal_op;
 }
 
-static inline bool fetch(struct unwind_text *text, unsigned long addr, struct m16 *in)
+static inline bool has_delay_slot(const struct m16 *in)
 {
-	in->addr = addr;
-	in->extra = 0;
-	in->len = 2;
-	if (!unwind_text_u16(text, addr, &in->op))
-		return false;
-	if (!is_long(in->op))
-		return true;
-
-	in->len = 4;
-	if (major(in->op) == MIPS16e_jal_op)
-		return unwind_text_u16(text, addr + 2, &in->extra);
-	in->extra = in->op;
-	return unwind_text_u16(text, addr + 2, &in->op);
+	return major(in->op) == MIPS16e_jal_op || (is_jr(in->op) && !(in->op & JR_COMPACT));
 }
 
 static inline s32 extended_imm(const struct m16 *in)
@@ -139,7 +119,7 @@ static inline s32 simm(const struct m16 *in, unsigned int bits, unsigned int sca
 	return in->extra ? extended_imm(in) : sign_extend32(in->op, bits - 1) * (s32)scale;
 }
 
-/* MIPS16e2 hides further instructions in bits that an extended one leaves 0. */
+/* MIPS16e2 encodes its instructions in bits that are otherwise 0 after EXTEND. */
 static inline bool is_mips16e2(const struct m16 *in)
 {
 	return in->extra && in->op & 0xe0;
@@ -157,7 +137,7 @@ static inline unsigned long jal_target(const struct m16 *in)
 	return ((in->addr + 4) & ~0x0fffffffUL) | index << 2 | (in->op & JAL_EXCHANGE ? 0 : 1);
 }
 
-bool unwind_mips16_starts_pool(const struct unwind_isa *isa, struct unwind_text *text,
-			       unsigned long addr);
+void unwind_mips16_decode(const struct unwind_isa *isa, const struct m16 *in,
+			  const struct m16 *slot, struct unwind_insn *insn);
 
 #endif /* _MIPS_UNWIND_DECODE_MIPS16_H */

@@ -6,7 +6,7 @@
 
 #include <asm/unwind_isa.h>
 
-#include "decode.h"
+#include "abi.h"
 
 /* All but zero, s0 to s7, gp, sp and fp. */
 #define CALL_CLOBBERS	0x8f00fffeU
@@ -30,9 +30,9 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 		   unsigned long pc, struct unwind_insn *insn)
 {
 	if (in_mode(isa, pc, MIPS_UNWIND_MIPS16))
-		return unwind_mips16_decode(isa, text, pc, insn);
+		return unwind_mips16_decode_at(isa, text, pc, insn);
 	if (in_mode(isa, pc, MIPS_UNWIND_MICROMIPS))
-		return unwind_micromips_decode(isa, text, pc, insn);
+		return unwind_micromips_decode_at(isa, text, pc, insn);
 	return unwind_mips32_decode_quickly(isa, text, pc, insn);
 }
 

@@ -1,27 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Scans of MIPS32 and MIPS64 code for prologues, entries and start-up code.
+ * The backward scan for a prologue in MIPS32 and MIPS64 code.
  */
 #include <linux/kernel.h>
-#include <linux/unwind_walk.h>
 #include <asm/break.h>
 
-#include "decode.h"
-#include "decode_word.h"
+#include "abi_mips32.h"
 
 #define INSN_CPLOAD	0x0399e021	/* addu gp, gp, t9 */
 #define INSN_LUI_GP	0x3c1c0000	/* lui gp, 0 */
 #define INSN_ADDIU_GP	0x279c0000	/* addiu gp, gp, 0 */
-#define INSN_HANG	0x1000ffff	/* b . */
-#define INSN_HANG_R6	0xcbffffff	/* bc . */
-#define INSN_LI_V0	0x24020000
-
-/* In bytes, from the entry of a function. */
-#define MAX_BEFORE_GOT	32
-#define MAX_FROM_ENTRY	4096
-
-/* The exit system call of o32, n64 and n32. */
-#define IS_EXIT(nr)	((nr) == 4001 || (nr) == 5058 || (nr) == 6058)
 
 static bool lowers_sp(u32 word)
 {
@@ -39,25 +27,7 @@ static bool saves_ra(u32 word)
 	return (OPCODE(word) == sw_op || OPCODE(word) == sd_op) && RT(word) == RA;
 }
 
-static bool transfers(u32 word)
-{
-	switch (OPCODE(word)) {
-	case spec_op:
-		return FUNC(word) == jr_op || FUNC(word) == jalr_op ||
-		       FUNC(word) == break_op;
-	case bcond_op ... bgtz_op:
-	case jalx_op:
-	case bc6_op:
-	case balc6_op:
-	case pop66_op:
-	case pop76_op:
-		return true;
-	default:
-		return false;
-	}
-}
-
-/* A probe may stand in for the very instruction that is looked for. */
+/* A breakpoint may hide the instruction that the scan is looking for. */
 static bool is_probe(u32 word)
 {
 	return word == (BRK_UPROBE << 16 | break_op) ||
@@ -81,7 +51,7 @@ static bool within_cpload(const struct unwind_isa *isa, struct unwind_text *text
 	       !isa->follows_call(isa, text, pc, &callee);
 }
 
-/* Go back from @pc, within the window, to a word that may be of a prologue. */
+/* Go back from @pc, within the window, to a word that may be part of a prologue. */
 static unsigned long skip_body(const struct unwind_text *text, unsigned long pc)
 {
 	unsigned long at = (pc - text->start) / 4;
@@ -143,71 +113,4 @@ unsigned long unwind_mips32_find_prologue(const struct unwind_isa *isa,
 		}
 	}
 	return lowered;
-}
-
-static bool loses_ra(u32 word)
-{
-	return is_move(word, RA, 0);
-}
-
-static bool loads_t9_from_stack(u32 word)
-{
-	return (OPCODE(word) == lw_op || OPCODE(word) == ld_op) &&
-	       RS(word) == SP && RT(word) == T9 && !SIMM(word);
-}
-
-static bool selects_exit(u32 word)
-{
-	return IS_EXIT(word - INSN_LI_V0);
-}
-
-static __always_inline bool any_word(struct unwind_text *text, unsigned long pc,
-				     int count, bool (*matches)(u32 word))
-{
-	u32 word;
-
-	for (; count && unwind_text_u32(text, pc, &word); count--, pc += 4)
-		if (matches(word))
-			return true;
-	return false;
-}
-
-/* Is @ra in the C library's code that starts a program, or a thread? */
-bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra)
-{
-	u32 word;
-
-	if (!unwind_text_u32(text, ra, &word))
-		return false;
-	if (word == INSN_HANG || word == INSN_HANG_R6)
-		return any_word(text, ra - 24 * 4, 24, loses_ra);
-	return any_word(text, ra, 4, selects_exit) &&
-	       any_word(text, ra - 6 * 4, 6, loads_t9_from_stack);
-}
-
-/*
- * PIC is called through t9, and begins by adding t9 to the distance from there
- * to its GOT. A switch may go through t9 too, but no case begins like that.
- */
-unsigned long mips_unwind_callee(struct unwind_walk *walk, struct unwind_text *text)
-{
-	unsigned long entry, pc;
-	u32 word, loaded = 0;
-
-	if (!unwind_frame_get(&walk->frame, T9, &entry))
-		return 0;
-	entry &= walk->isa->addr_mask;
-	if (walk->frame.pc - entry > MAX_FROM_ENTRY)
-		return 0;
-
-	for (pc = entry; pc < entry + MAX_BEFORE_GOT; pc += 4) {
-		if (!unwind_text_u32(text, pc, &word) || transfers(word))
-			break;
-		if (OPCODE(word) == lui_op)
-			loaded |= 1U << RT(word);
-		else if (OPCODE(word) == spec_op && RT(word) == T9 && loaded & 1U << RS(word) &&
-			 (FUNC(word) == addu_op || FUNC(word) == daddu_op))
-			return entry;
-	}
-	return 0;
 }

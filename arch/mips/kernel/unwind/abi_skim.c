@@ -4,8 +4,7 @@
  * with a frame, which are most, and over the commonest branches and calls.
  * Anything in doubt is left to the decoder.
  */
-#include "decode.h"
-#include "decode_word.h"
+#include "abi_mips32.h"
 
 #define INSN_JALR_T9	0x0320f809
 #define INSN_BAL	0x04110000
@@ -119,7 +118,7 @@ unsigned long unwind_mips32_skim(struct unwind_text *text, unsigned long pc,
 	unsigned long end = text->len;
 	u32 all = 0;
 
-	/* That leaves out the other encodings, whose addresses are odd. */
+	/* MIPS16 and microMIPS code has odd addresses, and is not skimmed. */
 	if (offset % 4)
 		end = 0;
 	if (stop - text->start < end && stop >= pc)
@@ -143,7 +142,7 @@ static __always_inline u32 word_at(const struct unwind_text *text, unsigned long
 	return unwind_reader_u32(text->reader, text->window.words[index]);
 }
 
-/* unwind_mips32_decode(), with a short cut where the delay slot can be skimmed. */
+/* unwind_mips32_decode_at(), with a short cut where the delay slot can be skimmed. */
 bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
 				  struct unwind_text *text, unsigned long pc,
 				  struct unwind_insn *insn)
@@ -167,7 +166,7 @@ bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
 			target = 0;
 		else if (word >> 16 != INSN_BAL >> 16 || SIMM(word) == 1)
 			goto slowly;
-		/* A call that keeps to no convention comes after a copy of ra. */
+		/* After a copy of ra, this may call _mcount() or the lazy-binding resolver. */
 		if (at < 2 || RS(word_at(text, at - 1)) == RA || RS(word_at(text, at - 2)) == RA)
 			goto slowly;
 		flow = UNWIND_FLOW_CALL;
@@ -183,5 +182,5 @@ bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
 	insn->len = 8;
 	return true;
 slowly:
-	return unwind_mips32_decode(isa, text, pc, insn);
+	return unwind_mips32_decode_at(isa, text, pc, insn);
 }
