@@ -1,29 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A quick pass over the MIPS32 and MIPS64 instructions that have nothing to do
- * with a frame, which are most, and over the commonest branches and calls.
- * Anything in doubt is left to the decoder.
+ * Fast paths for MIPS32 and MIPS64: skip the instructions that cannot affect a
+ * frame, and describe the commonest branches and calls. Anything else is left
+ * to the decoder.
  */
+#include <linux/align.h>
+
 #include "abi_mips32.h"
 
 #define INSN_JALR_T9	0x0320f809
 #define INSN_BAL	0x04110000
 
-enum kind {
-	DECODE,
-	NO_REG,		/* writes no general register */
-	SETS_RT,
-	SETS_RD,
-	CONSTANT,
-	ADD_IMM,
-	ADD,
-	LOAD,
-	STORE,
-	SPECIAL,
+/**
+ * struct opcode - when an instruction can be skipped, as masks of registers
+ * @sets: if rt is one of these, it can, and it writes rt
+ * @keeps: if rt is one of these, it can, and it writes no general register
+ * @by_base: if rt is one of these, it can unless rs is in @bases; it then
+ *	writes rt if @sets is not empty
+ * @bases: see @by_base
+ */
+struct opcode {
+	u32 sets;
+	u32 keeps;
+	u32 by_base;
+	u32 bases;
 };
 
-static const u8 opcode_kinds[64] = {
-	[spec_op]		= SPECIAL,
+#define ALL_BUT(regs)	((u32)~(regs))
+
+#define NO_REG		{ .keeps = ALL_BUT(0) }
+#define SETS_RT		{ .sets = ALL_BUT(BIT(SP)) }
+#define CONSTANT	{ .sets = ALL_BUT(BIT(SP) | SIZE_REGS) }
+#define ADD_IMM		{ .sets = ALL_BUT(BIT(SP) | BIT(FP) | BIT(AT)), \
+			  .by_base = BIT(FP), .bases = BIT(SP) }
+#define LOAD		{ .sets = ALL_BUT(FRAME_REGS), \
+			  .by_base = FRAME_REGS & ~BIT(SP), .bases = SLOT_BASES }
+#define STORE		{ .keeps = ALL_BUT(SAVED_REGS), \
+			  .by_base = SAVED_REGS, .bases = SLOT_BASES }
+
+static const struct opcode opcodes[64] = {
 	[addiu_op]		= ADD_IMM,
 	[slti_op ... andi_op]	= SETS_RT,
 	[ori_op]		= CONSTANT,
@@ -44,6 +59,9 @@ static const u8 opcode_kinds[64] = {
 	[sd_op]			= STORE,
 };
 
+enum { DECODE, SETS_RD, ADD };
+
+/* The functions of the SPECIAL opcode. */
 static const u8 special_kinds[64] = {
 	[sll_op ... srav_op]		= SETS_RD,
 	[movz_op ... movn_op]		= SETS_RD,
@@ -59,7 +77,7 @@ static const u8 special_kinds[64] = {
 	[dsll_op ... dsra32_op]		= SETS_RD,
 };
 
-static __always_inline bool add_matters(u32 word)
+static __always_inline bool add_affects_frame(u32 word)
 {
 	u32 from = BIT(RS(word)) | BIT(RT(word));
 
@@ -71,113 +89,118 @@ static __always_inline bool add_matters(u32 word)
 	return from & BIT(FP) && BIT(RD(word)) & SIZE_REGS;
 }
 
-/* Return: the registers that @word writes, with sp if it must be decoded. */
-static __always_inline u32 writes(u32 word)
+static __always_inline bool skip_special(u32 word, u32 *written)
 {
-	unsigned int kind = opcode_kinds[OPCODE(word)];
-	u32 rt = BIT(RT(word));
+	unsigned int kind = special_kinds[FUNC(word)];
 
-	if (kind == SPECIAL)
-		kind = special_kinds[FUNC(word)];
+	if (kind == DECODE)
+		return false;
+	/* sp, fp and ra have the highest numbers, so one test usually rules out all three. */
+	if (unlikely((RS(word) | RT(word) | RD(word)) >= SP) &&
+	    (RD(word) == SP || (kind == ADD && add_affects_frame(word))))
+		return false;
+	*written |= BIT(RD(word));
+	return true;
+}
 
-	switch (kind) {
-	case NO_REG:
-		return 0;
-	case SETS_RT:
-		return rt;
-	case ADD:
-		if (add_matters(word))
-			break;
-		fallthrough;
-	case SETS_RD:
-		return BIT(RD(word));
-	case CONSTANT:
-		if (rt & SIZE_REGS)
-			break;
-		return rt;
-	case ADD_IMM:
-		if (rt & BIT(AT) || (rt & BIT(FP) && RS(word) == SP))
-			break;
-		return rt;
-	case LOAD:
-		if (rt & FRAME_REGS && BIT(RS(word)) & SLOT_BASES)
-			break;
-		return rt;
-	case STORE:
-		if (rt & SAVED_REGS && BIT(RS(word)) & SLOT_BASES)
-			break;
-		return 0;
+/* Return: true if @word can be skipped. The register that it writes is added to @written. */
+static __always_inline bool skip(u32 word, u32 *written)
+{
+	const struct opcode *op = &opcodes[OPCODE(word)];
+	u32 rt;
+
+	if (OPCODE(word) == spec_op)
+		return skip_special(word, written);
+
+	rt = BIT(RT(word));
+	if (likely(rt & op->sets)) {
+		*written |= rt;
+		return true;
 	}
-	return BIT(SP);
+	if (rt & op->keeps)
+		return true;
+	if (!(rt & op->by_base) || BIT(RS(word)) & op->bases)
+		return false;
+	if (op->sets)
+		*written |= rt;
+	return true;
+}
+
+static __always_inline u32 word_at(const struct unwind_text *text, const u8 *at)
+{
+	return unwind_reader_u32(text->reader, *(const u32 *)at);
 }
 
 unsigned long unwind_mips32_skim(struct unwind_text *text, unsigned long pc,
 				 unsigned long stop, u32 *clobbers)
 {
-	unsigned long offset = pc - text->start;
-	unsigned long end = text->len;
-	u32 all = 0;
+	unsigned long offset = pc - text->start, len = text->len;
+	const u8 *first, *at, *last;
+	u32 written = 0;
 
+	if (unlikely(stop - text->start < len) && stop >= pc)
+		len = ALIGN(stop - text->start, 4);
 	/* MIPS16 and microMIPS code has odd addresses, and is not skimmed. */
-	if (offset % 4)
-		end = 0;
-	if (stop - text->start < end && stop >= pc)
-		end = stop - text->start;
-
-	for (; offset < end; offset += 4) {
-		u32 raw = text->window.words[offset / 4];
-		u32 regs = writes(unwind_reader_u32(text->reader, raw));
-
-		if (regs & BIT(SP))
-			break;
-		all |= regs;
+	if (unlikely(offset % 4 || offset >= len)) {
+		*clobbers = 0;
+		return pc;
 	}
 
-	*clobbers = all;
-	return text->start + offset;
+	first = text->window.bytes + offset;
+	last = text->window.bytes + len - 4;
+	for (at = first; skip(word_at(text, at), &written); at += 4) {
+		if (at == last) {
+			pc += 4;
+			break;
+		}
+	}
+
+	*clobbers = written;
+	return pc + (at - first);
 }
 
-static __always_inline u32 word_at(const struct unwind_text *text, unsigned long index)
+/* unwind_mips32_decode_at(), with a short cut where the delay slot can be skipped. */
+bool unwind_mips32_decode_quickly(const struct unwind_isa *isa, struct unwind_text *text,
+				  unsigned long pc, struct unwind_insn *insn)
 {
-	return unwind_reader_u32(text->reader, text->window.words[index]);
-}
-
-/* unwind_mips32_decode_at(), with a short cut where the delay slot can be skimmed. */
-bool unwind_mips32_decode_quickly(const struct unwind_isa *isa,
-				  struct unwind_text *text, unsigned long pc,
-				  struct unwind_insn *insn)
-{
-	unsigned long at = (pc - text->start) / 4, target;
+	unsigned long offset = pc - text->start, target;
 	enum unwind_flow flow = UNWIND_FLOW_BRANCH;
-	u32 word, regs;
+	u32 word, written = 0;
+	const u8 *at;
 
-	if (pc % 4 || at + 1 >= text->len / 4 || !isa->skim)
+	if (pc % 4 || offset / 4 + 1 >= text->len / 4)
 		goto slowly;
 
+	at = text->window.bytes + offset;
 	word = word_at(text, at);
-	target = pc + 4 + SIMM(word) * 4L;
 	if (OPCODE(word) == beq_op || OPCODE(word) == bne_op) {
+		target = pc + 4 + SIMM(word) * 4L;
 		if (OPCODE(word) == beq_op && RS(word) == RT(word))
 			flow = UNWIND_FLOW_JUMP;
 	} else {
+		/* Loads and stores are the commonest of the rest. */
+		if (OPCODE(word) > jal_op)
+			goto slowly;
 		if (OPCODE(word) == jal_op)
 			target = jump_target(pc, word);
 		else if (word == INSN_JALR_T9)
 			target = 0;
-		else if (word >> 16 != INSN_BAL >> 16 || SIMM(word) == 1)
+		else if (word >> 16 == INSN_BAL >> 16 && SIMM(word) != 1)
+			target = pc + 4 + SIMM(word) * 4L;
+		else
 			goto slowly;
 		/* After a copy of ra, this may call _mcount() or the lazy-binding resolver. */
-		if (at < 2 || RS(word_at(text, at - 1)) == RA || RS(word_at(text, at - 2)) == RA)
+		if (offset < 8 || RS(word_at(text, at - 4)) == RA ||
+		    RS(word_at(text, at - 8)) == RA)
 			goto slowly;
 		flow = UNWIND_FLOW_CALL;
 	}
 
-	regs = writes(word_at(text, at + 1));
-	if (regs & BIT(SP))
+	if (!isa->skim || !skip(word_at(text, at + 4), &written))
 		goto slowly;
 
 	insn->target = target;
-	insn->clobbers = regs;
+	insn->clobbers = written;
 	insn->flow = flow;
 	insn->len = 8;
 	return true;
