@@ -51,19 +51,22 @@ static bool within_cpload(const struct unwind_isa *isa, struct unwind_text *text
 	       !isa->follows_call(isa, text, pc, &callee);
 }
 
-/* Go back from @pc, within the window, to a word that may be part of a prologue. */
+static __always_inline bool may_be_in_prologue(u32 word)
+{
+	/* With an opcode of 0, rs is the top field. */
+	if (OPCODE(word) == spec_op)
+		return word >= MIPS_UNWIND_GP << 21 || FUNC(word) == break_op;
+	return unlikely(RS(word) == SP) && RT(word) >= SP;
+}
+
+/* Go back from @pc, which is in the window, to a word that may be part of a prologue. */
 static unsigned long skip_body(const struct unwind_text *text, unsigned long pc)
 {
-	unsigned long at = (pc - text->start) / 4;
+	const u32 *first = text->window.words, *at = first + (pc - text->start) / 4;
 
-	for (; at && at < text->len / 4; at--) {
-		u32 word = unwind_reader_u32(text->reader, text->window.words[at]);
-
-		if (OPCODE(word) == spec_op ? RS(word) >= MIPS_UNWIND_GP || FUNC(word) == break_op :
-					      RS(word) == SP && RT(word) >= SP)
-			break;
-	}
-	return text->start + at * 4;
+	while (at != first && likely(!may_be_in_prologue(unwind_reader_u32(text->reader, *at))))
+		at--;
+	return text->start + (at - first) * 4;
 }
 
 /*
