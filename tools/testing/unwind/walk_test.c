@@ -45,8 +45,7 @@ static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
 
 static unsigned long reveal(struct unwind_walk *walk)
 {
-	unsigned long slot = walk->frame.pc_slot;
-	return slot == STACK + 28 ? ADDRESS(RETURN_SITE) : 0;
+	return walk->frame.pc_slot == STACK + 28 ? ADDRESS(RETURN_SITE) : 0;
 }
 
 static const struct unwind_walk_ops ops = {

@@ -52,7 +52,6 @@ static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
 
 static unsigned long reveal(struct unwind_walk *walk)
 {
-	unsigned long slot = walk->frame.pc_slot;
 	unsigned long pc;
 
 	return stack_word(walk, 0, &pc) ? pc : 0;
