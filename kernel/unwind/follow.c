@@ -10,6 +10,9 @@
 #include "policy.h"
 
 #define WAYPOINT_WORK	(FAR_WORK / FOLLOW_MAX_WAYPOINTS)
+/* Straight code takes less than this. A longer stride is a jump to other code. */
+#define FAR_BYTES_PER_WORK	4
+#define MAX_FAR_STRIDE		SZ_4K
 /* As a path's top_sp: it may be in another frame, so it has no more waypoints. */
 #define LEFT_FRAME	127
 
@@ -119,8 +122,18 @@ static noinline void note_waypoint(struct unwind_search *search, const struct fo
 	else
 		path->top_sp = max_t(s32, path->top_sp, sp / UNWIND_SLOT_UNIT);
 
-	if (search->insn.flow != UNWIND_FLOW_CALL || search->text.work < search->next_waypoint ||
-	    path->top_sp == LEFT_FRAME || path->nr_waypoints == FOLLOW_MAX_WAYPOINTS)
+	if (search->insn.flow != UNWIND_FLOW_CALL || path->top_sp == LEFT_FRAME)
+		return;
+	if (from_start > search->furthest && from_start - search->furthest < MAX_FAR_STRIDE &&
+	    from_start < FAR_WORK * 2 * FAR_BYTES_PER_WORK) {
+		search->pass_limit += (from_start - search->furthest) / FAR_BYTES_PER_WORK;
+		search->furthest = from_start;
+	}
+	/* The forks that are worth going back to are the latest. */
+	if (unwind_track_make_room(&search->track) || search->nr_forks == FOLLOW_MAX_FORKS)
+		search->nr_forks = 0;
+
+	if (search->text.work < search->next_waypoint || path->nr_waypoints == FOLLOW_MAX_WAYPOINTS)
 		return;
 	search->next_waypoint = search->text.work + WAYPOINT_WORK;
 	search->waypoints[path->nr_waypoints++] = (struct follow_waypoint) {
@@ -192,6 +205,7 @@ enum unwind_end unwind_follow(struct unwind_search *search, const struct follow_
 
 	search->pass_limit = search->text.work + plan->max_work;
 	search->next_waypoint = search->text.work + WAYPOINT_WORK;
+	search->furthest = 0;
 	search->nr_calls = 0;
 	if (!policy->start_pass(search, plan))
 		return UNWIND_END_NO_RULE;

@@ -139,7 +139,9 @@ struct unwind_search {
 	bool is_long;
 	/* A pass gives up when the work gets here. */
 	unsigned int pass_limit;
+	/* For FOLLOW_FAR: the work at the next waypoint, and the most bytes from the start. */
 	unsigned int next_waypoint;
+	long furthest;
 
 #ifdef CONFIG_UNWIND_CODE_PUSHED
 	struct pushed_state pushed;
@@ -161,12 +163,15 @@ struct unwind_search {
 #define FOLLOW_INTERRUPTED	0x02
 /* Forward: take a branch that skips ahead, before going straight on. */
 #define FOLLOW_SKIP_AHEAD	0x04
-/* Forward, from a return address: note waypoints, so that no search need go so far again. */
+/*
+ * Forward, from a return address: go past @max_work for as long as the path gets further
+ * from its start. Note waypoints, so that no search need go so far again.
+ */
 #define FOLLOW_FAR		0x08
 /* This bit and those above it are the policy's. */
 #define FOLLOW_POLICY		0x10
 
-/* The work of such a pass: enough for some 200 KiB of code. */
+/* The most work of such a pass: enough for some 200 KiB of code. */
 #define FAR_WORK		24576
 
 /* In &unwind_search.seen, what a pass has come across: */

@@ -209,7 +209,7 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
 	    search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	end = forward(search, pc, FOLLOW_FAR, FAR_WORK, rule);
+	end = forward(search, pc, FOLLOW_FAR, FORWARD_WORK, rule);
 	if (!end)
 		search->nr_waypoints = search->path.nr_waypoints;
 	return end;

@@ -53,6 +53,33 @@ void unwind_track_rewind(struct unwind_track *track,
 	track->undoable = 0;
 }
 
+/**
+ * unwind_track_make_room - forget the past of a long path, if its logs are filling up
+ * @track: the state at a call, on a path that began at another call in the same frame
+ *
+ * The frame was built before the path began, so none of its stores saved a register.
+ *
+ * Return: true if it did, so that no mark is valid any longer.
+ */
+bool unwind_track_make_room(struct unwind_track *track)
+{
+	struct track_mark *now = &track->now;
+	unsigned int reg;
+
+	if (now->nr_loads < TRACK_MAX_LOADS / 2 && now->nr_stores < TRACK_MAX_STORES / 2 &&
+	    now->nr_undo < TRACK_MAX_UNDO * 3 / 4)
+		return false;
+
+	for (reg = 0; reg < UNWIND_NR_REGS; reg++)
+		if (value_sym(track_get(track, reg)) >= SYM_FIRST_LOAD)
+			now->known &= ~(1U << reg);
+	now->nr_loads = 0;
+	now->nr_stores = 0;
+	now->nr_undo = 0;
+	track->undoable = ~0U;
+	return true;
+}
+
 static u32 new_symbol(struct unwind_track *track, u32 addr)
 {
 	unsigned int i = track->now.nr_loads;

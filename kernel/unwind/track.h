@@ -100,6 +100,7 @@ void unwind_track_init(struct unwind_track *track, const struct unwind_isa *isa,
 		       bool interrupted);
 void unwind_track_rewind(struct unwind_track *track,
 			 const struct track_mark *mark);
+bool unwind_track_make_room(struct unwind_track *track);
 bool unwind_track_set(struct unwind_track *track, unsigned int reg, u32 value);
 u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg);
 bool unwind_track_op(struct unwind_track *track, const struct unwind_op *op);

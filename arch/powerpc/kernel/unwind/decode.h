@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the parts of the powerpc decoder share.
+ * Power ISA encodings, and a decoder that looks at nothing but the instruction.
  */
 #ifndef _POWERPC_KERNEL_UNWIND_DECODE_H
 #define _POWERPC_KERNEL_UNWIND_DECODE_H
@@ -21,6 +21,7 @@
 #define OP_19_XOP_BCCTR	528
 #define OP_31_XOP_OR	444
 
+/* The decoder's register numbers, which are the GPRs' own but for SCRATCH and LR. */
 #define SP		UNWIND_PPC_SP
 #define SCRATCH		UNWIND_PPC_SCRATCH
 #define FP		UNWIND_PPC_FP
@@ -37,23 +38,10 @@
 #define RT_MASK		___PPC_RT(31)
 #define IMM_MASK	0xffff
 
-/* A function saves LR this far into its caller's frame. */
-#define LR_SAVE_32	4
-#define LR_SAVE_64	16
-
 static inline bool is_64(const struct unwind_isa *isa)
 {
 	return isa->word_size == 8;
 }
-
-static inline int lr_save_offset(const struct unwind_isa *isa)
-{
-	return is_64(isa) ? LR_SAVE_64 : LR_SAVE_32;
-}
-
-/* The word at @addr, or 0, which is no instruction, if it cannot be read. */
-u32 unwind_ppc_peek(struct unwind_text *text, unsigned long addr);
-#define peek unwind_ppc_peek
 
 /* ld, std and stdu, or their 32-bit counterparts. */
 static inline u32 raw_load(const struct unwind_isa *isa, int rt, int ra, int d)
@@ -72,7 +60,7 @@ static inline u32 raw_store_update(const struct unwind_isa *isa, int rs, int ra,
 	return is_64(isa) ? PPC_RAW_STDU(rs, ra, d) : PPC_RAW_STWU(rs, ra, d);
 }
 
-/* Whether @inst is that kind of access, with any registers and offset. */
+/* Whether @inst is the load or store @kind, with any registers and offset. */
 static inline bool is_word_access(u32 inst, u32 kind)
 {
 	return (inst & 0xfc000003) == kind;
@@ -88,9 +76,11 @@ static inline s32 word_offset(u32 inst)
 	return (s16)(inst & 0xfffc);
 }
 
-static inline bool pushes_fixed_frame(const struct unwind_isa *isa, u32 inst)
+/* stwux or stdux */
+static inline bool is_indexed_store_update(u32 inst)
 {
-	return same_but_for_offset(inst, raw_store_update(isa, 1, 1, 0));
+	return get_op(inst) == OP_31 &&
+	       (get_xop(inst) == OP_31_XOP_STWUX || get_xop(inst) == OP_31_XOP_STDUX);
 }
 
 static inline bool is_branch(u32 inst)
@@ -119,7 +109,7 @@ static inline unsigned long direct_target(const struct unwind_isa *isa,
 	return ((inst & BRANCH_IS_ABS ? 0 : pc) + offset) & isa->addr_mask;
 }
 
-/* "bcl 20,31" and "bl .+4" only read the pc. */
+/* "bcl 20,31" and "bl .+4" set LR to read the pc, and are not calls. */
 static inline bool is_call(u32 inst)
 {
 	return is_branch(inst) && inst & BRANCH_LINKS &&
@@ -127,52 +117,25 @@ static inline bool is_call(u32 inst)
 	       !(get_op(inst) == OP_BC && always_taken(inst));
 }
 
-enum helper_kind {
-	HELPER_NONE,
-	HELPER_PLAIN,
-	HELPER_SAVES_LR,
-	HELPER_UNREADABLE,
-};
+/* Add an operation that gives the new value of @reg, which is then not a clobber. */
+static inline void set_reg(struct unwind_insn *insn, enum unwind_op_kind kind, unsigned int reg,
+			   unsigned int base, s32 imm)
+{
+	unwind_insn_add(insn, kind, reg, base, imm);
+	insn->clobbers &= ~BIT(reg);
+}
 
-enum mcount_kind {
-	MCOUNT_NONE,
-	MCOUNT_LR_IN_R0,
-	MCOUNT_LR_SAVED,
-};
+static inline void copy_reg(struct unwind_insn *insn, unsigned int to, unsigned int from)
+{
+	set_reg(insn, UNWIND_OP_ADD_IMM, to, from, 0);
+}
 
-/* unwind_decode.c */
-extern const struct unwind_rule unwind_ppc_back_chain_64;
-bool unwind_ppc_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
-			     unsigned long ra, unsigned long *callee);
+/* decode.c */
+void unwind_ppc_decode(const struct unwind_isa *isa, unsigned long pc, u32 inst,
+		       struct unwind_insn *insn);
+void unwind_ppc_decode_prefixed(u32 suffix, struct unwind_insn *insn);
 
-/* unwind_decode_writes.c */
+/* decode_writes.c */
 u32 unwind_ppc_writes(u32 inst);
-unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,
-			      unsigned long stop, u32 *clobbers);
-
-/* unwind_decode_idioms.c */
-bool unwind_ppc_saves_lr(const struct unwind_isa *isa, struct unwind_text *text,
-			 unsigned long pc, s32 offset, bool *saves);
-enum helper_kind unwind_ppc_helper_at(const struct unwind_isa *isa,
-				      struct unwind_text *text,
-				      unsigned long pc);
-enum helper_kind unwind_ppc_helper_called(const struct unwind_isa *isa,
-					  struct unwind_text *text,
-					  unsigned long call);
-enum mcount_kind unwind_ppc_mcount_call(const struct unwind_isa *isa,
-					struct unwind_text *text,
-					unsigned long call);
-bool unwind_ppc_odd_call(const struct unwind_isa *isa,
-			 struct unwind_text *text, unsigned long ra);
-bool unwind_ppc_call_starts_thread(struct unwind_text *text,
-				   unsigned long call);
-void unwind_ppc_decode_table(struct unwind_text *text, unsigned long pc,
-			     struct unwind_insn *insn);
-void unwind_ppc_decode_bctr(const struct unwind_isa *isa,
-			    struct unwind_text *text, unsigned long pc,
-			    struct unwind_insn *insn);
-unsigned long unwind_ppc_find_prologue(const struct unwind_isa *isa,
-				       struct unwind_text *text,
-				       unsigned long pc, unsigned long limit);
 
 #endif /* _POWERPC_KERNEL_UNWIND_DECODE_H */

@@ -349,7 +349,7 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
 	    search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	return forward(search, pc, FAR_WORK, FOLLOW_FAR, rule);
+	return forward(search, pc, FORWARD_WORK, FOLLOW_FAR, rule);
 }
 
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
@@ -368,9 +368,9 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
-	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = by_prologue,		.max_work = METHOD_WORK },
 	{ .find = by_caller,		.max_work = METHOD_WORK },
+	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = by_nearest_prologue,	.max_work = METHOD_WORK },
 	{}
 };

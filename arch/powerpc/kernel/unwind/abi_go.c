@@ -11,10 +11,10 @@
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 
-#include "decode.h"
+#include "abi.h"
 
 #define GO_TEMP			31
-/* It points at the goroutine. A call may change every other register. */
+/* r30 points at the goroutine. A call may change every other register. */
 #define GO_G			30
 #define SCAN_FOR_PROLOGUE	2048UL
 
@@ -50,8 +50,8 @@ static unsigned long find_prologue(const struct unwind_isa *isa, struct unwind_t
 	return 0;
 }
 
-static bool every_call_is_odd(const struct unwind_isa *isa, struct unwind_text *text,
-			      unsigned long ra)
+static bool breaks_call_rule(const struct unwind_isa *isa, struct unwind_text *text,
+			     unsigned long ra)
 {
 	return true;
 }
@@ -61,7 +61,7 @@ const struct unwind_isa unwind_isa_ppc64_go = {
 	.follows_call	= unwind_ppc_follows_call,
 	.find_prologue	= find_prologue,
 	.call_rule	= &unwind_ppc_back_chain_64,
-	.breaks_call_rule = every_call_is_odd,
+	.breaks_call_rule = breaks_call_rule,
 	.addr_mask	= ~0UL,
 	.tracked	= ~0U,
 	.call_clobbers	= (u32)~(BIT(SP) | BIT(GO_G)),

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Crossing the frames of code that calls before its prologue is done, where the
- * back chain alone would skip a caller.
+ * Places where the back chain would skip a caller, because a function makes a call
+ * before its prologue is done: how to recognise them, and how to step to the caller.
  */
-#include "decode.h"
+#include "abi.h"
 
 /*
  * A function that makecontext() starts returns to "ld r1,0(r1)", after a branch that
- * took that address. The back chain goes on to name a caller that has long returned.
+ * took that address. The back chain leads on to a stale caller, so end the walk there.
  */
 static bool ends_context(const struct unwind_isa *isa, struct unwind_text *text, u32 before,
 			 unsigned long pc)
