@@ -54,7 +54,8 @@ enum csky_imm16 {
 	CSKY_PUSH	= 0x1f,
 };
 
-#define CSKY_MOV_FP_SP	0x6e3b
+/* The registers whose place in a multiple load or store matters. */
+#define CSKY_FRAME_REGS	(BIT(CSKY_REG_FP) | BIT(CSKY_REG_LR))
 
 /* In the register list of a push or a pop, short or long. */
 #define CSKY_LIST_LR	BIT(4)
@@ -72,22 +73,6 @@ static inline bool csky_is_long(u16 first)
 static inline bool csky_is_imm16(u32 code, enum csky_imm16 op)
 {
 	return code >> 21 == (CSKY_IMM16 << 5 | op);
-}
-
-static inline bool csky_fetch(struct unwind_text *text, unsigned long pc,
-			      u32 *code)
-{
-	u16 first, second;
-
-	if (!unwind_text_u16(text, pc, &first))
-		return false;
-	*code = first;
-	if (!csky_is_long(first))
-		return true;
-	if (!unwind_text_u16(text, pc + 2, &second))
-		return false;
-	*code = *code << 16 | second;
-	return true;
 }
 
 static inline unsigned int csky_length(u32 code)
@@ -124,28 +109,28 @@ static inline void transfer(struct unwind_insn *insn, enum unwind_flow flow,
 	insn->target = target;
 }
 
+/* Return, or make a tail call, with the return address in @reg. */
+static inline void leave(struct unwind_insn *insn, enum unwind_flow flow, unsigned int reg)
+{
+	insn->flow = flow;
+	insn->reg = reg;
+}
+
 void csky_move_multiple(struct unwind_insn *insn, enum unwind_op_kind kind,
 			u32 regs, unsigned int base, s32 offset);
 void csky_decode_push_pop(struct unwind_insn *insn, u32 list, bool push);
-void csky_decode_jump(struct unwind_text *text, unsigned long pc,
-		      unsigned int reg, struct unwind_insn *insn);
-void csky_decode_short(struct unwind_text *text, unsigned long pc, u32 code,
-		       struct unwind_insn *insn);
-bool csky_decode_long(struct unwind_text *text, unsigned long pc, u32 code,
-		      struct unwind_insn *insn);
+void csky_decode_jump(struct unwind_insn *insn, unsigned int reg);
+void csky_decode_short(unsigned long pc, u32 code, struct unwind_insn *insn);
+void csky_decode_long(unsigned long pc, u32 code, struct unwind_insn *insn);
 
-u32 csky_previous(struct unwind_text *text, unsigned long pc);
-bool csky_is_straight(struct unwind_text *text, unsigned long pc, u32 code,
-		      u32 *written);
-unsigned long csky_skip_pool(struct unwind_text *text, unsigned long pc);
-bool csky_sp_is_at_saves(struct unwind_text *text, unsigned long pc);
-bool csky_frame_size(struct unwind_text *text, unsigned long pc, u32 *size);
-bool csky_is_literal(struct unwind_text *text, unsigned long pc);
-bool csky_ends_profiler_push(struct unwind_text *text, unsigned long pc);
-bool csky_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
-		       unsigned long ra, unsigned long *callee);
-unsigned long csky_find_prologue(const struct unwind_isa *isa,
-				 struct unwind_text *text, unsigned long pc,
-				 unsigned long limit);
+/* The effects of the instruction @code at @pc, from its own bits. */
+static inline void csky_decode(unsigned long pc, u32 code, struct unwind_insn *insn)
+{
+	insn->len = csky_length(code);
+	if (insn->len == 2)
+		csky_decode_short(pc, code, insn);
+	else
+		csky_decode_long(pc, code, insn);
+}
 
 #endif /* __CSKY_UNWIND_DECODE_H */

@@ -80,7 +80,7 @@ static void decode_offset(u32 code, enum unwind_op_kind kind,
 	case 3:		/* ld.d, st.d */
 		csky_move_multiple(insn, kind, reg_range(rz, 2), rx, offset);
 		break;
-	case 7:		/* ldex.w, and stex.w, which leaves its outcome */
+	case 7:		/* ldex.w, and stex.w, which sets rz to its status */
 		unwind_insn_clobber(insn, rz);
 		break;
 	default:
@@ -89,11 +89,9 @@ static void decode_offset(u32 code, enum unwind_op_kind kind,
 	}
 }
 
-static bool decode_imm16(struct unwind_text *text, unsigned long pc, u32 code,
-			 struct unwind_insn *insn)
+static void decode_imm16(unsigned long pc, u32 code, struct unwind_insn *insn)
 {
 	unsigned int rx = csky_bits(code, 20, 16);
-	u32 target;
 
 	switch (csky_bits(code, 25, 21)) {
 	case CSKY_BR:
@@ -107,16 +105,11 @@ static bool decode_imm16(struct unwind_text *text, unsigned long pc, u32 code,
 		transfer(insn, UNWIND_FLOW_BRANCH, csky_target(pc, code, 16));
 		break;
 	case CSKY_JMP:
-		csky_decode_jump(text, pc, rx, insn);
-		break;
-	case CSKY_JMPIX:
-		insn->flow = UNWIND_FLOW_INDIRECT;
+		csky_decode_jump(insn, rx);
 		break;
 	case CSKY_JMPI:
-		if (!unwind_text_u32(text, csky_literal_address(pc, code),
-				     &target))
-			return false;
-		transfer(insn, UNWIND_FLOW_JUMP, target);
+	case CSKY_JMPIX:
+		insn->flow = UNWIND_FLOW_INDIRECT;
 		break;
 	case CSKY_JSR:
 	case CSKY_JSRI:
@@ -137,7 +130,6 @@ static bool decode_imm16(struct unwind_text *text, unsigned long pc, u32 code,
 	default:
 		insn->flow = UNWIND_FLOW_STOP;
 	}
-	return true;
 }
 
 /* The general registers that a floating-point, DSP or vector operation sets. */
@@ -162,8 +154,7 @@ static u32 extension_clobbers(u32 code)
 	return 0;
 }
 
-bool csky_decode_long(struct unwind_text *text, unsigned long pc, u32 code,
-		      struct unwind_insn *insn)
+void csky_decode_long(unsigned long pc, u32 code, struct unwind_insn *insn)
 {
 	unsigned int rz = csky_bits(code, 25, 21), rx = csky_bits(code, 20, 16);
 	enum unwind_op_kind move = code & BIT(26) ? UNWIND_OP_STORE :
@@ -190,7 +181,7 @@ bool csky_decode_long(struct unwind_text *text, unsigned long pc, u32 code,
 		decode_offset(code, move, insn);
 		break;
 	case CSKY_BSR:
-		/* To the next instruction, it only reads the pc. */
+		/* A bsr to the next instruction only reads the pc. */
 		if (csky_bits(code, 25, 0) == 2)
 			unwind_insn_clobber(insn, CSKY_REG_LR);
 		else
@@ -204,7 +195,8 @@ bool csky_decode_long(struct unwind_text *text, unsigned long pc, u32 code,
 			add_imm(insn, rz, rx, code & 0x1000 ? -imm12 : imm12);
 		break;
 	case CSKY_IMM16:
-		return decode_imm16(text, pc, code, insn);
+		decode_imm16(pc, code, insn);
+		break;
 	case CSKY_ORI:
 		unwind_insn_clobber(insn, rz);
 		break;
@@ -215,5 +207,4 @@ bool csky_decode_long(struct unwind_text *text, unsigned long pc, u32 code,
 	default:
 		insn->flow = UNWIND_FLOW_STOP;
 	}
-	return true;
 }

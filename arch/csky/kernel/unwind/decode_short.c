@@ -35,35 +35,22 @@ static void decode_short_bit(u32 code, struct unwind_insn *insn)
 }
 
 /* 0x6000 to 0x7fff: two of the first sixteen registers */
-static void decode_short_pair(struct unwind_text *text, unsigned long pc,
-			      u32 code, struct unwind_insn *insn)
+static void decode_short_pair(u32 code, struct unwind_insn *insn)
 {
 	unsigned int rz = csky_bits(code, 9, 6), rx = csky_bits(code, 5, 2);
-	u32 size;
 
 	switch (code & 0xfc03) {
-	case 0x6000:	/* addu */
-	case 0x6002:	/* subu */
-		if (rz == CSKY_REG_SP && rx == CSKY_REG_L0 &&
-		    csky_frame_size(text, pc, &size))
-			add_imm(insn, rz, rz, code & 2 ? -size : size);
-		else
-			unwind_insn_clobber(insn, rz);
-		break;
 	case 0x6400 ... 0x6402:	/* cmphs, cmplt, cmpne */
 	case 0x6802 ... 0x6803:	/* tst, tstnbz */
 		break;
 	case 0x6c03:	/* mov */
-		if (code == CSKY_MOV_FP_SP && !csky_sp_is_at_saves(text, pc))
-			unwind_insn_clobber(insn, rz);
-		else
-			add_imm(insn, rz, rx, 0);
+		add_imm(insn, rz, rx, 0);
 		break;
 	case 0x7800:	/* jmp */
 		if (rz)
 			insn->flow = UNWIND_FLOW_STOP;
 		else
-			csky_decode_jump(text, pc, rx, insn);
+			csky_decode_jump(insn, rx);
 		break;
 	case 0x7801:	/* jsr */
 		insn->flow = rz == CSKY_REG_LR ? UNWIND_FLOW_CALL :
@@ -75,8 +62,7 @@ static void decode_short_pair(struct unwind_text *text, unsigned long pc,
 }
 
 /* No frame is found through r0 to r7, so they are only ever clobbered. */
-void csky_decode_short(struct unwind_text *text, unsigned long pc, u32 code,
-		       struct unwind_insn *insn)
+void csky_decode_short(unsigned long pc, u32 code, struct unwind_insn *insn)
 {
 	switch (code >> 10) {
 	case 0x00:		/* bkpt, and an lrw of CPUs without an MMU */
@@ -103,7 +89,7 @@ void csky_decode_short(struct unwind_text *text, unsigned long pc, u32 code,
 		decode_short_bit(code, insn);
 		break;
 	case 0x18 ... 0x1f:
-		decode_short_pair(text, pc, code, insn);
+		decode_short_pair(code, insn);
 		break;
 	}
 }

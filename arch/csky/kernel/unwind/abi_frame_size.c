@@ -3,7 +3,7 @@
  * The size of a large C-SKY frame. GCC builds it in r4 shortly before it changes
  * sp: one instruction loads r4, and up to two more work on it in place.
  */
-#include "decode.h"
+#include "abi.h"
 
 #define MAX_STEPS	2
 /* The scheduler puts other instructions in between. */
@@ -67,7 +67,7 @@ bool csky_frame_size(struct unwind_text *text, unsigned long pc, u32 *size)
 	for (i = 0; i < MAX_DISTANCE; i++) {
 		code = csky_previous(text, pc);
 		pc -= csky_length(code);
-		if (!csky_is_straight(text, pc, code, &written))
+		if (!csky_falls_through(pc, code, &written))
 			break;
 		if (!(written & BIT(CSKY_REG_L0)))
 			continue;
