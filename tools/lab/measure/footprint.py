@@ -19,8 +19,6 @@ EDGE = re.compile(r'^edge: { sourcename: "([^"]+)" targetname: "([^"]+)"'
 INDIRECT = '__indirect_call'
 MEMBER_CALL = re.compile(r'->(\w+)\(')
 INITIALISER = re.compile(r'\.(\w+)\s*= (\w+)')
-# It calls the decoder that called it, but never so as to be called again.
-GUARD = 'csky_is_straight'
 
 
 @dataclass
@@ -48,24 +46,19 @@ class CallGraph:
 
     def deepest(self) -> tuple[int, list[str]]:
         """The most stack that a path of calls takes, and that path."""
-        known: dict[tuple[str, bool], tuple[int, list[str]]] = {}
+        known: dict[str, tuple[int, list[str]]] = {}
 
         def below(name: str, above: list[str]) -> tuple[int, list[str]]:
-            guarded = GUARD in above
-            if guarded and name == GUARD:
-                return 0, []
-            recent = above[above.index(GUARD):] if guarded else above
-            if name in recent:
-                cycle = ' '.join([*recent[recent.index(name):], name])
+            if name in above:
+                cycle = ' '.join([*above[above.index(name):], name])
                 raise LabError('the stack has no bound, for this recursion: '
                                + cycle)
-            if (name, guarded) not in known:
+            if name not in known:
                 size, path = max((below(callee, [*above, name])
                                   for callee in self.calls.get(name, ())),
                                  default=(0, []))
-                known[name, guarded] = (size + self.frames.get(name, 0),
-                                        [name, *path])
-            return known[name, guarded]
+                known[name] = size + self.frames.get(name, 0), [name, *path]
+            return known[name]
 
         return max(below(name, []) for name in self.frames)
 

@@ -44,9 +44,3 @@ class DeepestStack(unittest.TestCase):
     def test_recursion_is_an_error(self):
         with self.assertRaisesRegex(LabError, 'recursion: again again'):
             graph_of(RECURSIVE).deepest()
-
-    def test_a_guarded_recursion_goes_round_once(self):
-        _, path = graph_of(
-            f'void decode(void); void {footprint.GUARD}(void) {{ decode(); }}'
-            f'\nvoid decode(void) {{ {footprint.GUARD}(); }}\n').deepest()
-        self.assertEqual(path[:3], ['decode', footprint.GUARD, 'decode'])
