@@ -5,77 +5,101 @@
  * fork() clears that bit on all of the child's pages, so a child's outer frames
  * lie in such pages for as long as it does not return to them.
  */
+#include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 #include <linux/unwind_code.h>
-
-#include "peek.h"
+#include <linux/unwind_old_page.h>
 
 #define CHUNK_SIZE	128U
 
 /* Interrupts are off, so no table is freed. A huge page gives no entry. */
-static pte_t find_pte(struct mm_struct *mm, unsigned long addr)
+static pte_t *map_pte(struct mm_struct *mm, unsigned long addr)
 {
 	pgd_t *pgdp = pgd_offset(mm, addr), pgd = pgdp_get(pgdp);
-	pte_t *ptep, pte = __pte(0);
 	p4d_t *p4dp, p4d;
 	pud_t *pudp, pud;
 	pmd_t pmd;
 
 	if (pgd_none(pgd) || pgd_leaf(pgd))
-		return pte;
+		return NULL;
 	p4dp = p4d_offset_lockless(pgdp, pgd, addr);
 	p4d = p4dp_get(p4dp);
 	if (!p4d_present(p4d) || p4d_leaf(p4d))
-		return pte;
+		return NULL;
 	pudp = pud_offset_lockless(p4dp, p4d, addr);
 	pud = pudp_get(pudp);
 	if (!pud_present(pud) || pud_leaf(pud))
-		return pte;
+		return NULL;
 	pmd = pmdp_get_lockless(pmd_offset_lockless(pudp, pud, addr));
 	if (!pmd_present(pmd) || pmd_leaf(pmd))
-		return pte;
-
-	ptep = pte_offset_map(&pmd, addr);
-	if (ptep) {
-		pte = ptep_get_lockless(ptep);
-		pte_unmap(ptep);
-	}
-	return pte;
+		return NULL;
+	return pte_offset_map(&pmd, addr);
 }
 
-/*
- * No reference is taken on the page, since dropping it might take locks. Its
- * entry is looked up again afterwards instead. Until then the bytes may be those of
- * the page's next owner, and @to may be a ring buffer that the task has mapped, so
- * they wait on the stack.
+/**
+ * unwind_open_old_page - map a page of the current task's for the kernel
+ * @page: the result
+ * @addr: a user address in it
+ *
+ * No reference is taken on the page, since dropping it might take locks. So what is read
+ * may be its next owner's, and must be kept private until the page has been closed.
+ *
+ * Context: Any, including NMI. A local mapping takes a free slot of the task's and no lock.
+ * Return: false if the task has no such page, or may not read it.
  */
+bool unwind_open_old_page(struct unwind_old_page *page, unsigned long addr)
+{
+	local_irq_save(page->flags);
+	page->ptep = map_pte(current->mm, addr);
+	if (page->ptep) {
+		page->pte = ptep_get_lockless(page->ptep);
+		if (pte_access_permitted(page->pte, false) && pfn_valid(pte_pfn(page->pte)) &&
+		    !PageHWPoison(pte_page(page->pte))) {
+			page->bytes = kmap_local_page(pte_page(page->pte));
+			return true;
+		}
+		pte_unmap(page->ptep);
+	}
+	local_irq_restore(page->flags);
+	return false;
+}
+
+/* Return: true if the page is still the task's, so that what was read can be used. */
+bool unwind_close_old_page(struct unwind_old_page *page)
+{
+	bool is_same;
+
+	/* Pairs with the store that unmaps the page. */
+	smp_rmb();
+	is_same = pte_same(page->pte, ptep_get_lockless(page->ptep));
+	kunmap_local(page->bytes);
+	pte_unmap(page->ptep);
+	local_irq_restore(page->flags);
+	return is_same;
+}
+
+/* @to may be a ring buffer that the task has mapped, so the bytes wait on the stack. */
 static bool read_page(void *to, unsigned long addr, unsigned int len)
 {
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
 	u8 chunk[CHUNK_SIZE] __uninitialized;
+	struct unwind_old_page page;
+	struct vm_area_struct *vma;
 	unsigned int done, part;
-	pte_t pte;
+	long err;
 
-	guard(irqsave)();
 	guard(rcu)();
-	vma = vma_lookup(mm, addr);
+	vma = vma_lookup(current->mm, addr);
 	/* The VMA may be changing or reused, but is not freed. */
 	if (!vma || (data_race(vma->vm_flags) & (VM_READ | VM_SPECIAL)) != VM_READ)
 		return false;
 
-	pte = find_pte(mm, addr);
-	if (!pte_access_permitted(pte, false) || !pfn_valid(pte_pfn(pte)))
-		return false;
-
 	for (done = 0; done < len; done += part) {
 		part = min(len - done, CHUNK_SIZE);
-		if (!unwind_copy_page(chunk, pte_page(pte), offset_in_page(addr) + done, part))
+		if (!unwind_open_old_page(&page, addr))
 			return false;
-		/* Pairs with the store that unmaps the page. */
-		smp_rmb();
-		if (!pte_same(pte, find_pte(mm, addr)))
+		err = copy_from_kernel_nofault(chunk, page.bytes + offset_in_page(addr) + done, part);
+		if (!unwind_close_old_page(&page) || err)
 			return false;
 		memcpy(to + done, chunk, part);
 	}

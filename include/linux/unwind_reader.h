@@ -11,43 +11,36 @@
 #include <linux/uaccess.h>
 #include <linux/unwind_code.h>
 #include <linux/unwind_mapping.h>
+#include <linux/unwind_old_page.h>
 
 /**
  * struct unwind_stack - the stack that was last read; for a task, that whole mapping
  * @low: its lowest address
  * @size: its size
+ * @shift: for a run in an old page, how far the kernel's mapping of that is from the task's
  */
 struct unwind_stack {
 	unsigned long low;
 	unsigned long size;
+	unsigned long shift;
 };
 
-#define UNWIND_OLD_BYTES	(IS_ENABLED(CONFIG_UNWIND_CODE_OLD_PAGES) ? 256 : 0)
-
-/**
- * struct unwind_old_page - part of a stack that would fault, but can be read another way
- * @expected: a read has faulted, so the pages further up are likely to as well
- * @start: the address of @words; odd if they hold nothing
- * @words: a copy
- */
-struct unwind_old_page {
-	bool expected;
-	unsigned long start;
-	unsigned long words[UNWIND_OLD_BYTES / sizeof(long)];
-};
+#define UNWIND_HAS_OLD_PAGES	IS_ENABLED(CONFIG_UNWIND_CODE_OLD_PAGES)
 
 /**
  * struct unwind_reader - the memory of the current task, or of the kernel
  * @stack: where reads of a stack need no more checks
  * @user: it is the task's
+ * @expects_old: a read has faulted, so the pages further up the stack are likely to as well
  * @mappings: what has been looked up
- * @old: the stack, once a read of it has faulted
+ * @old_page: the page of the stack that a run has open
  */
 struct unwind_reader {
 	struct unwind_stack stack;
 	bool user;
+	bool expects_old;
 	struct unwind_mappings mappings;
-	struct unwind_old_page old;
+	struct unwind_old_page old_page;
 };
 
 bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
@@ -76,6 +69,13 @@ static __always_inline bool unwind_use_stack(struct unwind_reader *reader, unsig
 	       unwind_enter_stack(reader, addr);
 }
 
+/* A debugger or a uprobe has to make the task its own copy of a page. */
+static __always_inline bool unwind_may_have_breakpoints(struct unwind_reader *reader,
+							unsigned long addr)
+{
+	return reader->user ? unwind_mapping_at(reader, addr)->copied : IS_ENABLED(CONFIG_KPROBES);
+}
+
 /* Whether both are in the task's code that was last asked about. */
 static inline bool unwind_share_code(const struct unwind_reader *reader, unsigned long a,
 				     unsigned long b)
@@ -102,18 +102,16 @@ static inline u32 unwind_reader_u32(const struct unwind_reader *reader, u32 raw)
 	return raw;
 }
 
-/* A fault costs as much as a hundred frames, so a walk takes only one if it can. */
+/* A fault costs as much as a dozen frames, so a walk takes only one if it can. */
 static __always_inline bool unwind_would_fault(const struct unwind_reader *reader)
 {
-	return UNWIND_OLD_BYTES && unlikely(reader->old.expected);
+	return UNWIND_HAS_OLD_PAGES && unlikely(reader->expects_old);
 }
 
 static __always_inline void unwind_note_fault(struct unwind_reader *reader)
 {
-	if (UNWIND_OLD_BYTES && reader->user) {
-		reader->old.expected = true;
-		reader->old.start = 1;
-	}
+	if (UNWIND_HAS_OLD_PAGES && reader->user)
+		reader->expects_old = true;
 }
 
 /**
@@ -153,29 +151,58 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 		return true;
 	}
 	unwind_note_fault(reader);
-	return UNWIND_OLD_BYTES && unwind_read_old_word(reader, addr, size, value);
+	return UNWIND_HAS_OLD_PAGES && unwind_read_old_word(reader, addr, size, value);
 }
 
-/* Until unwind_user_close(), only inline code may run. */
-static __always_inline bool unwind_user_open(const struct unwind_stack *stack)
+/*
+ * Get ready for a run of reads from @stack, which is a copy of the reader's. @user is a
+ * constant: whether they go through the task's own mapping. Otherwise a task's stack is
+ * read through the kernel's, and @stack is cut down to the page of @addr.
+ *
+ * Until unwind_run_close(), only inline code may run.
+ */
+static __always_inline bool unwind_run_open(struct unwind_reader *reader,
+					    struct unwind_stack *stack, bool user,
+					    unsigned long addr)
 {
-	return user_read_access_begin((void __user *)stack->low, stack->size);
+	stack->shift = 0;
+	if (user)
+		return user_read_access_begin((void __user *)stack->low, stack->size);
+	if (!unwind_would_fault(reader))
+		return true;
+
+	/* That fails on a huge page, which the usual way may well read. */
+	reader->expects_old = addr - stack->low < stack->size &&
+			      unwind_open_old_page(&reader->old_page, addr);
+	stack->low = addr & PAGE_MASK;
+	stack->size = PAGE_SIZE;
+	stack->shift = (unsigned long)reader->old_page.bytes - stack->low;
+	return reader->expects_old;
 }
 
-static __always_inline void unwind_user_close(void)
+/* Return: false if what the run has read must not be used. */
+static __always_inline bool unwind_run_close(struct unwind_reader *reader, bool user)
 {
-	user_read_access_end();
+	if (user)
+		user_read_access_end();
+	return user || !unwind_would_fault(reader) || unwind_close_old_page(&reader->old_page);
 }
 
-static __always_inline bool unwind_get_opened(bool user, unsigned long addr,
-					      unsigned int size, unsigned long *value)
+static __always_inline bool unwind_get_opened(const struct unwind_stack *stack, bool user,
+					      unsigned long addr, unsigned int size,
+					      unsigned long *value)
 {
-	if (!user)
-		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
-	else if (size == sizeof(long))
+	if (user && size == sizeof(long))
 		unsafe_get_user(*value, (unsigned long __user *)addr, fault);
-	else
+	else if (user)
 		unsafe_get_user(*value, (u32 __user *)addr, fault);
+#ifdef CONFIG_UNWIND_CODE_OLD_PAGES
+	else
+		__get_kernel_nofault(value, addr + stack->shift, unsigned long, fault);
+#else
+	else
+		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
+#endif
 	return true;
 fault:
 	return false;
@@ -193,21 +220,21 @@ static __always_inline bool unwind_clamp_to_stack(const struct unwind_stack *sta
 
 	if (offset >= room)
 		return false;
-	if (user)
+	if (user || UNWIND_HAS_OLD_PAGES)
 		*addr = stack->low + array_index_nospec(offset, room);
 	return true;
 }
 
 /*
- * unwind_read_word() for a run of reads from the stack last read, which must be open
- * if it is a task's. @addr must be aligned. @user and @size are constants.
+ * unwind_read_word(), between unwind_run_open() and unwind_run_close(). @addr must be
+ * aligned. @user and @size are constants.
  */
 static __always_inline bool
 unwind_read_opened(const struct unwind_stack *stack, bool user,
 		   unsigned long addr, unsigned int size, unsigned long *value)
 {
 	return unwind_clamp_to_stack(stack, user, &addr, stack->size) &&
-	       unwind_get_opened(user, addr, size, value);
+	       unwind_get_opened(stack, user, addr, size, value);
 }
 
 /* The same for two slots, the second a small @offset above the first. */
@@ -217,8 +244,8 @@ unwind_read_opened_pair(const struct unwind_stack *stack, bool user,
 			unsigned long *first, unsigned long *second)
 {
 	return unwind_clamp_to_stack(stack, user, &addr, stack->size - offset) &&
-	       unwind_get_opened(user, addr, size, first) &&
-	       unwind_get_opened(user, addr + offset, size, second);
+	       unwind_get_opened(stack, user, addr, size, first) &&
+	       unwind_get_opened(stack, user, addr + offset, size, second);
 }
 
 #endif /* _LINUX_UNWIND_READER_H */

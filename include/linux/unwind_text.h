@@ -9,6 +9,7 @@
 #include <linux/unwind_reader.h>
 
 #define UNWIND_TEXT_WINDOW	128
+#define UNWIND_WORDS_PER_WORK	4
 #define UNWIND_MAX_READS	4
 
 /**
@@ -32,6 +33,7 @@ struct unwind_reads {
  * @missed: a read has failed
  * @fleeting: a failure may be due to a breakpoint or a stack page, and must not be kept
  * @work: what the reads have cost, in the units of a walk's budget
+ * @nr_words: how many words and halfwords have been read, which adds to @work
  * @max_work: past this, every read fails
  * @unmapped: the number of the last page that a read faulted on
  * @absent: if not 0, the first address of code that is mapped but not in memory
@@ -45,6 +47,7 @@ struct unwind_text {
 	bool missed;
 	bool fleeting;
 	unsigned int work;
+	unsigned int nr_words;
 	unsigned int max_work;
 	unsigned long unmapped;
 	unsigned long absent;
@@ -66,6 +69,7 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->missed = false;
 	text->fleeting = false;
 	text->work = 0;
+	text->nr_words = 0;
 	text->max_work = ~0U;
 	text->unmapped = ~0UL;
 	text->absent = 0;
@@ -107,9 +111,11 @@ static inline unsigned int unwind_text_bytes(struct unwind_text *text,
 	return size;
 }
 
+/* This is where a scan pays for the code that it looks at. */
 static inline bool unwind_text_has(struct unwind_text *text,
 				   unsigned long addr, unsigned int size)
 {
+	text->work += ++text->nr_words % UNWIND_WORDS_PER_WORK == 0;
 	return addr - text->start < text->len ||
 	       unwind_text_refill(text, addr, size) == size;
 }

@@ -148,6 +148,7 @@ struct unwind_walk_ops {
  *	for a failure that will not last; else 0. The next walk may differ from there on.
  * @lost_ra: it ended because a return address is in a register that rules do not restore
  * @records: how far the frame records have been followed
+ * @last_run: with a back chain, where the fast path last stopped, and the link there
  * @reader: the memory
  * @frame: the current frame
  */
@@ -173,6 +174,9 @@ struct unwind_walk {
 	unsigned int hurried_from;
 	bool lost_ra;
 	struct unwind_record_cursor records;
+	struct {
+		unsigned long sp, link;
+	} last_run;
 	struct unwind_reader reader;
 	struct unwind_frame frame;
 };

@@ -25,6 +25,17 @@ bool unwind_read_probed(const struct unwind_reader *reader, unsigned long addr,
 	return true;
 }
 
+/* Return: the offset of the first, or @len. Nearly always there is none, so this is quick. */
+static __always_inline unsigned int find_breakpoint(const u8 *code, unsigned int len, bool user)
+{
+	const u8 *at, *end = code + len;
+
+	for (at = code; at != end; at += ARCH_UNWIND_INSN_ALIGN)
+		if (arch_unwind_breakpoint_size(at, end - at, user))
+			break;
+	return at - code;
+}
+
 /**
  * unwind_undo_breakpoints - put back the instructions that breakpoints replaced
  * @reader: the memory
@@ -44,12 +55,9 @@ bool unwind_undo_breakpoints(struct unwind_reader *reader, unsigned long addr, u
 	u8 file[UNWIND_TEXT_WINDOW] __uninitialized;
 	unsigned int at, size;
 
-	if (reader->user ? !unwind_mapping_at(reader, addr)->copied :
-			   !IS_ENABLED(CONFIG_KPROBES))
-		return true;
-
-	for (at = 0; at < len; at += ARCH_UNWIND_INSN_ALIGN) {
-		size = arch_unwind_breakpoint_size(code + at, len - at);
+	at = reader->user ? find_breakpoint(code, len, true) : find_breakpoint(code, len, false);
+	for (; at < len; at += ARCH_UNWIND_INSN_ALIGN) {
+		size = arch_unwind_breakpoint_size(code + at, len - at, reader->user);
 		if (!size)
 			continue;
 		if (reader->user && !has_file && all_undone)

@@ -21,17 +21,23 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
     unsigned int max, bool user, unsigned int size)
 {
 	const long ra_offset = walk->isa->call_rule->ra.slot * UNWIND_SLOT_UNIT;
-	const struct unwind_stack stack = walk->reader.stack;
+	struct unwind_stack stack = walk->reader.stack;
 	unsigned long *frame_sp = &walk->frame.regs[walk->isa->sp];
-	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa, link, ra;
+	unsigned long pc = walk->frame.pc, sp = *frame_sp, cfa = 0, link, ra;
 	struct unwind_view view = unwind_view_of(mapping);
 	const struct unwind_rule *rule;
 	u64 *ip = ips;
 
-	if (sp % size || (user && !unwind_user_open(&stack)))
+	/* A run in an old page ends with that page, so the one to open is that of the record. */
+	if (!user && walk->last_run.sp == sp)
+		cfa = walk->last_run.link;
+	else if (!user && !unwind_read_word(&walk->reader, sp, size, &cfa))
+		return 0;
+	if (sp % size || (!user && walk->reader.user && !unwind_would_fault(&walk->reader)) ||
+	    !unwind_run_open(&walk->reader, &stack, user, cfa))
 		return 0;
 
-	if (!unwind_read_opened(&stack, user, sp, size, &cfa))
+	if (user && !unwind_read_opened(&stack, user, sp, size, &cfa))
 		cfa = 0;
 	do {
 		if (cfa <= sp || cfa % size)
@@ -46,9 +52,7 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
 		cfa = link;
 	} while (ip != ips + max && unwind_view_find(&view, &walk->reader.mappings, pc, &rule));
 
-	if (user)
-		unwind_user_close();
-	if (ip == ips)
+	if (!unwind_run_close(&walk->reader, user) || ip == ips)
 		return 0;
 
 	walk->frame.pc = pc;
@@ -56,6 +60,8 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
 	walk->frame.known = 1U << walk->isa->sp;
 	walk->frame.interrupted = false;
 	*frame_sp = sp;
+	walk->last_run.sp = sp;
+	walk->last_run.link = cfa;
 	return ip - ips;
 }
 

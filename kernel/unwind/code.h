@@ -73,8 +73,8 @@ static __always_inline void unwind_walk_attach(struct unwind_walk *walk, bool us
 			(unsigned long)task_stack_page(current), THREAD_SIZE
 		};
 	walk->reader.user = user;
-	if (UNWIND_OLD_BYTES)
-		walk->reader.old.expected = false;
+	if (UNWIND_HAS_OLD_PAGES)
+		walk->reader.expects_old = false;
 	/* Not current_cred(): overlayfs and io_uring lend a task another user's. */
 	walk->user = user ? __kuid_val(rcu_dereference_raw(current->real_cred)->euid) :
 			    UNWIND_USER_KERNEL;

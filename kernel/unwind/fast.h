@@ -18,8 +18,9 @@
 #define UNWIND_SPECIALISE(run, walk, ...)					\
 	(sizeof(long) > sizeof(u32) && (walk)->isa->word_size == sizeof(u32) ?	\
 	 run(walk, __VA_ARGS__, true, sizeof(u32)) :				\
-	 (walk)->reader.user ? run(walk, __VA_ARGS__, true, sizeof(long)) :	\
-			       run(walk, __VA_ARGS__, false, sizeof(long)))
+	 (walk)->reader.user && !unwind_would_fault(&(walk)->reader) ?		\
+	 run(walk, __VA_ARGS__, true, sizeof(long)) :				\
+	 run(walk, __VA_ARGS__, false, sizeof(long)))
 
 bool unwind_rule_is_plain(const struct unwind_isa *isa, const struct unwind_rule *rule);
 unsigned int unwind_run_plain(struct unwind_walk *walk, const struct unwind_mapping *mapping,

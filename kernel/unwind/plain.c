@@ -47,7 +47,7 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
     unsigned int size)
 {
 	const struct unwind_isa *isa = walk->isa;
-	const struct unwind_stack stack = walk->reader.stack;
+	struct unwind_stack stack = walk->reader.stack;
 	const unsigned long mask = size > sizeof(u32) ? isa->addr_mask : ~0UL;
 	struct unwind_view view = unwind_view_of(mapping);
 	const unsigned int sp_reg = isa->sp;
@@ -59,7 +59,7 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 	u32 known = 1U << sp_reg;
 	int i;
 
-	if (sp % size || (user && !unwind_user_open(&stack)))
+	if (sp % size || !unwind_run_open(&walk->reader, &stack, user, sp))
 		return 0;
 
 	do {
@@ -109,8 +109,10 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 		}
 	}
 
-	if (user)
-		unwind_user_close();
+	if (!unwind_run_close(&walk->reader, user)) {
+		frame->known &= ~known | 1U << sp_reg;
+		return 0;
+	}
 	if (ip == ips)
 		return 0;
 

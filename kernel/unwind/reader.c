@@ -75,21 +75,27 @@ static bool read_user(unsigned long addr, void *buf, unsigned int len)
 bool unwind_read_old_word(struct unwind_reader *reader, unsigned long addr, unsigned int size,
 			  unsigned long *value)
 {
-	unsigned long start = round_down(addr, UNWIND_OLD_BYTES);
-	struct unwind_old_page *old = &reader->old;
-	const void *slot = (void *)old->words + (addr - start);
+	struct unwind_old_page page;
+	const void *slot;
+	u32 word;
 
-	if (old->start != start) {
-		reader->mappings.lookups++;
-		/* That fails on a huge page, which the usual way may well read. */
-		old->expected = !unwind_copy_old_pages(old->words, (void __user *)start,
-						       UNWIND_OLD_BYTES);
-		if (!old->expected)
-			return false;
-		old->start = start;
+	reader->mappings.lookups++;
+	/* That fails on a huge page, which the usual way may well read. */
+	reader->expects_old = unwind_open_old_page(&page, addr);
+	if (!reader->expects_old)
+		return false;
+
+	slot = page.bytes + offset_in_page(addr);
+	if (size == sizeof(long)) {
+		__get_kernel_nofault(value, slot, unsigned long, fault);
+	} else {
+		__get_kernel_nofault(&word, slot, u32, fault);
+		*value = word;
 	}
-	*value = size == sizeof(long) ? *(const unsigned long *)slot : *(const u32 *)slot;
-	return true;
+	return unwind_close_old_page(&page);
+fault:
+	unwind_close_old_page(&page);
+	return false;
 }
 #endif
 
@@ -108,14 +114,35 @@ bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		!unwind_copy_old_pages(buf, (void __user *)addr, len));
 }
 
-/* Read code, within one page. */
+/* So little is copied that a loop is quicker than a string instruction. */
+static __always_inline bool read_user_text(unsigned long addr, unsigned long *to, unsigned int len)
+{
+	const unsigned long __user *from = (const unsigned long __user *)addr;
+	const unsigned long *end = to + len / sizeof(long);
+
+	if (!user_read_access_begin(from, len))
+		return false;
+	for (; to < end; to += 4, from += 4) {
+		unsafe_get_user(to[0], from, fault);
+		unsafe_get_user(to[1], from + 1, fault);
+		unsafe_get_user(to[2], from + 2, fault);
+		unsafe_get_user(to[3], from + 3, fault);
+	}
+	user_read_access_end();
+	return true;
+fault:
+	user_read_access_end();
+	return false;
+}
+
+/* Read code, within one page. @addr and @len are multiples of 32. */
 bool unwind_read_text(struct unwind_reader *reader, unsigned long addr,
 		      void *buf, unsigned int len)
 {
 	if (reader->user) {
 		const struct unwind_mapping *mapping = unwind_mapping_at(reader, addr);
 
-		return mapping->size && !mapping->device && read_user(addr, buf, len);
+		return mapping->size && !mapping->device && read_user_text(addr, buf, len);
 	}
 	if (is_kernel_text(addr)) {
 		memcpy(buf, (void *)addr, len);

@@ -12,6 +12,7 @@
 
 /* What a read costs, in instructions followed. */
 #define REFILL_WORK	1
+#define BREAKPOINT_WORK	2
 #define FAULT_WORK	8
 #define LOOKUP_WORK	2
 
@@ -63,7 +64,10 @@ static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
 	if ((text->unmapped != addr / MIN_PAGE_SIZE &&
 	     unwind_read_text(text->reader, addr, buf, len)) ||
 	    fetch_unmapped(text, addr, buf, len)) {
-		text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
+		if (unwind_may_have_breakpoints(text->reader, addr)) {
+			text->work += BREAKPOINT_WORK;
+			text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
+		}
 		return true;
 	}
 	text->missed = true;

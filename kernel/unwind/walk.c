@@ -261,7 +261,8 @@ static __always_inline unsigned int run_fast(struct unwind_walk *walk,
 	unsigned long sp = walk->frame.regs[walk->isa->sp];
 	unsigned int nr;
 
-	if (!unwind_use_stack(&walk->reader, sp) || unwind_would_fault(&walk->reader))
+	if (!unwind_use_stack(&walk->reader, sp) ||
+	    (unwind_would_fault(&walk->reader) && walk->isa->word_size != sizeof(long)))
 		return 0;
 	if (!unwind_has_records(walk->isa))
 		max = min(max, walk->budget * FAST_FRAMES_PER_WORK + 1);
@@ -284,6 +285,7 @@ static __always_inline void start_walk(struct unwind_walk *walk, struct walk_sta
 	walk->cursor = NULL;
 	walk->graph_index = 0;
 	walk->hurried_from = 0;
+	walk->last_run.sp = 1;
 	walk->frame.pc_slot = 0;
 	unwind_record_restart(walk);
 }

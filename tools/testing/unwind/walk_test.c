@@ -147,7 +147,7 @@ TEST(depth_is_bounded)
 	EXPECT_EQ(run(ARRAY_SIZE(ips)), MAX_DEPTH + 1);
 
 	/* Even when all is known, a sample with interrupts off has time for only so much. */
-	walk.frame = first;
+	start_in_leaf();
 	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
 	walk.budget = UNWIND_IRQ_BUDGET;
 	EXPECT(unwind_walk_run(&walk, ips, ARRAY_SIZE(ips)) > 1000);

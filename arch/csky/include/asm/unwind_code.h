@@ -28,7 +28,8 @@ static inline void csky_frame_from_regs(struct unwind_frame *frame,
 
 #define ARCH_UNWIND_INSN_ALIGN	2
 
-static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room,
+						       bool user)
 {
 	return *(const u16 *)code == USR_BKPT ? sizeof(u16) : 0;
 }

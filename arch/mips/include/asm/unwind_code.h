@@ -60,14 +60,15 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
  * A word that holds a "break" of any instruction set. Taking part of some other
  * instruction for one does no harm, as that is replaced with itself.
  */
-static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room,
+						       bool user)
 {
 	const u16 *half = (const u16 *)code;
 	int i;
 
 	if ((*(const u32 *)code & 0xfc00003f) == break_op)
 		return sizeof(u32);
-	for (i = 0; i < 2; i++) {
+	for (i = 0; i < 2 && (user || IS_ENABLED(CONFIG_CPU_MICROMIPS)); i++) {
 		if (cpu_has_mips16 && (half[i] & 0xf81f) == 0xe805)
 			return sizeof(u32);
 		/* The long form may straddle two words. */

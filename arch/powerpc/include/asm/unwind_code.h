@@ -36,7 +36,8 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
 #define ARCH_UNWIND_INSN_ALIGN	4
 
 /* Any tw: probes use "trap", and gdb "twge r2,r2". */
-static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room,
+						       bool user)
 {
 	return (*(const u32 *)code & 0xfc0007fe) == PPC_RAW_TW(0, 0, 0) ? sizeof(u32) : 0;
 }

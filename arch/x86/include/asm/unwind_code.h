@@ -12,7 +12,8 @@ struct pt_regs;
 
 #define ARCH_UNWIND_INSN_ALIGN	1
 
-static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room)
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room,
+						       bool user)
 {
 	return *code == 0xcc;	/* int3 */
 }

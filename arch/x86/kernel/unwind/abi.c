@@ -17,7 +17,7 @@
 #define OPCODE_RET		0xc3
 #define PLT_PUSH_SIZE		6
 #define PROBE_LOOP_BYTES	24
-#define SKIM_BYTES_PER_WORK	32
+#define SKIMS_PER_WORK		8
 
 /*
  * -fstack-clash-protection grows a large frame a page at a time, in a loop that
@@ -164,8 +164,8 @@ static __always_inline unsigned long skim(bool is_64bit, struct unwind_text *tex
 
 	skimmed = (is_64bit ? x86_skim_64 : x86_skim_32)(window + offset, window + end);
 	*clobbers = skimmed.clobbers;
-	/* The caller pays for the bytes too, but at the rate of longer instructions. */
-	text->work += (skimmed.end - window - offset) / SKIM_BYTES_PER_WORK;
+	/* The caller pays by the byte, which is too little for short instructions. */
+	text->work += skimmed.count / SKIMS_PER_WORK;
 	return text->start + (skimmed.end - window);
 }
 

@@ -96,7 +96,7 @@ static bool runs_straight_to(const struct unwind_isa *isa, struct unwind_text *t
 {
 	struct unwind_insn insn;
 
-	for (; pc < goal; pc += insn.len)
+	for (; pc < goal; pc += insn.len, text->work++)
 		if (!unwind_decode(isa, text, pc, &insn) ||
 		    (insn.flow != UNWIND_FLOW_NEXT && insn.flow != UNWIND_FLOW_CALL))
 			return false;

@@ -95,7 +95,7 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 	s32 change;
 
 	for (; (long)(end - pc) > 0 || descent.start; pc += insn.len) {
-		if (text->work > text->max_work)
+		if (text->work++ > text->max_work)
 			return 0;
 		pc = isa->skim(text, pc, 0, &clobbers);
 		if (!unwind_decode(isa, text, pc, &insn)) {

@@ -339,6 +339,8 @@ enum x86_decoded x86_decode(const struct unwind_isa *isa, const u8 *code, unsign
 	if (code[0] == 0xe8 || code[0] == 0xe9)
 		return relative(isa, pc, code[0] == 0xe8 ? UNWIND_FLOW_CALL : UNWIND_FLOW_JUMP, 5,
 				get_unaligned_le32(code + 1), insn);
+	if (code[0] == 0xeb)
+		return relative(isa, pc, UNWIND_FLOW_JUMP, 2, (s8)code[1], insn);
 	if (code[0] == 0x6a)					/* push $imm8 */
 		return adjust_sp(2, -isa->word_size, insn);
 

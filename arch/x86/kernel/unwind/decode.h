@@ -38,10 +38,12 @@ enum x86_decoded x86_decode(const struct unwind_isa *isa, const u8 *code, unsign
  * struct x86_skimmed - instructions that have nothing to do with a frame
  * @end: the byte after them
  * @clobbers: the registers that they write
+ * @count: their number
  */
 struct x86_skimmed {
 	const u8 *end;
-	unsigned long clobbers;
+	u32 clobbers;
+	u32 count;
 };
 
 struct x86_skimmed x86_skim_64(const u8 *code, const u8 *limit);

@@ -75,6 +75,7 @@ struct x86_fields {
 #define FORM_UNCOMMON	0x80	/* it takes x86_split_any() */
 
 #define OPCODE_ESCAPE	0x0f
+#define OPCODE_GROUP5	0xff
 #define PREFIX_SIZE	0x66
 
 /* By enum x86_opcode_map, up to X86_MAP_0F, and by opcode. */
@@ -152,6 +153,7 @@ static __always_inline bool x86_split_common(const u8 *code, bool is_64bit,
 	form = x86_forms[f->map][*p];
 	/* What a prefix does to a branch, a push or a pop depends on the mode. */
 	if (form & (FORM_UNCOMMON | FORM_PREFIX) || (shrinks && !(form & FORM_MODRM)) ||
+	    (shrinks && f->map == X86_MAP_PRIMARY && *p == OPCODE_GROUP5) ||
 	    (is_64bit && f->map == X86_MAP_PRIMARY && x86_is_rex(*p)))
 		return false;
 

@@ -49,7 +49,7 @@ static __always_inline u32 skim_modrm(const u8 **p, unsigned int rex, unsigned i
 
 static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, bool is_64bit)
 {
-	u32 all = 0, regs;
+	u32 all = 0, count = 0, regs;
 
 	do {
 		unsigned int opcode = *code, rex = 0, form, effect;
@@ -88,10 +88,11 @@ static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, 
 			break;
 
 		all |= regs;
+		count++;
 		code = p + (form & FORM_IMM ? x86_imm_bytes(form, rex, shrinks, 0) : 0);
 	} while (code < limit);
 
-	return (struct x86_skimmed) { code, all };
+	return (struct x86_skimmed) { code, all, count };
 }
 
 /* Pass those that begin from @code and before @limit, after which MAX_INSN_SIZE can be read. */

@@ -264,7 +264,7 @@ static bool spans(struct unwind_search *search, unsigned long entry,
 	unsigned long at;
 
 	for (at = entry; at != pc; at += insn->len) {
-		if (search->text.work > max_work ||
+		if (search->text.work++ > max_work ||
 		    !unwind_decode(isa, &search->text, at, insn))
 			return false;
 		if ((insn->flow == UNWIND_FLOW_JUMP || insn->flow == UNWIND_FLOW_BRANCH) &&

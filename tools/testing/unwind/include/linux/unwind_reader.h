@@ -98,8 +98,9 @@ bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stac
 #define unwind_use_stack(reader, addr)	((void)(addr), true)
 #define unwind_would_fault(reader)	false
 #define unwind_note_fault(reader)	do { } while (0)
-#define unwind_user_open(reader)	true
-#define unwind_user_close()		do { } while (0)
+#define unwind_run_open(reader, stack, user, addr)	true
+#define unwind_run_close(reader, user)	true
+#define unwind_may_have_breakpoints(reader, addr)	false
 #define unwind_read_opened(stack, user, addr, size, value) \
 	((void)(stack), unwind_read_word(&walk->reader, addr, size, value))
 #define unwind_read_opened_pair(reader, user, addr, offset, size, first, second) \

@@ -44,6 +44,8 @@ static long copy_from_kernel_nofault(void *to, const void *from, size_t len);
 static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr);
 
 #define guard(name)		barrier
+#define local_irq_save(flags)	((flags) = 0)
+#define local_irq_restore(flags) barrier()
 #define smp_rmb()		barrier()
 #define access_ok(addr, len)	true
 #define offset_in_page(addr)	((addr) % PAGE_SIZE)
@@ -52,7 +54,7 @@ static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long add
 #define p4d_offset_lockless(p, entry, addr)	(p)
 #define pud_offset_lockless			p4d_offset_lockless
 #define pmd_offset_lockless			p4d_offset_lockless
-#define pte_offset_map(p, addr)			(p)
+#define pte_offset_map(p, addr)			(&mock_pte)
 #define pte_unmap(p)				do { } while (0)
 #define pgdp_get(p)		(*(p))
 #define p4dp_get		pgdp_get
@@ -68,7 +70,6 @@ static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long add
 #define pud_leaf		pgd_leaf
 #define pmd_leaf		pgd_leaf
 
-#define __pte(value)			(value)
 #define pte_access_permitted(pte, write) (pte)
 #define pte_same(a, b)			((a) == (b))
 #define pte_pfn(pte)			0
