@@ -23,6 +23,7 @@
 
 /* Walks of one stack. The next is made only if the last has got further. */
 #define MAX_ROUNDS		8
+#define SHORT_WORK		2048
 #define KERNEL_REQUEST_BITS	4
 
 struct unwind_learner {
@@ -139,20 +140,22 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 	return ops;
 }
 
-/* Return: true if anything new was learnt. */
+/* Return: true if the walk was worth its time. */
 static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 {
 	struct unwind_learner *learner = get_learner();
 	const struct unwind_walk *walk;
 	unsigned int round;
-	bool learnt = false;
+	bool paid_off = false;
 
 	if (!learner)
 		return false;
 	walk = &learner->walk;
 	learner->nr_ips = 0;
 	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
-		learnt |= walk->nr_kept;
+		/* A short search is worth its time for the one sample, even if nothing is kept. */
+		paid_off |= walk->nr_kept ||
+			    (!walk->unfinished && UNWIND_TASK_BUDGET - walk->budget < SHORT_WORK);
 		if (!walk->unfinished || fatal_signal_pending(current))
 			break;
 		if (!(walk->absent && unwind_fetch_text(walk->absent)) && !walk->nr_kept)
@@ -162,7 +165,7 @@ static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 	}
 	unwind_give_chain(walk, learner->ips, learner->nr_ips);
 	put_learner(learner);
-	return learnt;
+	return paid_off;
 }
 
 static void learn_for_task(struct callback_head *work)
@@ -171,13 +174,13 @@ static void learn_for_task(struct callback_head *work)
 	unsigned long hot_pc = READ_ONCE(task->hot_pc);
 	bool wants_walk = READ_ONCE(task->wants_walk);
 	ktime_t start = unwind_stats_clock();
-	bool learnt = true;
+	bool paid_off = true;
 
 	if ((wants_walk || hot_pc) && !(current->flags & PF_EXITING))
-		learnt = learn_task_stack(wants_walk, hot_pc);
+		paid_off = learn_task_stack(wants_walk, hot_pc);
 	/* Some stacks cannot be learnt. They must not cost a long walk for each sample. */
 	if (wants_walk) {
-		task->backoff = learnt ? 0 : task->backoff * 2 + 1;
+		task->backoff = paid_off ? 0 : task->backoff * 2 + 1;
 		WRITE_ONCE(task->nr_skips, task->backoff);
 	}
 	tend_store();

@@ -7,7 +7,11 @@
 
 #include "record.h"
 
-#define KNOWN_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD |	\
+/* Each takes a word, between the time and the callchain. */
+#define SKIPPED_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |	\
+			PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)
+#define KNOWN_FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |	\
+		      PERF_SAMPLE_TIME | SKIPPED_FIELDS |			\
 		      PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |		\
 		      PERF_SAMPLE_STACK_USER | PERF_SAMPLE_DATA_SRC |		\
 		      PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR)
@@ -116,8 +120,10 @@ static void take_sample(struct cursor *c, const struct perf_event_attr *attr,
 {
 	__u64 fields = attr->sample_type;
 
-	if (fields & ~KNOWN_FIELDS)
+	if (fields & ~KNOWN_FIELDS || (fields & PERF_SAMPLE_READ && attr->read_format))
 		reject(c, "sample_type has a field that this parser lacks");
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		take_word(c);
 	if (fields & PERF_SAMPLE_IP)
 		sample->ip = take_word(c);
 	if (fields & PERF_SAMPLE_TID) {
@@ -128,8 +134,9 @@ static void take_sample(struct cursor *c, const struct perf_event_attr *attr,
 		sample->pid = id[0];
 		sample->tid = id[1];
 	}
-	if (fields & PERF_SAMPLE_PERIOD)
-		take_word(c);
+	if (fields & PERF_SAMPLE_TIME)
+		sample->time = take_word(c);
+	take_words(c, __builtin_popcountll(fields & SKIPPED_FIELDS));
 	if (fields & PERF_SAMPLE_CALLCHAIN)
 		take_callchain(c, sample);
 	if (fields & PERF_SAMPLE_REGS_USER)

@@ -26,6 +26,7 @@ struct sample {
 	unsigned int size;
 	__u64 ip;
 	__u32 pid, tid;
+	__u64 time;
 	struct chain kernel, user;
 	__u64 cookie;		/* if @user is deferred */
 	struct sample_regs regs_user, regs_intr;

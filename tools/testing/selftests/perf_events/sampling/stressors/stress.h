@@ -47,5 +47,6 @@ void add_residue_tests(void);
 void add_device_tests(void);
 void add_no_memory_tests(void);
 void add_table_tests(void);
+void add_first_sample_tests(void);
 
 #endif

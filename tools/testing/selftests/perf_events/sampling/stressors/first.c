@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The first samples of a stack that takes far longer to learn than interrupts may be off.
+ * They wait for their chains, and must be no different from any others.
+ */
+#include <poll.h>
+#include <signal.h>
+
+#include "callchain/truth.h"
+#include "lib/arch.h"
+#include "stress.h"
+
+#define NR_LINKS	80
+#define FEW_ENTRIES	60
+
+/* Some come before the chain in a record, and some after it. */
+#define FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |	\
+		 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |	\
+		 PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN |		\
+		 PERF_SAMPLE_REGS_USER)
+
+struct link {
+	void (*call)(const struct link *link);
+};
+
+static struct sampler sampler;
+static unsigned long callers[NR_LINKS];
+static unsigned int depth;
+static void (*cause)(void);
+
+/* Each is a function of its own, and so needs a search of its own. */
+#define LINK(n)							\
+static __opaque void link_##n(const struct link *link)		\
+{								\
+	char locals[n];						\
+								\
+	escape(locals);						\
+	callers[depth++] = RETURN_ADDRESS();			\
+	link[1].call(link + 1);					\
+	escape(locals);						\
+}
+
+#define TEN(f, n)	f(n##0) f(n##1) f(n##2) f(n##3) f(n##4)	\
+			f(n##5) f(n##6) f(n##7) f(n##8) f(n##9)
+#define ALL_LINKS(f)	TEN(f, 1) TEN(f, 2) TEN(f, 3) TEN(f, 4)	\
+			TEN(f, 5) TEN(f, 6) TEN(f, 7) TEN(f, 8)
+#define ENTRY(n)	{ link_##n },
+
+ALL_LINKS(LINK)
+
+static __opaque void take_samples(const struct link *link)
+{
+	sampler_start(&sampler);
+	cause();
+	sampler_stop(&sampler);
+	barrier();
+}
+
+static const struct link links[] = { ALL_LINKS(ENTRY) { take_samples } };
+
+static void spin(void)
+{
+	while (!READ_ONCE(*sampler_head(&sampler)))
+		;
+}
+
+static void go_to_sleep(void)
+{
+	usleep(1000);
+}
+
+/* Its tracepoint has interrupts off. */
+static void send_signal(void)
+{
+	kill(getpid(), SIGURG);
+}
+
+static void call_kernel(void)
+{
+	getppid();
+}
+
+static void sample_links(struct perf_event_attr attr, void (*action)(void))
+{
+	attr.sample_type = FIELDS;
+	attr.sample_regs_user = REG(REG_PC);
+	attr.wakeup_events = 1;
+	stay_on_this_cpu();
+	sampler_open(&sampler, &attr, 0, -1);
+	cause = action;
+	/* Keeps the compiler from knowing what is called. */
+	escape(links);
+	links[0].call(links);
+}
+
+static void check_chain(const struct sample *sample, unsigned int max_entries)
+{
+	unsigned int first = 0, i;
+
+	while (first < sample->user.nr && sample->user.ip[first] != callers[NR_LINKS - 1])
+		first++;
+	for (i = 0; i < NR_LINKS && first + i < sample->user.nr; i++)
+		if (sample->user.ip[first + i] != callers[NR_LINKS - 1 - i])
+			fail("entry %u of the user chain is wrong", first + i);
+
+	if (max_entries ? !i || sample->kernel.nr + sample->user.nr != max_entries : i < NR_LINKS)
+		fail("a chain has %u entries, %u of them from the links",
+		     sample->kernel.nr + sample->user.nr, i);
+}
+
+static void check_samples(void)
+{
+	struct pollfd wakeup = { sampler.fd, POLLIN };
+	struct sample sample;
+	__u64 last = 0;
+
+	if (poll(&wakeup, 1, 1000) != 1)
+		fail("no sample has woken the reader");
+	must(sampler_next(&sampler, &sample));
+	do {
+		if (sample.time < last)
+			fail("the samples are out of order");
+		if (sample.tid != (__u32)getpid() || !sample.regs_user.abi)
+			fail("a sample's other fields are spoilt");
+		last = sample.time;
+		check_chain(&sample, sampler.attr.sample_max_stack);
+	} while (sampler_next(&sampler, &sample));
+}
+
+static void by_clock(const void *max_entries)
+{
+	struct perf_event_attr attr = clock_event();
+
+	/* A sample in the call that stops the event cannot wait. */
+	attr.exclude_kernel = 1;
+	attr.sample_max_stack = (unsigned long)max_entries;
+	sample_links(attr, spin);
+	check_samples();
+}
+
+static void by_switch(const void *unused)
+{
+	sample_links(software_event(PERF_COUNT_SW_CONTEXT_SWITCHES), go_to_sleep);
+	check_samples();
+}
+
+static void with_interrupts_off(const void *unused)
+{
+	sample_links(tracepoint_event("signal/signal_generate"), send_signal);
+	check_samples();
+}
+
+static void with_interrupts_on(const void *unused)
+{
+	sample_links(tracepoint_event("raw_syscalls/sys_enter"), call_kernel);
+	check_samples();
+}
+
+static void by_look_up(const void *unused)
+{
+	with_sysctl(LOOK_AHEAD, "0", by_clock, NULL);
+}
+
+void add_first_sample_tests(void)
+{
+	add_test(by_clock, NULL, "first.clock");
+	add_test(by_clock, (void *)FEW_ENTRIES, "first.max_stack");
+	add_test(by_look_up, NULL, "first.look_up_only");
+	add_test(by_switch, NULL, "first.context_switch");
+	add_test(with_interrupts_off, NULL, "first.interrupts_off");
+	add_test(with_interrupts_on, NULL, "first.interrupts_on");
+}
