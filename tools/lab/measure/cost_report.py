@@ -9,7 +9,7 @@ from lab.measure.costs import LATER, PROGRAMS, Costs, Profile
 from lab.measure.limits import Figure
 
 COLUMNS = ('entries', 'first', 'median', 'mean', 'p99', 'worst', 'learner',
-           'bytes', 'hits %', 'whole %', 'KiB')
+           'bytes', 'hits %', 'whole %', 'later %', 'KiB')
 KERNEL_ENTRIES = range(6, 9)
 # In instructions and bytes.
 GOAL_WARM = 2300
@@ -30,6 +30,7 @@ def _share(profile: Profile, part: str, whole: str) -> float | None:
 def _cells(profile: Profile) -> list[str]:
     misses = _share(profile, 'cache_misses', 'frames')
     whole = _share(profile, 'end_complete', 'walks')
+    later = _share(profile, 'finished_later', 'walks')
     return [f'{profile.mean("entries"):.1f}',
             *(f'{count:,.0f}' for count in (
                 profile.samples[0].instructions, profile.percentile(50),
@@ -37,7 +38,8 @@ def _cells(profile: Profile) -> list[str]:
                 profile.percentile(100), profile.learner(),
                 profile.mean('size'))),
             '-' if misses is None else f'{100 - misses:.1f}',
-            '-' if whole is None else f'{whole:.1f}',
+            *('-' if share is None else f'{share:.1f}'
+              for share in (whole, later)),
             str(profile.counters.get('table_bytes', 0) // 1024 or '-')]
 
 
