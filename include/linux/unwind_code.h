@@ -7,6 +7,7 @@
 #define _LINUX_UNWIND_CODE_H
 
 #include <linux/rcupdate.h>
+#include <linux/sched.h>
 #include <linux/types.h>
 
 struct perf_callchain_entry_ctx;
@@ -74,7 +75,13 @@ static inline unsigned long unwind_copy_old_pages(void *to, const void __user *f
 #if defined(CONFIG_UNWIND_CODE) && defined(CONFIG_UPROBES)
 bool unwind_code_is_uretprobe(unsigned long pc);
 unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk);
-bool unwind_code_leave_xol(struct unwind_frame *frame);
+bool __unwind_code_leave_xol(struct unwind_frame *frame);
+
+static inline bool unwind_code_leave_xol(struct unwind_frame *frame)
+{
+	return unlikely(current->utask) && __unwind_code_leave_xol(frame);
+}
+
 /* In kernel/events/uprobes.c, where struct uprobe is. */
 bool uprobe_read_original(unsigned long vaddr, void *buf, unsigned int room);
 #else

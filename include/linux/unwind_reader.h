@@ -220,7 +220,10 @@ static __always_inline bool unwind_clamp_to_stack(const struct unwind_stack *sta
 
 	if (offset >= room)
 		return false;
-	if (user || UNWIND_HAS_OLD_PAGES)
+	/* It is enough to stay in user space, and that may take only a mask. */
+	if (user && __builtin_constant_p(TASK_SIZE_MAX) && !(TASK_SIZE_MAX & (TASK_SIZE_MAX - 1)))
+		*addr &= TASK_SIZE_MAX - 1;
+	else if (user || UNWIND_HAS_OLD_PAGES)
 		*addr = stack->low + array_index_nospec(offset, room);
 	return true;
 }

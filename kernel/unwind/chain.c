@@ -65,6 +65,16 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
 	return ip - ips;
 }
 
+/* Apart, so that the usual run has fewer registers to save. */
+static noinline unsigned int run_other(struct unwind_walk *walk,
+				       const struct unwind_mapping *mapping, u64 *ips,
+				       unsigned int max)
+{
+	if (sizeof(long) > sizeof(u32) && walk->isa->word_size == sizeof(u32))
+		return run(walk, mapping, ips, max, true, sizeof(u32));
+	return run(walk, mapping, ips, max, false, sizeof(long));
+}
+
 /**
  * unwind_run_chain - pass the frames that a table knows to be plain links
  * @walk: at such a frame, with an isa whose call rule is a back chain
@@ -79,5 +89,8 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
 unsigned int unwind_run_chain(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 			      u64 *ips, unsigned int max)
 {
-	return UNWIND_SPECIALISE(run, walk, mapping, ips, max);
+	if (likely(walk->reader.user && !unwind_would_fault(&walk->reader) &&
+		   walk->isa->word_size == sizeof(long)))
+		return run(walk, mapping, ips, max, true, sizeof(long));
+	return run_other(walk, mapping, ips, max);
 }

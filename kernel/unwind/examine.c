@@ -6,7 +6,7 @@
 #include "policy.h"
 #include "walk.h"
 
-/* Past this depth, a run of so many records is followed with no check for gaps. */
+/* Past this depth or the budget, a run of so many records is followed with no check for gaps. */
 #define DEEP_FRAMES		64
 #define DEEP_RECORDS		8
 
@@ -15,7 +15,7 @@ static bool is_in_deep_run(struct walk_state *state)
 	struct unwind_walk *walk = state->walk;
 	bool impatient = state->learnt >= UNWIND_RECORD_PATIENCE && walk->mode != UNWIND_LEARN;
 
-	if ((!impatient && walk->budget) || state->nr < DEEP_FRAMES || walk->frame.interrupted ||
+	if ((walk->budget && (!impatient || state->nr < DEEP_FRAMES)) || walk->frame.interrupted ||
 	    !find_record(state))
 		return false;
 	state->deep = state->deep || unwind_record_starts_run(walk, &state->record, DEEP_RECORDS);

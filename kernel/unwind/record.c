@@ -127,14 +127,46 @@ void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *re
 	walk->records.nr_passed++;
 }
 
-static bool is_ordinary_caller(struct unwind_reader *reader, unsigned long pc, unsigned long ra)
+/* Whether @ra is in a file's code that the walk has already looked up. */
+static __always_inline bool is_in_known_file(const struct unwind_mappings *known, unsigned long ra)
 {
-	return unwind_share_code(reader, pc, ra) ||
-	       (reader->user && unwind_text_kind(reader, ra) == UNWIND_TEXT_FIXED);
+	unsigned int i;
+
+	for (i = 0; i < known->nr_older && i < UNWIND_NR_MAPPINGS; i++)
+		if (unwind_mapping_has(&known->older[i], ra))
+			return known->older[i].kind == UNWIND_TEXT_FIXED;
+	return false;
+}
+
+/* Pass the records after @record, and leave it at the last. Return: how many. */
+static __always_inline unsigned int run(struct unwind_walk *walk, struct unwind_record *record,
+					u64 *ips, unsigned int max, bool user, unsigned int size)
+{
+	const struct unwind_mappings *known = &walk->reader.mappings;
+	const unsigned long ra_at = walk->isa->record_ra;
+	struct unwind_stack stack = walk->reader.stack;
+	struct unwind_record last = *record;
+	unsigned long link, ra;
+	unsigned int nr = 0;
+
+	if (!unwind_run_open(&walk->reader, &stack, user, last.link))
+		return 0;
+	/* With a back chain, a signal frame shows by its trampoline, which is other code. */
+	while (nr < max && last.link > last.addr && !(last.link % size) &&
+	       (unwind_has_back_chain(walk->isa) || last.link - last.addr < MAX_PLAIN_FRAME) &&
+	       unwind_read_opened_pair(&stack, user, last.link, ra_at, size, &link, &ra) &&
+	       (unwind_mapping_has(&known->last, ra) || is_in_known_file(known, ra))) {
+		ips[nr++] = last.ra;
+		last = (struct unwind_record) { last.link, link, ra };
+	}
+	if (!unwind_run_close(&walk->reader, user))
+		return 0;
+	*record = last;
+	return nr;
 }
 
 /**
- * unwind_record_run - pass frames by their records, for as long as nothing is unusual
+ * unwind_record_run - pass a task's frames by their records, for as long as nothing is unusual
  * @walk: at a return address, in code that keeps records
  * @ips: where the addresses go
  * @max: room in @ips
@@ -146,25 +178,20 @@ static bool is_ordinary_caller(struct unwind_reader *reader, unsigned long pc, u
 unsigned int unwind_record_run(struct unwind_walk *walk, u64 *ips, unsigned int max)
 {
 	const struct unwind_isa *isa = walk->isa;
-	unsigned long pc = walk->frame.pc, sp = walk->frame.regs[isa->sp];
-	struct unwind_record record, last;
-	unsigned int nr = 0;
+	struct unwind_record record;
+	unsigned int nr = 1;
 
-	if (!unwind_record_of_frame(walk, &record))
+	if (!unwind_has_records(isa) || !max || !walk->reader.user ||
+	    !unwind_record_of_frame(walk, &record) ||
+	    (!unwind_has_back_chain(isa) &&
+	     record.addr - walk->frame.regs[isa->sp] >= MAX_PLAIN_FRAME) ||
+	    !(unwind_share_code(&walk->reader, walk->frame.pc, record.ra) ||
+	      unwind_text_kind(&walk->reader, record.ra) == UNWIND_TEXT_FIXED))
 		return 0;
 
-	while (nr < max && record.addr - sp < MAX_PLAIN_FRAME &&
-	       is_ordinary_caller(&walk->reader, pc, record.ra)) {
-		ips[nr++] = pc;
-		last = record;
-		pc = record.ra;
-		sp = record.addr + isa->word_size;
-		record.addr = record.link;
-		if (!unwind_record_word(walk, record.addr, &record.link) ||
-		    !unwind_record_word(walk, record.addr + isa->record_ra, &record.ra))
-			break;
-	}
-	if (nr)
-		unwind_record_step(walk, &last);
+	ips[0] = walk->frame.pc;
+	if (!unwind_would_fault(&walk->reader) || isa->word_size == sizeof(long))
+		nr += UNWIND_SPECIALISE(run, walk, &record, ips + 1, max - 1);
+	unwind_record_step(walk, &record);
 	return nr;
 }

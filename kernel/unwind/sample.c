@@ -26,9 +26,20 @@ static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
 	return 1;
 }
 
-static __always_inline unsigned int whole_budget(bool irqs_on)
+static __always_inline bool is_for_bpf(void)
 {
-	return irqs_on ? UNWIND_TASK_BUDGET : UNWIND_IRQ_BUDGET;
+#ifdef CONFIG_BPF_SYSCALL
+	return current->bpf_ctx;
+#else
+	return false;
+#endif
+}
+
+static __always_inline unsigned int whole_budget(bool user)
+{
+	if (!irqs_disabled())
+		return UNWIND_TASK_BUDGET;
+	return (!user || is_for_bpf()) && in_task() ? UNWIND_ONLY_TRY_BUDGET : UNWIND_IRQ_BUDGET;
 }
 
 static struct unwind_allowance *this_allowance(const struct unwind_walk *walk)
@@ -46,11 +57,11 @@ bool unwind_may_look_ahead(const struct unwind_walk *walk)
 	if (!READ_ONCE(sysctl_unwind_code_look_ahead))
 		return false;
 	/* The task is about to walk this stack, or is doing so. Two searches would be a waste. */
-	if (walk->reader.user && irqs_disabled() && perf_holds_samples())
+	if (walk->reader.user && irqs_disabled() && !is_for_bpf() && perf_holds_samples())
 		return false;
 	/* Many events may fire at once, each with a budget. They must not starve the CPU. */
 	return READ_ONCE(allowance->tick) != jiffies ||
-	       READ_ONCE(allowance->spent) < BUDGETS_PER_TICK * whole_budget(!irqs_disabled());
+	       READ_ONCE(allowance->spent) < BUDGETS_PER_TICK * whole_budget(walk->reader.user);
 }
 
 /* A nested walk may interrupt this, and have its work go uncounted. */
@@ -96,7 +107,7 @@ static __always_inline unsigned int walk_in(struct unwind_context *context, u64 
 					    const struct unwind_walk_ops *ops, bool user,
 					    bool after_kernel)
 {
-	unsigned int nr, budget = whole_budget(!irqs_disabled());
+	unsigned int nr, budget = whole_budget(user);
 	struct unwind_walk *walk = &context->walk;
 
 	if (after_kernel)

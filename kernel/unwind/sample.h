@@ -11,8 +11,13 @@
 
 #include "follow.h"
 
-/* The work allowed for a sample with interrupts off: some 70,000 instructions. */
-#define UNWIND_IRQ_BUDGET	256
+/* The work allowed for a sample with interrupts off: 50,000 to 70,000 instructions. */
+#define UNWIND_IRQ_BUDGET	192
+/*
+ * A task that has turned them off itself may be at a tracepoint that fires only once. Its
+ * kernel chain, or a BPF program's stack, cannot be finished later, and so gets more.
+ */
+#define UNWIND_ONLY_TRY_BUDGET	1280
 /* With them on, a cold stack of 127 frames should fit. */
 #define UNWIND_TASK_BUDGET	32768
 

@@ -13,8 +13,8 @@
 /* What a read costs, in instructions followed. */
 #define REFILL_WORK	1
 #define BREAKPOINT_WORK	2
-#define FAULT_WORK	8
-#define LOOKUP_WORK	2
+#define FAULT_WORK	12
+#define LOOKUP_WORK	3
 
 static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr,
 				    void *buf, unsigned int len)

@@ -39,17 +39,17 @@ unsigned long unwind_code_reveal_uretprobe(struct unwind_walk *walk)
 }
 
 /**
- * unwind_code_leave_xol - map a pc in an out-of-line slot to the probed code
+ * __unwind_code_leave_xol - map a pc in an out-of-line slot to the probed code
  * @frame: the task's own registers
  *
  * Return: true if it was in the slot, and past the instruction there.
  */
-bool unwind_code_leave_xol(struct unwind_frame *frame)
+bool __unwind_code_leave_xol(struct unwind_frame *frame)
 {
 	struct uprobe_task *utask = current->utask;
 	unsigned long offset;
 
-	if (likely(!utask) || !utask->xol_vaddr)
+	if (!utask->xol_vaddr)
 		return false;
 
 	offset = frame->pc - utask->xol_vaddr;

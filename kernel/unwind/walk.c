@@ -14,6 +14,9 @@
 #define FAULT_WORK		8U
 #define LOOKUP_WORK		2
 #define MAX_STACK_SWITCHES	16
+/* Past the budget, a step passes one frame, so many with known rules, or a run of records. */
+#define MAX_OVERRUN_STEPS	16
+#define OVERRUN_FRAMES		8
 
 static __always_inline bool read_slot(struct unwind_walk *walk,
 				      unsigned long addr, unsigned long *value)
@@ -264,12 +267,17 @@ static __always_inline unsigned int run_fast(struct unwind_walk *walk,
 	if (!unwind_use_stack(&walk->reader, sp) ||
 	    (unwind_would_fault(&walk->reader) && walk->isa->word_size != sizeof(long)))
 		return 0;
-	if (!unwind_has_records(walk->isa))
-		max = min(max, walk->budget * FAST_FRAMES_PER_WORK + 1);
+	max = min(max, walk->budget * FAST_FRAMES_PER_WORK + OVERRUN_FRAMES);
 	nr = unwind_has_back_chain(walk->isa) ? unwind_run_chain(walk, mapping, ips, max) :
 						unwind_run_plain(walk, mapping, rule, ips, max);
 	unwind_spend(walk, nr ? nr / FAST_FRAMES_PER_WORK : FAULT_WORK);
 	return nr;
+}
+
+/* The stock walker would get further by records, so a few steps may pass the budget. */
+static __always_inline bool may_overrun(struct walk_state *state)
+{
+	return unwind_has_records(state->walk->isa) && state->overrun++ < MAX_OVERRUN_STEPS;
 }
 
 static __always_inline void start_walk(struct unwind_walk *walk, struct walk_state *state)
@@ -277,6 +285,7 @@ static __always_inline void start_walk(struct unwind_walk *walk, struct walk_sta
 	state->walk = walk;
 	state->nr = 0;
 	state->switches = 0;
+	state->overrun = 0;
 	state->learnt = 0;
 	state->deep = false;
 	state->record_nr = 0;
@@ -313,9 +322,9 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 		unsigned int passed = 0;
 		bool fast;
 
-		if (state.nr == max || (!walk->budget && !unwind_has_records(walk->isa))) {
+		if (state.nr == max || (!walk->budget && !may_overrun(&state))) {
 			end = state.nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
-			walk->unfinished |= state.nr != max && walk->misses;
+			walk->unfinished |= state.nr != max;
 			break;
 		}
 		if (unwind_has_back_chain(walk->isa) && !frame->pc && !frame->interrupted) {
@@ -369,8 +378,7 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 				 */
 				if (on_trust && end == UNWIND_END_CHECK)
 					state.nr--;
-				if (entry != &state.unread)
-					spend_on_frame(walk);
+				spend_on_frame(walk);
 				continue;
 			}
 			rule = &entry->rule;

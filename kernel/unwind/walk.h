@@ -15,6 +15,7 @@
  * @nr: entries in the chain
  * @learnt: the work that has gone on frames that the tables did not have
  * @switches: moves to a lower stack
+ * @overrun: steps since the budget ran out
  * @record_nr: what @nr was at the last step that sound records vouched for, or 0
  * @deep: the stack is deep, and has shown a long run of records
  * @has_record: @record is the sound record of the current frame
@@ -27,6 +28,7 @@ struct walk_state {
 	unsigned int nr;
 	unsigned int learnt;
 	unsigned int switches;
+	unsigned int overrun;
 	unsigned int record_nr;
 	bool deep;
 	bool has_record;

@@ -232,12 +232,11 @@ static const struct unwind_walk_ops user_ops = {
 };
 
 /* A new thread has its parent's nip and LR, on a stack with no frames. */
-static bool is_new_thread(struct pt_regs *regs)
+static noinline bool is_new_thread(struct pt_regs *regs)
 {
 	unsigned long chain = 0;
 
-	return trap_is_syscall(regs) &&
-	       (regs->gpr[0] == __NR_clone || regs->gpr[0] == __NR_clone3) &&
+	return (regs->gpr[0] == __NR_clone || regs->gpr[0] == __NR_clone3) &&
 	       !__read_user_stack((void __user *)regs->gpr[1], &chain,
 				  is_32bit_task() ? 4 : 8) && !chain;
 }
@@ -247,9 +246,14 @@ static bool has_foreign_byte_order(struct pt_regs *regs)
 	return IS_ENABLED(CONFIG_PPC64) && (regs->msr ^ MSR_KERNEL) & MSR_LE;
 }
 
+static __always_inline bool can_walk(struct pt_regs *regs)
+{
+	return !has_foreign_byte_order(regs) && !(trap_is_syscall(regs) && is_new_thread(regs));
+}
+
 const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
 {
-	return has_foreign_byte_order(regs) || is_new_thread(regs) ? NULL : &user_ops;
+	return can_walk(regs) ? &user_ops : NULL;
 }
 
 /*
@@ -271,7 +275,7 @@ void perf_callchain_user_exact(struct perf_callchain_entry_ctx *entry,
 
 	stop_perf_from_deleting_entries(entry);
 	first = entry->entry->nr;
-	if (unlikely(!arch_unwind_user_ops(regs)))
+	if (unlikely(!can_walk(regs)))
 		perf_callchain_store(entry, regs->nip);
 	else
 		unwind_code_perf_user(entry, regs, &user_ops);

@@ -150,7 +150,7 @@ TEST(depth_is_bounded)
 	start_in_leaf();
 	engine_prepare(&walk, UNWIND_LOOK_AHEAD);
 	walk.budget = UNWIND_IRQ_BUDGET;
-	EXPECT(unwind_walk_run(&walk, ips, ARRAY_SIZE(ips)) > 1000);
+	EXPECT(unwind_walk_run(&walk, ips, ARRAY_SIZE(ips)) > 700);
 	EXPECT_EQ(walk.end, UNWIND_END_BUDGET);
 }
 

@@ -77,7 +77,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"e0ffbd271c00bfaf09f82003000000001c00bf8f0800e0032000bd27 "
 			"e0ffbd271800bfff09f82003000000001800bfdf0800e0032000bd27 "
 			"e0ffbd671800bfff09f82003000000001800bfdf0800e0032000bd67",
-		.limit = { .steps = 256, .reads = 300, .blocks = 48000 },
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{
 		.name = "mips16",
@@ -89,7 +89,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"01b4c0ea 0324 f961 0410 fe63 0263 0401 02b6c5e1b965 "
 			"030cb5e4a08db1e480ec00650500 00eb3b65 03f900ef04fb 0065",
 		.functions = "f464c0ea7464a0e8f46440ea0065746420e80065",
-		.limit = { .steps = 256, .reads = 300, .blocks = 48000 },
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{
 		.name = "micromips",
@@ -101,7 +101,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"d94500000000 20740080000c e4400100000c000c 7aae000c 06cc000c a245 "
 			"9945114c dd231890dd0f be0f ff0dd94500530900 8046",
 		.functions = "f14f5545f945000c15450847f14f5545d9450000000015450847",
-		.limit = { .steps = 256, .reads = 300, .blocks = 48000 },
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{
 		.name = "powerpc",
@@ -118,7 +118,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 		.functions =
 			"a602087c100001f8e1ff21f82104804e20002138100001e8a603087c2000804e "
 			"e0ff2194a602087c240001902104804e24000180a603087c200021382000804e",
-		.limit = { .steps = 256, .reads = 300, .blocks = 48000 },
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{
 		.name = "x86",
@@ -130,7 +130,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"e810000000 e8ebffffff ffd0 ff1508000000 7406 75f2 eb08 ffe0 ff2508000000 "
 			"4883e4e0 488d65f0 f30f1efa b80f0000000f05 c20400 0f0b 8b1c24c3",
 		.functions = "535556ffd05e5d5bc3 535657ffd35f5e5bc3",
-		.limit = { .steps = 256, .reads = 300, .blocks = 48000 },
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{
 		.name = "csky",
@@ -141,7 +141,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"0878 2c14eedd0b20 eed90b200c143c78 3b6e a36f e0eb5801 c0eb5801 "
 			"24ea010084ec44239263 9063 8ed42b1c 8ed0271c 0000",
 		.functions = "d314cd7b9314d0142314cd7b03149014",
-		.limit = { .steps = 256, .reads = 300, .blocks = 48000 },
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{}
 };
