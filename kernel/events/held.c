@@ -226,6 +226,25 @@ static void find_user_part(struct held_sample *sample, const struct perf_sample_
 	sample->nr_user = chain->nr - i;
 }
 
+static const void *buffer_of(const struct perf_event *event)
+{
+	return rcu_access_pointer((event->parent ?: event)->rb);
+}
+
+/* Whether a sample of @event would overtake one that is held. */
+static bool holds_for_buffer(struct held_queue *queue, const struct perf_event *event)
+{
+	struct held_sample *sample;
+	unsigned int at;
+
+	for (at = queue->first; at < queue->end; at += sizeof(*sample) + header_of(sample)->size) {
+		sample = queue->bytes + at;
+		if (buffer_of(sample->event) == buffer_of(event))
+			return true;
+	}
+	return false;
+}
+
 static bool hold(struct held_queue *queue, struct perf_event_header *header,
 		 struct perf_sample_data *data, struct perf_event *event)
 {
@@ -236,7 +255,7 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
 			READ_ONCE(event->oncpu) == smp_processor_id();
 
-	if (!can_wait || queue->end + size >= QUEUE_BYTES)
+	if (can_wait ? queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
 		while (queue->end)
 			write_oldest(queue, NULL, 0, false);
 

@@ -10,13 +10,15 @@
 #include "walk.h"
 
 #define FAST_FRAMES_PER_WORK	4
+#define RECORDS_PER_WORK	8
 /* A frame that the fast path fails on may be in a page that faults on each read. */
 #define FAULT_WORK		8U
 #define LOOKUP_WORK		2
 #define MAX_STACK_SWITCHES	16
-/* Past the budget, a step passes one frame, so many with known rules, or a run of records. */
+/* Past the budget, a step passes one frame, or so many known frames or records. */
 #define MAX_OVERRUN_STEPS	16
 #define OVERRUN_FRAMES		8
+#define OVERRUN_RECORDS		32
 
 static __always_inline bool read_slot(struct unwind_walk *walk,
 				      unsigned long addr, unsigned long *value)
@@ -274,6 +276,18 @@ static __always_inline unsigned int run_fast(struct unwind_walk *walk,
 	return nr;
 }
 
+static noinline void run_by_records(struct walk_state *state, u64 *ips, unsigned int max)
+{
+	struct unwind_walk *walk = state->walk;
+	unsigned int nr;
+
+	nr = unwind_record_run(walk, ips,
+			       min(max, walk->budget * RECORDS_PER_WORK + OVERRUN_RECORDS));
+	unwind_spend(walk, nr / RECORDS_PER_WORK);
+	walk->record_steps += nr;
+	state->record_nr = state->nr += nr;
+}
+
 /* The stock walker would get further by records, so a few steps may pass the budget. */
 static __always_inline bool may_overrun(struct walk_state *state)
 {
@@ -333,12 +347,8 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 		}
 		state.has_record = false;
 		state.doubts_failure = false;
-		if (unlikely(state.deep) && state.record_nr == state.nr) {
-			passed = unwind_record_run(walk, ips + state.nr, max - state.nr - 1);
-			walk->record_steps += passed;
-			state.record_nr = state.nr += passed;
-			passed = 0;
-		}
+		if (unlikely(state.deep) && state.record_nr == state.nr)
+			run_by_records(&state, ips + state.nr, max - state.nr - 1);
 
 		mapping = find_table(walk);
 		if (likely(mapping)) {

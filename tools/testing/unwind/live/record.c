@@ -5,7 +5,6 @@
  */
 #define _GNU_SOURCE
 #include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/perf_event.h>
@@ -17,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -24,11 +24,10 @@
 #include <unistd.h>
 
 #include "process.h"
+#include "ring.h"
 #include "user_regs.h"
 
-#define MAX_RING_BYTES	(16 << 20)
-#define MIN_RING_BYTES	(2 << 20)
-#define MAX_RECORD	65536
+#define CHAIN_RING_BYTES	(1 << 20)
 
 /* x86's walk follows a PLT entry to its function. The others read only code and stack. */
 #if defined(__x86_64__) || defined(__i386__)
@@ -52,7 +51,7 @@ static const char usage[] =
 
 static struct recording_header header = { .magic = RECORDING_MAGIC, .sp_index = DWARF_SP };
 static unsigned long wanted = 3000, taken;
-static size_t ring_bytes = MAX_RING_BYTES;
+static struct ring chains, dumps;
 static bool user_only;
 static unsigned int cpu;
 static pid_t child;
@@ -135,56 +134,76 @@ static void put_mapping(const struct perf_event_header *record)
 	watched[body[0] % NR_WATCHED].pid = 0;
 }
 
-static void put_user_sample(const uint64_t *record)
+/* The ABI and the registers. */
+static unsigned int regs_words(void)
+{
+	return 1 + __builtin_popcountll(header.regs_mask);
+}
+
+/* @sample is as the recording has it, up to its dump. @dump is that field of a record. */
+static void put_user_sample(const uint64_t *sample, const uint64_t *dump)
 {
 	uint64_t below_sp = header.regs_mask & ((1ULL << perf_reg_of(DWARF_SP)) - 1);
 	/* After the header, the ip and the ids comes the chain, then the ABI. */
-	const uint64_t *abi = record + 4 + record[3];
-	const uint64_t *dump = abi + 1 + __builtin_popcountll(header.regs_mask);
+	const uint64_t *abi = sample + 4 + sample[3];
 
 	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
-	watch(*(const uint32_t *)(record + 2));
-	put(record, (dump - record) * sizeof(*record));
+	watch(*(const uint32_t *)(sample + 2));
+	put(sample, (abi + regs_words() - sample) * sizeof(*sample));
 	put_dump(abi[1 + __builtin_popcountll(below_sp)], (const uint8_t *)(dump + 1),
 		 *dump ? dump[1 + *dump / sizeof(*dump)] : 0);
 	taken++;
 }
 
-static void drain(struct perf_event_mmap_page *page)
+/* Put @record together with the dump that was taken just before it, unless that was lost. */
+static void put_split_sample(const struct perf_event_header *record)
 {
-	static union {
-		struct perf_event_header header;
-		uint64_t words[MAX_RECORD / 8];
-	} joined;
-	const uint8_t *ring = (uint8_t *)page + page->data_offset;
-	uint64_t tail = page->data_tail, head;
+	static uint64_t sample[MAX_RECORD / 8];
+	const uint64_t *words = (const void *)record, *dump;
+	const uint64_t time = words[3], *regs = words + 5 + words[4];
+	const struct perf_event_header *other;
 
-	/* The kernel moves the head only while the command runs, on this CPU. */
-	__sync_synchronize();
-	head = page->data_head;
-	__sync_synchronize();
-	while (tail < head && taken < wanted) {
-		size_t at = tail % ring_bytes, room = ring_bytes - at;
-		const struct perf_event_header *record = (const void *)(ring + at);
+	if (*regs == PERF_SAMPLE_REGS_ABI_NONE)
+		return;
+	/* The recording has no times. */
+	memcpy(sample, words, 3 * sizeof(*words));
+	memcpy(sample + 3, words + 4, record->size - 4 * sizeof(*words));
 
-		if (record->size > room) {
-			memcpy(&joined, record, room);
-			memcpy((uint8_t *)&joined + room, ring, record->size - room);
-			record = &joined.header;
-		}
-		if (record->type == PERF_RECORD_SAMPLE && header.regs_mask) {
-			put_user_sample((const uint64_t *)record);
+	for (; (other = ring_peek(&dumps)); ring_drop(&dumps, other)) {
+		dump = (const void *)other;
+		if (other->type != PERF_RECORD_SAMPLE)
+			continue;
+		if (dump[1] > time)
+			return;
+		if (memcmp(dump + 2, regs, regs_words() * sizeof(*regs)))
+			continue;
+		((struct perf_event_header *)sample)->size += other->size -
+							      (3 + regs_words()) * sizeof(*dump);
+		put_user_sample(sample, dump + 2 + regs_words());
+		ring_drop(&dumps, other);
+		return;
+	}
+}
+
+static void drain(void)
+{
+	const struct perf_event_header *record;
+	const uint64_t *words;
+
+	for (; taken < wanted && (record = ring_peek(&chains)); ring_drop(&chains, record)) {
+		words = (const void *)record;
+		if (record->type == PERF_RECORD_SAMPLE && dumps.page) {
+			put_split_sample(record);
+		} else if (record->type == PERF_RECORD_SAMPLE && header.regs_mask) {
+			put_user_sample(words, words + 4 + words[3] + regs_words());
 		} else if (record->type == PERF_RECORD_MMAP2) {
 			put_mapping(record);
 		} else {
 			put(record, record->size);
 			taken += record->type == PERF_RECORD_SAMPLE;
 		}
-		tail += record->size;
 	}
-	__sync_synchronize();
-	page->data_tail = tail;
 }
 
 /* The judge needs its frame table, and it is in no file. */
@@ -290,25 +309,28 @@ static void start_stopped(char **command)
 	signal(SIGTERM, end_on_signal);
 }
 
-static const char *why_refused(int error)
+/*
+ * A sample with a dump is too large to wait for its chain, as one of "perf record -g" may.
+ * So the dump comes from another event: the tracepoint just before the sample's timer.
+ */
+static void open_apart(struct perf_event_attr attr)
 {
-	if (error == EACCES || error == EPERM)
-		return "kernel.perf_event_paranoid is too high, or a sandbox forbids perf";
-	if (error == ENOSYS)
-		return "the kernel has no CONFIG_PERF_EVENTS, or a sandbox hides perf_event_open";
-	return "the kernel cannot sample this event";
-}
+	struct perf_event_attr dump_attr = attr;
 
-/* Without privilege, only so much memory may be locked. */
-static void *map_ring(int event)
-{
-	for (;; ring_bytes /= 2) {
-		void *page = mmap(NULL, getpagesize() + ring_bytes, PROT_READ | PROT_WRITE,
-				  MAP_SHARED, event, 0);
+	attr.sample_type ^= PERF_SAMPLE_STACK_USER | PERF_SAMPLE_TIME;
+	ring_open(&chains, &attr, child, cpu, CHAIN_RING_BYTES);
 
-		if (page != MAP_FAILED || errno != EPERM || ring_bytes == MIN_RING_BYTES)
-			return page;
-	}
+	dump_attr.type = PERF_TYPE_TRACEPOINT;
+	dump_attr.config = tracepoint_id("timer/hrtimer_expire_entry");
+	dump_attr.sample_period = 1;
+	dump_attr.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	dump_attr.mmap = 0;
+	dump_attr.mmap2 = 0;
+	dump_attr.task = 0;
+	dump_attr.comm = 0;
+	ring_open(&dumps, &dump_attr, child, cpu, MAX_RING_BYTES);
+	if (ioctl(dumps.fd, PERF_EVENT_IOC_SET_FILTER, "function.function == perf_swevent_hrtimer"))
+		err(1, "cannot filter the timers");
 }
 
 static void sample(struct perf_event_attr *attr, const char *tap, char **command)
@@ -316,17 +338,15 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	struct pollfd event = { .events = POLLIN };
 	bool ended = false;
 	int status = 0;
-	void *page;
 
 	start_stopped(command);
-	event.fd = syscall(SYS_perf_event_open, attr, child, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	if (event.fd < 0)
-		errx(1, "cannot open the event: %s: %s", strerror(errno), why_refused(errno));
-	page = map_ring(event.fd);
-	if (page == MAP_FAILED)
-		err(1, "cannot map the event");
+	if (tap || user_only)
+		ring_open(&chains, attr, child, cpu, MAX_RING_BYTES);
+	else
+		open_apart(*attr);
+	event.fd = dumps.page ? dumps.fd : chains.fd;
 	if (tap)
-		load_tap(tap, event.fd);
+		load_tap(tap, chains.fd);
 
 	kill(child, SIGCONT);
 	while (taken < wanted && !ended) {
@@ -334,12 +354,11 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 		if (!tap && taken < wanted / 10)
 			process_populate_stack(child);
 		ended = waitpid(child, &status, WNOHANG);
-		drain(page);
+		drain();
 	}
 	end_command();
 
-	munmap(page, getpagesize() + ring_bytes);
-	close(event.fd);
+	ring_close(&chains);
 	if (tap && syscall(SYS_delete_module, "stack_tap", 0))
 		err(1, "cannot unload %s", tap);
 	if (taken < wanted)
@@ -386,7 +405,8 @@ int main(int argc, char **argv)
 			errx(2, "%s", usage);
 		}
 	}
-	if (!path || optind == argc || !wanted || !attr.sample_period || (tap && user_only))
+	if (!path || optind == argc || !wanted || !attr.sample_period || (tap && user_only) ||
+	    (!tap && attr.type == PERF_TYPE_TRACEPOINT))
 		errx(2, "%s", usage);
 
 	if (tap) {

@@ -64,9 +64,10 @@ static void spin(void)
 		;
 }
 
+/* For longer than the walk takes, or there would be no switch. */
 static void go_to_sleep(void)
 {
-	usleep(1000);
+	usleep(500000);
 }
 
 /* Its tracepoint has interrupts off. */
