@@ -98,7 +98,8 @@ static bool read_page(void *to, unsigned long addr, unsigned int len)
 		part = min(len - done, CHUNK_SIZE);
 		if (!unwind_open_old_page(&page, addr))
 			return false;
-		err = copy_from_kernel_nofault(chunk, page.bytes + offset_in_page(addr) + done, part);
+		err = copy_from_kernel_nofault(chunk, page.bytes + offset_in_page(addr) + done,
+					       part);
 		if (!unwind_close_old_page(&page) || err)
 			return false;
 		memcpy(to + done, chunk, part);

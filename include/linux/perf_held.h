@@ -19,9 +19,11 @@ struct perf_sample_data;
 void perf_held_alloc(void);
 void perf_held_free(void);
 bool perf_holds_samples(void);
+bool perf_holds_many_samples(void);
 bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
 			struct perf_event *event);
 unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole);
+void unwind_code_finish_samples(bool more_to_come);
 
 /* A CPU holds samples only while this is true of its task. */
 static inline bool perf_may_hold_samples(void)
@@ -42,9 +44,16 @@ static inline void perf_release_samples(void)
 		perf_finish_samples(NULL, 0, false);
 }
 
+/* The same, but first walk the task's stack for them, if interrupts are on. */
+static inline void perf_finish_held_samples(void)
+{
+	if (perf_may_hold_samples())
+		unwind_code_finish_samples(false);
+}
+
 #else
 
-static inline bool perf_may_hold_samples(void) { return false; }
+static inline void perf_finish_held_samples(void) { }
 static inline void perf_release_samples(void) { }
 
 static inline bool perf_hold_sample(struct perf_event_header *header,

@@ -36,7 +36,6 @@ bool sched_switching_mm(void);
 void unwind_code_init_task(struct task_struct *task);
 void unwind_code_start(void);
 void unwind_code_stop(void);
-void unwind_code_finish_samples(bool more_to_come);
 
 /* The architecture's: how to walk the current task's stack from @regs, or NULL for not at all. */
 const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs);
@@ -58,7 +57,6 @@ static inline bool unwind_code_enabled(void) { return false; }
 static inline void unwind_code_init_task(struct task_struct *task) { }
 static inline void unwind_code_start(void) { }
 static inline void unwind_code_stop(void) { }
-static inline void unwind_code_finish_samples(bool more_to_come) { }
 
 #endif /* CONFIG_UNWIND_CODE */
 

@@ -98,6 +98,12 @@ bool perf_holds_samples(void)
 	return this_cpu_read(held_queues.end);
 }
 
+/* If so, the next sample may have to write them all out. */
+bool perf_holds_many_samples(void)
+{
+	return this_cpu_read(held_queues.end) > QUEUE_BYTES / 2;
+}
+
 /* Interrupts are off. Return: NULL if the queue is busy. */
 static struct held_queue *get_queue(void)
 {

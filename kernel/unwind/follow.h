@@ -81,8 +81,7 @@ struct follow_waypoint {
  * @context: for @trace
  * @nr_spans: entries in @spans
  * @spans: code that was passed on the way to the rule
- * @nr_waypoints: entries in @waypoints
- * @waypoints: calls that were passed on a long way to the rule
+ * @nr_waypoints: how many calls were noted on a long way to the rule
  * @refused: after a failure, the first rule that the stack did not confirm; or one whose
  *	cfa is from nowhere
  * @switch_pc: if not 0, an indirect jump for which it holds too

@@ -363,6 +363,10 @@ static const struct unwind_entry *search_and_keep(struct unwind_walk *walk, bool
 	/* Past the budget every read fails, which proves nothing about the code. */
 	if (entry->end && entry->end != UNWIND_END_CHECK && text->work > search->budget)
 		entry->end = UNWIND_END_BUDGET;
+	/* But no budget would read a page that is being faulted in, and there is a fallback. */
+	if (entry->end == UNWIND_END_BUDGET && walk->frame.interrupted &&
+	    text->absent - walk->frame.pc < UNWIND_TEXT_WINDOW)
+		entry->end = UNWIND_END_NO_TEXT;
 	text->reads = NULL;
 
 	if (!walk->misses)

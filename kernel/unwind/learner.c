@@ -95,7 +95,7 @@ static bool prepare_walk(struct unwind_walk *walk, bool user)
 		return false;
 	walk->store = &code->store;
 	unwind_walk_attach(walk, user);
-	unwind_walk_prepare(walk, UNWIND_LEARN, UNWIND_TASK_BUDGET);
+	unwind_walk_prepare(walk, UNWIND_LEARN, UNWIND_LEARN_BUDGET);
 	return true;
 }
 
@@ -155,7 +155,7 @@ static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
 		/* A short search is worth its time for the one sample, even if nothing is kept. */
 		paid_off |= walk->nr_kept ||
-			    (!walk->unfinished && UNWIND_TASK_BUDGET - walk->budget < SHORT_WORK);
+			    (!walk->unfinished && UNWIND_LEARN_BUDGET - walk->budget < SHORT_WORK);
 		if (!walk->unfinished || fatal_signal_pending(current))
 			break;
 		if (!(walk->absent && unwind_fetch_text(walk->absent)) && !walk->nr_kept)
@@ -176,6 +176,7 @@ static void learn_for_task(struct callback_head *work)
 	ktime_t start = unwind_stats_clock();
 	bool paid_off = true;
 
+	WRITE_ONCE(work->next, work);
 	if ((wants_walk || hot_pc) && !(current->flags & PF_EXITING))
 		paid_off = learn_task_stack(wants_walk, hot_pc);
 	/* Some stacks cannot be learnt. They must not cost a long walk for each sample. */
@@ -189,6 +190,7 @@ static void learn_for_task(struct callback_head *work)
 	/* In this order, a sample that is held after the queue is emptied asks again. */
 	guard(irqsave)();
 	WRITE_ONCE(task->hot_pc, 0);
+	WRITE_ONCE(work->next, NULL);
 	WRITE_ONCE(work->func, NULL);
 	WRITE_ONCE(task->wants_walk, false);
 	perf_finish_samples(NULL, 0, false);

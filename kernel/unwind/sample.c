@@ -11,7 +11,7 @@
 #include "stats.h"
 
 /* What a user walk gets, however much of the sample's budget the kernel's has used. */
-#define MIN_USER_BUDGET		48
+#define MIN_USER_BUDGET		32
 /* In each tick, a CPU searches for no more than this many whole budgets. */
 #define BUDGETS_PER_TICK	4
 
@@ -39,7 +39,10 @@ static __always_inline unsigned int whole_budget(bool user)
 {
 	if (!irqs_disabled())
 		return UNWIND_TASK_BUDGET;
-	return (!user || is_for_bpf()) && in_task() ? UNWIND_ONLY_TRY_BUDGET : UNWIND_IRQ_BUDGET;
+	if ((!user || is_for_bpf()) && in_task())
+		return UNWIND_ONLY_TRY_BUDGET;
+	return user || IS_ENABLED(CONFIG_UNWIND_CODE_BACK_CHAIN) ? UNWIND_IRQ_BUDGET :
+								    UNWIND_IRQ_KERNEL_BUDGET;
 }
 
 static struct unwind_allowance *this_allowance(const struct unwind_walk *walk)
@@ -53,14 +56,20 @@ static struct unwind_allowance *this_allowance(const struct unwind_walk *walk)
 bool unwind_may_look_ahead(const struct unwind_walk *walk)
 {
 	const struct unwind_allowance *allowance = this_allowance(walk);
+	unsigned long now = jiffies;
 
 	if (!READ_ONCE(sysctl_unwind_code_look_ahead))
 		return false;
-	/* The task is about to walk this stack, or is doing so. Two searches would be a waste. */
-	if (walk->reader.user && irqs_disabled() && !is_for_bpf() && perf_holds_samples())
-		return false;
+	if (irqs_disabled() && !is_for_bpf()) {
+		/* The learner is on this very stack, so a second search would be a waste. */
+		if (walk->reader.user && unwind_learner_is_running())
+			return false;
+		/* There is no time both to search and to empty the queue. */
+		if (!in_task() && perf_holds_many_samples())
+			return false;
+	}
 	/* Many events may fire at once, each with a budget. They must not starve the CPU. */
-	return READ_ONCE(allowance->tick) != jiffies ||
+	return READ_ONCE(allowance->tick) != now ||
 	       READ_ONCE(allowance->spent) < BUDGETS_PER_TICK * whole_budget(walk->reader.user);
 }
 
@@ -105,13 +114,11 @@ static __always_inline void put_context(struct unwind_cpu *cpu)
 static __always_inline unsigned int walk_in(struct unwind_context *context, u64 *ips,
 					    unsigned int room, struct pt_regs *regs,
 					    const struct unwind_walk_ops *ops, bool user,
-					    bool after_kernel)
+					    unsigned int budget)
 {
-	unsigned int nr, budget = whole_budget(user);
 	struct unwind_walk *walk = &context->walk;
+	unsigned int nr;
 
-	if (after_kernel)
-		budget -= min(context->kernel_work, budget - MIN_USER_BUDGET);
 	unwind_walk_attach(walk, user);
 	unwind_walk_prepare(walk, UNWIND_LOOK_AHEAD, budget);
 
@@ -129,15 +136,17 @@ static __always_inline unsigned int take_chain(u64 *ips, unsigned int room, stru
 					       bool after_kernel)
 {
 	struct unwind_context *context;
+	unsigned int nr, budget = whole_budget(user);
 	struct unwind_cpu *cpu;
-	unsigned int nr;
 
 	guard(rcu)();
 	guard(preempt)();
 	context = get_context(&cpu);
 	if (unlikely(!context))
 		return pc_only(ips, regs, ops);
-	nr = walk_in(context, ips, room, regs, ops, user, after_kernel);
+	if (after_kernel)
+		budget -= min(context->kernel_work, budget - MIN_USER_BUDGET);
+	nr = walk_in(context, ips, room, regs, ops, user, budget);
 	unwind_stats_add(&context->walk, nr);
 	put_context(cpu);
 	return nr;
@@ -186,7 +195,8 @@ static void walk_for_held_samples(u64 *ips)
 		return;
 	ops = arch_unwind_user_ops(regs);
 	if (ops && unwind_task_frames()) {
-		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true, false);
+		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true,
+			     UNWIND_SWITCH_BUDGET);
 		unwind_give_chain(&context->walk, ips, nr);
 	}
 	put_context(cpu);

@@ -13,13 +13,19 @@
 
 /* The work allowed for a sample with interrupts off: 50,000 to 70,000 instructions. */
 #define UNWIND_IRQ_BUDGET	192
+/* A kernel chain with no back chain has nothing to fall back on. */
+#define UNWIND_IRQ_KERNEL_BUDGET 288
 /*
  * A task that has turned them off itself may be at a tracepoint that fires only once. Its
  * kernel chain, or a BPF program's stack, cannot be finished later, and so gets more.
  */
 #define UNWIND_ONLY_TRY_BUDGET	1280
 /* With them on, a cold stack of 127 frames should fit. */
-#define UNWIND_TASK_BUDGET	32768
+#define UNWIND_TASK_BUDGET	16384
+/* On the way into the scheduler, another task may be waiting for the CPU. */
+#define UNWIND_SWITCH_BUDGET	4096
+/* The learner can be preempted. */
+#define UNWIND_LEARN_BUDGET	32768
 
 /* @walk has its reader set up. Return: false if the chain ends at the pc. */
 static __always_inline bool unwind_sample_begin(struct unwind_walk *walk, struct pt_regs *regs,

@@ -18,7 +18,8 @@ static enum unwind_end try_method(struct unwind_search *search, const struct unw
 
 	search->seen = 0;
 	if (method->max_work) {
-		search->budget = min(budget, text->work + (is_brief ? BRIEF_WORK : method->max_work));
+		search->budget = min(budget,
+				     text->work + (is_brief ? BRIEF_WORK : method->max_work));
 		text->max_work = search->budget;
 	}
 	end = method->find(search, pc, flags, rule);
@@ -60,7 +61,8 @@ enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
 		*rule = *search->isa->call_rule;
 		return UNWIND_END_NONE;
 	}
-	if (interrupted && unwind_call_pushes(search->isa) && !unwind_text_has(&search->text, pc, 1))
+	if (interrupted && unwind_call_pushes(search->isa) &&
+	    !unwind_text_has(&search->text, pc, 1))
 		return UNWIND_END_NO_TEXT;
 
 	for (search->method = 0; method->find; search->method++, method++) {

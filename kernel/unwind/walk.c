@@ -338,7 +338,6 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 
 		if (state.nr == max || (!walk->budget && !may_overrun(&state))) {
 			end = state.nr == max ? UNWIND_END_FULL : UNWIND_END_BUDGET;
-			walk->unfinished |= state.nr != max;
 			break;
 		}
 		if (unwind_has_back_chain(walk->isa) && !frame->pc && !frame->interrupted) {
@@ -409,6 +408,9 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 		}
 	}
 
+	/* With no budget every read fails, so any end but these two may be for want of it. */
+	if (unlikely(end > UNWIND_END_FULL) && !walk->budget)
+		walk->unfinished = true;
 	walk->end = end;
 	return state.nr;
 }

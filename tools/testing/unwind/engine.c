@@ -34,7 +34,8 @@ void engine_prepare(struct unwind_walk *walk, enum unwind_mode mode)
 
 	walk->store = &engine_store;
 	walk->search = &engine_search;
-	unwind_walk_prepare(walk, mode, UNWIND_TASK_BUDGET);
+	unwind_walk_prepare(walk, mode,
+			    mode == UNWIND_LEARN ? UNWIND_LEARN_BUDGET : UNWIND_TASK_BUDGET);
 }
 
 unsigned int engine_walk(struct unwind_walk *walk, u64 *ips, unsigned int max)

@@ -44,6 +44,6 @@ void csky_unwind_kernel(struct perf_callchain_entry_ctx *entry,
 void csky_unwind_user(struct perf_callchain_entry_ctx *entry,
 		      struct pt_regs *regs);
 
-#define arch_unwind_kretprobe_key(sp)	NULL
+#define arch_unwind_kretprobe_key(sp)	((void)(sp), NULL)
 
 #endif /* __ASM_CSKY_UNWIND_CODE_H */

@@ -133,7 +133,9 @@ static __always_inline bool may_be_idiom(const struct unwind_isa *isa, unsigned 
 static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc,
 		   struct unwind_insn *insn)
 {
-	static const u8 work[] = { [X86_BY_FIELDS] = 1, [X86_BY_INSN_DECODE] = 6, [X86_INVALID] = 6 };
+	static const u8 work[] = {
+		[X86_BY_FIELDS] = 1, [X86_BY_INSN_DECODE] = 6, [X86_INVALID] = 6,
+	};
 	enum x86_decoded decoded;
 	unsigned int size;
 	const u8 *code;

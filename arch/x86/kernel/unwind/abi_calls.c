@@ -114,7 +114,8 @@ bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, 
 	for (start = ra - MAX_SWITCH_BYTES; start != ra; start += half) {
 		code = x86_peek(text, start - 1, half + LOAD_SP_BYTES - 1);
 		for (i = 0; code && i < half; i++) {
-			if (likely((code[i + 1] | 2) != OPCODE_MOV_FROM_RM) || !loads_sp(isa, code + i))
+			if (likely((code[i + 1] | 2) != OPCODE_MOV_FROM_RM) ||
+			    !loads_sp(isa, code + i))
 				continue;
 			if (runs_straight_to(isa, text, start + i - x86_is_64bit(isa), ra))
 				return true;

@@ -345,7 +345,8 @@ enum x86_decoded x86_decode(const struct unwind_isa *isa, const u8 *code, unsign
 		return adjust_sp(2, -isa->word_size, insn);
 
 	if (x86_is_64bit(isa)) {
-		if (code[0] == 0x48 && code[1] == 0x83 && code[2] == 0xc4)	/* add $imm8, %rsp */
+		/* add $imm8, %rsp */
+		if (code[0] == 0x48 && code[1] == 0x83 && code[2] == 0xc4)
 			return adjust_sp(4, (s8)code[3], insn);
 		high = code[0] == 0x41;
 	}

@@ -167,7 +167,8 @@ static __always_inline bool x86_split_common(const u8 *code, bool is_64bit,
 	imm_bytes = x86_imm_bytes(form, rex, shrinks, f->ext);
 	if (imm_bytes)
 		f->imm = imm_bytes == sizeof(u8) ? (s8)*p :
-			 imm_bytes == sizeof(u16) ? (s16)get_unaligned_le16(p) : get_unaligned_le32(p);
+			 imm_bytes == sizeof(u16) ? (s16)get_unaligned_le16(p) :
+						    get_unaligned_le32(p);
 	f->len = p + imm_bytes - code;
 	return true;
 }

@@ -9,15 +9,13 @@
 #define I4	4
 #define NO	FORM_UNCOMMON
 
-/* add, or, adc, sbb, and, sub, xor and cmp */
-#define ALU	M, M, M, M, I1, I4
-
 const u8 x86_forms[][256] = {
 	[X86_MAP_PRIMARY] = {
-		[0x00] = ALU, NO, NO, ALU, NO, NO,
-		[0x10] = ALU, NO, NO, ALU, NO, NO,
-		[0x20] = ALU, NO, NO, ALU, FORM_PREFIX, NO,
-		[0x30] = ALU, NO, NO, ALU, FORM_PREFIX, NO,
+		/* add, or, adc, sbb, and, sub, xor and cmp */
+		[0x00] = M, M, M, M, I1, I4, NO, NO, M, M, M, M, I1, I4, NO, NO,
+		[0x10] = M, M, M, M, I1, I4, NO, NO, M, M, M, M, I1, I4, NO, NO,
+		[0x20] = M, M, M, M, I1, I4, NO, NO, M, M, M, M, I1, I4, FORM_PREFIX, NO,
+		[0x30] = M, M, M, M, I1, I4, NO, NO, M, M, M, M, I1, I4, FORM_PREFIX, NO,
 		[0x60] = NO, NO, NO, M, NO, NO, FORM_PREFIX, NO,
 		[0x68] = I4, M | I4, I1, M | I1, NO, NO, NO, NO,
 		[0x70 ... 0x7f] = I1,

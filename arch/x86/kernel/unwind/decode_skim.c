@@ -25,9 +25,10 @@ static __always_inline u32 skim_modrm(const u8 **p, unsigned int rex, unsigned i
 	if (X86_MODRM_MOD(modrm) == MOD_REGISTER) {
 		*p += 1;
 		rm |= (rex & 1) << 3;
-		if (effect >= MOVE && (ACTION(effect) == MOVE ?
-				       reg == SP || (BIT(rm) & (REG(SP) | REG(BP)) && tracked & BIT(reg)) :
-				       rm == SP || rm == UNWIND_X86_R11))
+		if (ACTION(effect) == MOVE &&
+		    (reg == SP || ((rm == SP || rm == BP) && tracked & BIT(reg))))
+			return REG(SP);
+		if (ACTION(effect) == ALU_IMM && (rm == SP || rm == UNWIND_X86_R11))
 			return REG(SP);
 		if (effect & TO_RM && (ACTION(effect) != ALU_IMM || reg % 8 != ALU_CMP))
 			regs |= BIT(rm);
@@ -49,6 +50,7 @@ static __always_inline u32 skim_modrm(const u8 **p, unsigned int rex, unsigned i
 
 static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, bool is_64bit)
 {
+	const u32 tracked = is_64bit ? X86_64_TRACKED : I386_TRACKED;
 	u32 all = 0, count = 0, regs;
 
 	do {
@@ -78,7 +80,7 @@ static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, 
 			break;
 
 		if (form & FORM_MODRM)
-			regs = skim_modrm(&p, rex, effect, is_64bit ? X86_64_TRACKED : I386_TRACKED);
+			regs = skim_modrm(&p, rex, effect, tracked);
 		else
 			regs = effect & TO_OPCODE ? BIT(opcode % 8 | (rex & 1) << 3) : 0;
 		/* Without REX, byte registers 4 to 7 are the second bytes of 0 to 3. */

@@ -80,6 +80,9 @@ static void take_chain_in(const struct machine *machine, bool irqs_on, struct ch
 	fuzz_require(walk.end > UNWIND_END_NONE && walk.end < UNWIND_NR_ENDS,
 		     "a walk says why it ended");
 
+	fuzz_require(walk.budget || walk.end <= UNWIND_END_FULL || walk.unfinished,
+		     "a walk that runs out of budget asks for the learner");
+
 	/* From here on, records stood in for work that a later walk may get done. */
 	if (walk.hurried_from) {
 		chain->nr = walk.hurried_from;

@@ -27,7 +27,7 @@
 #include "ring.h"
 #include "user_regs.h"
 
-#define CHAIN_RING_BYTES	(1 << 20)
+#define CHAIN_RING_BYTES	(MAX_RING_BYTES / 16)
 
 /* x86's walk follows a PLT entry to its function. The others read only code and stack. */
 #if defined(__x86_64__) || defined(__i386__)
@@ -140,10 +140,14 @@ static unsigned int regs_words(void)
 	return 1 + __builtin_popcountll(header.regs_mask);
 }
 
+static uint64_t reg_value(const uint64_t *abi, unsigned int reg)
+{
+	return abi[1 + __builtin_popcountll(header.regs_mask & ((1ULL << perf_reg_of(reg)) - 1))];
+}
+
 /* @sample is as the recording has it, up to its dump. @dump is that field of a record. */
 static void put_user_sample(const uint64_t *sample, const uint64_t *dump)
 {
-	uint64_t below_sp = header.regs_mask & ((1ULL << perf_reg_of(DWARF_SP)) - 1);
 	/* After the header, the ip and the ids comes the chain, then the ABI. */
 	const uint64_t *abi = sample + 4 + sample[3];
 
@@ -151,7 +155,7 @@ static void put_user_sample(const uint64_t *sample, const uint64_t *dump)
 		return;
 	watch(*(const uint32_t *)(sample + 2));
 	put(sample, (abi + regs_words() - sample) * sizeof(*sample));
-	put_dump(abi[1 + __builtin_popcountll(below_sp)], (const uint8_t *)(dump + 1),
+	put_dump(reg_value(abi, DWARF_SP), (const uint8_t *)(dump + 1),
 		 *dump ? dump[1 + *dump / sizeof(*dump)] : 0);
 	taken++;
 }
@@ -160,30 +164,33 @@ static void put_user_sample(const uint64_t *sample, const uint64_t *dump)
 static void put_split_sample(const struct perf_event_header *record)
 {
 	static uint64_t sample[MAX_RECORD / 8];
-	const uint64_t *words = (const void *)record, *dump;
-	const uint64_t time = words[3], *regs = words + 5 + words[4];
+	/* After the header, the ip and the ids come the time, the chain, the ABI and the pc. */
+	const uint64_t *words = (const void *)record, *abi = words + 5 + words[4], *dump;
+	const size_t chain_words = 1 + words[4];
 	const struct perf_event_header *other;
 
-	if (*regs == PERF_SAMPLE_REGS_ABI_NONE)
+	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
-	/* The recording has no times. */
-	memcpy(sample, words, 3 * sizeof(*words));
-	memcpy(sample + 3, words + 4, record->size - 4 * sizeof(*words));
-
 	for (; (other = ring_peek(&dumps)); ring_drop(&dumps, other)) {
+		/* After the header come the time, the registers and the stack. */
 		dump = (const void *)other;
 		if (other->type != PERF_RECORD_SAMPLE)
 			continue;
-		if (dump[1] > time)
+		if (dump[1] > words[3])
 			return;
-		if (memcmp(dump + 2, regs, regs_words() * sizeof(*regs)))
-			continue;
-		((struct perf_event_header *)sample)->size += other->size -
-							      (3 + regs_words()) * sizeof(*dump);
-		put_user_sample(sample, dump + 2 + regs_words());
-		ring_drop(&dumps, other);
-		return;
+		if (dump[2] == *abi && reg_value(dump + 2, LIVE_PC) == abi[1])
+			break;
 	}
+	if (!other)
+		return;
+
+	memcpy(sample, words, 3 * sizeof(*words));
+	memcpy(sample + 3, words + 4, chain_words * sizeof(*words));
+	memcpy(sample + 3 + chain_words, dump + 2, regs_words() * sizeof(*dump));
+	((struct perf_event_header *)sample)->size = other->size +
+						     (1 + chain_words) * sizeof(*words);
+	put_user_sample(sample, dump + 2 + regs_words());
+	ring_drop(&dumps, other);
 }
 
 static void drain(void)
@@ -318,6 +325,7 @@ static void open_apart(struct perf_event_attr attr)
 	struct perf_event_attr dump_attr = attr;
 
 	attr.sample_type ^= PERF_SAMPLE_STACK_USER | PERF_SAMPLE_TIME;
+	attr.sample_regs_user = 1ULL << perf_reg_of(LIVE_PC);
 	ring_open(&chains, &attr, child, cpu, CHAIN_RING_BYTES);
 
 	dump_attr.type = PERF_TYPE_TRACEPOINT;

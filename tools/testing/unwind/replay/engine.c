@@ -38,7 +38,7 @@ static unsigned int learn(u64 *ips, unsigned int nr, unsigned int room, struct p
 	} else {
 		unwind_sample_begin(&learner, regs, ops);
 	}
-	replay_totals.learner_work += UNWIND_TASK_BUDGET - learner.budget;
+	replay_totals.learner_work += UNWIND_LEARN_BUDGET - learner.budget;
 	replay_totals.learner_walks += walk.unfinished;
 
 	/* The floods have their own limit. This only counts their work. */
