@@ -76,9 +76,10 @@ static const struct unwind_entry *best_entry(struct walk_state *state,
 	if (entry && !unwind_entry_has_refused(entry))
 		return entry;
 	effort = choose_effort(state);
+	/* The learner reads generated code only if it will have more time for that. */
 	if (effort == UNWIND_READ_LATER)
-		walk->unfinished |= unwind_is_compiled(unwind_text_kind(&walk->reader,
-									walk->frame.pc));
+		walk->unfinished |= walk->nr_kept ||
+			unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc));
 	if (effort <= UNWIND_READ_LATER)
 		return entry ?: classify_unread(state);
 

@@ -11,7 +11,7 @@
 /* Addresses further apart than this are taken to be in different functions. */
 #define UNWIND_MAX_FUNCTION_SIZE	SZ_64K
 /* Once a sample has spent so much on searches, it may go on by records to save work. */
-#define UNWIND_RECORD_PATIENCE		96
+#define UNWIND_RECORD_PATIENCE		192
 
 /**
  * struct unwind_record - a saved frame pointer, or a link of a back chain

@@ -167,6 +167,7 @@ static void put_split_sample(const struct perf_event_header *record)
 	/* After the header, the ip and the ids come the time, the chain, the ABI and the pc. */
 	const uint64_t *words = (const void *)record, *abi = words + 5 + words[4], *dump;
 	const size_t chain_words = 1 + words[4];
+	struct perf_event_header joined = *record;
 	const struct perf_event_header *other;
 
 	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
@@ -187,8 +188,8 @@ static void put_split_sample(const struct perf_event_header *record)
 	memcpy(sample, words, 3 * sizeof(*words));
 	memcpy(sample + 3, words + 4, chain_words * sizeof(*words));
 	memcpy(sample + 3 + chain_words, dump + 2, regs_words() * sizeof(*dump));
-	((struct perf_event_header *)sample)->size = other->size +
-						     (1 + chain_words) * sizeof(*words);
+	joined.size = other->size + (1 + chain_words) * sizeof(*words);
+	memcpy(sample, &joined, sizeof(joined));
 	put_user_sample(sample, dump + 2 + regs_words());
 	ring_drop(&dumps, other);
 }
