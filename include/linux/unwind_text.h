@@ -35,6 +35,8 @@ struct unwind_reads {
  * @work: what the reads have cost, in the units of a walk's budget
  * @nr_words: how many words and halfwords have been read, which adds to @work
  * @max_work: past this, every read fails
+ * @toll: work that only this process needed, for faults and breakpoints
+ * @max_total: past this much of both, @toll is moved to @work
  * @unmapped: the number of the last page that a read faulted on
  * @absent: if not 0, the first address of code that is mapped but not in memory
  * @reads: if set, what is read is noted there
@@ -49,6 +51,8 @@ struct unwind_text {
 	unsigned int work;
 	unsigned int nr_words;
 	unsigned int max_work;
+	unsigned int toll;
+	unsigned int max_total;
 	unsigned long unmapped;
 	unsigned long absent;
 	struct unwind_reads *reads;
@@ -71,6 +75,8 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->work = 0;
 	text->nr_words = 0;
 	text->max_work = ~0U;
+	text->toll = 0;
+	text->max_total = ~0U;
 	text->unmapped = ~0UL;
 	text->absent = 0;
 	text->reads = NULL;

@@ -410,7 +410,7 @@ void unwind_flood(struct unwind_walk *walk, struct unwind_flood *flood, unsigned
 	for_each_block(block, flood)
 		if (check_known(flood, search, block))
 			read_block(flood, search, block);
-	unwind_spend(walk, search->text.work);
+	unwind_spend(walk, search->text.work + search->text.toll);
 
 	spread_back(flood, BLOCK_HAS_OTHER_RULE, BLOCK_CALLS);
 	if (!(flood->blocks[1].flags & BLOCK_HAS_OTHER_RULE)) {

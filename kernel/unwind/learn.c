@@ -400,6 +400,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk, const struct u
 	unwind_open_table(walk, walk->frame.pc);
 	unwind_text_init(text, &walk->reader);
 	text->max_work = walk->budget + MISS_WORK;
+	text->max_total = text->max_work;
 	search->isa = walk->isa;
 	search->walk = walk;
 	search->is_kept = true;
@@ -409,7 +410,7 @@ const struct unwind_entry *unwind_learn(struct unwind_walk *walk, const struct u
 	if (!entry || is_outdated(walk, entry))
 		entry = search_and_keep(walk, has_record);
 
-	unwind_spend(walk, text->work + MISS_WORK);
+	unwind_spend(walk, text->work + text->toll + MISS_WORK);
 	return entry;
 }
 

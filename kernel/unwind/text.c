@@ -22,10 +22,10 @@ static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr
 	unsigned long page = addr / MIN_PAGE_SIZE;
 
 	if (text->unmapped != page)
-		text->work += FAULT_WORK;
+		text->toll += FAULT_WORK;
 	text->unmapped = page;
 
-	text->work += LOOKUP_WORK;
+	text->toll += LOOKUP_WORK;
 	if (unwind_read_unmapped(text->reader, addr, buf, len))
 		return true;
 	/* The last byte, since the first may be at address 0. */
@@ -65,7 +65,7 @@ static __always_inline bool fetch(struct unwind_text *text, unsigned long addr,
 	     unwind_read_text(text->reader, addr, buf, len)) ||
 	    fetch_unmapped(text, addr, buf, len)) {
 		if (unwind_may_have_breakpoints(text->reader, addr)) {
-			text->work += BREAKPOINT_WORK;
+			text->toll += BREAKPOINT_WORK;
 			text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
 		}
 		return true;
@@ -89,6 +89,14 @@ unsigned int unwind_text_refill(struct unwind_text *text, unsigned long addr,
 	unsigned long start = addr & ~(WINDOW_ALIGN - 1UL);
 	unsigned int len;
 
+	/*
+	 * A failure is kept for every process, so a method's limit must not depend on which
+	 * pages this one has mapped. Only the walk's budget does.
+	 */
+	if (unlikely(text->toll) && text->work + text->toll > text->max_total) {
+		text->work += text->toll;
+		text->toll = 0;
+	}
 	if (text->work > text->max_work) {
 		text->start = addr;
 		text->len = 0;
