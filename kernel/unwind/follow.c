@@ -106,6 +106,15 @@ static __always_inline enum step run(struct unwind_search *search,
 	return goal ? STEP_FOUND : STEP_DEAD;
 }
 
+/* The first forks lead out of a loop, and the last ones round a dead end. */
+static void drop_middle_forks(struct unwind_search *search)
+{
+	const unsigned int third = FOLLOW_MAX_FORKS / 3;
+
+	memcpy(search->forks + third, search->forks + 2 * third, third * sizeof(*search->forks));
+	search->nr_forks = 2 * third;
+}
+
 /* The path has just taken the instruction in @search, which leads to @pc. */
 static noinline void note_waypoint(struct unwind_search *search, const struct follow_plan *plan,
 				   unsigned long pc)
@@ -129,9 +138,10 @@ static noinline void note_waypoint(struct unwind_search *search, const struct fo
 		search->pass_limit += (from_start - search->furthest) / FAR_BYTES_PER_WORK;
 		search->furthest = from_start;
 	}
-	/* The forks that are worth going back to are the latest. */
-	if (unwind_track_make_room(&search->track) || search->nr_forks == FOLLOW_MAX_FORKS)
+	if (unwind_track_make_room(&search->track))
 		search->nr_forks = 0;
+	if (search->nr_forks == FOLLOW_MAX_FORKS)
+		drop_middle_forks(search);
 
 	if (search->text.work < search->next_waypoint || path->nr_waypoints == FOLLOW_MAX_WAYPOINTS)
 		return;

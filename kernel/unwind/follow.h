@@ -134,7 +134,7 @@ struct unwind_search {
 	const struct unwind_rule *known;
 	/* SEEN_*, of this method. */
 	u8 seen;
-	/* The first method found no end to a run of calls. */
+	/* The first method had more code ahead than it could follow. */
 	bool is_long;
 	/* A pass gives up when the work gets here. */
 	unsigned int pass_limit;
@@ -170,7 +170,8 @@ struct unwind_search {
 /* This bit and those above it are the policy's. */
 #define FOLLOW_POLICY		0x10
 
-/* The most work of such a pass: enough for some 200 KiB of code. */
+/* The work of such a pass if it stays near, and the most: enough for some 200 KiB of code. */
+#define DEEP_WORK		3072
 #define FAR_WORK		24576
 
 /* In &unwind_search.seen, what a pass has come across: */

@@ -182,8 +182,11 @@ static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
 static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 				 unsigned int flags, struct unwind_rule *rule)
 {
-	search->is_long = false;
-	return forward(search, pc, flags, FORWARD_WORK, rule);
+	enum unwind_end end;
+
+	end = forward(search, pc, flags, FORWARD_WORK, rule);
+	search->is_long = search->seen & SEEN_UNFINISHED;
+	return end;
 }
 
 static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
@@ -209,7 +212,7 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
 	    search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	end = forward(search, pc, FOLLOW_FAR, FORWARD_WORK, rule);
+	end = forward(search, pc, FOLLOW_FAR, DEEP_WORK, rule);
 	if (!end)
 		search->nr_waypoints = search->path.nr_waypoints;
 	return end;

@@ -114,7 +114,7 @@ static enum step call(struct unwind_search *search,
 		search->first_call = ra;
 	if (++search->nr_calls < MAX_CALLS_AHEAD || plan->flags & FOLLOW_FAR)
 		return STEP_ON;
-	search->is_long = true;
+	search->seen |= SEEN_UNFINISHED;
 
 	/* Another function would have made a frame of its own by now. */
 	if (current_sp(search) == search->isa->sp && !search->path.saved_ra)
@@ -175,7 +175,7 @@ static enum step indirect_jump(struct unwind_search *search,
 	if (!search->first_indirect) {
 		search->first_indirect = pc;
 		note_switch(search, pc);
-		unwind_end_pass_soon(search, WORK_AFTER_INDIRECT);
+		unwind_end_pass_soon(search, plan, WORK_AFTER_INDIRECT);
 	}
 	if (!(plan->flags & FOLLOW_PAST_INDIRECT))
 		return STEP_DEAD;

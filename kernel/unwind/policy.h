@@ -81,9 +81,11 @@ static inline enum unwind_end unwind_pass(struct unwind_search *search, unsigned
 }
 
 /* The pass has met a switch. If no return is near, the way on is through its cases. */
-static inline void unwind_end_pass_soon(struct unwind_search *search, unsigned int work)
+static inline void unwind_end_pass_soon(struct unwind_search *search,
+					const struct follow_plan *plan, unsigned int work)
 {
-	search->pass_limit = min(search->pass_limit, search->text.work + work);
+	if (!(plan->flags & FOLLOW_FAR))
+		search->pass_limit = min(search->pass_limit, search->text.work + work);
 }
 
 #endif /* _KERNEL_UNWIND_POLICY_H */

@@ -208,6 +208,90 @@ TEST(search_that_finds_nothing_is_not_repeated)
 	EXPECT(walk.end != UNWIND_END_BUDGET && !walk.unfinished);
 }
 
+static unsigned int put(unsigned int at, const u32 *code, size_t size)
+{
+	memcpy(long_code + at, code, size);
+	return at + size / sizeof(u32);
+}
+
+#define PUT(at, ...) \
+	put(at, (const u32[]) { __VA_ARGS__ }, sizeof((const u32[]) { __VA_ARGS__ }))
+
+/* With no prologue, the return is the only way to a rule. */
+TEST(one_search_serves_all_of_a_very_long_function)
+{
+	unsigned int at = 0;
+
+	memset(long_code, 0, sizeof(long_code));
+	while (at < LONG_WORDS - 16)
+		at = PUT(at, CALL, BEQZ(A0, 1), NOP);
+	PUT(at, EPILOGUE(32));
+	set_up(long_code, sizeof(long_code));
+
+	EXPECT_EQ(frame_size(2, false), 32);
+	for (at = 2002; at < LONG_WORDS - 16; at += 1000)
+		EXPECT_EQ(frame_size_in(UNWIND_LOOK_AHEAD, UNWIND_IRQ_BUDGET, at, false), 32);
+}
+
+TEST(calls_after_a_tail_call_do_not_get_the_first_frame)
+{
+	unsigned int at = 0, other;
+
+	memset(long_code, 0, sizeof(long_code));
+	while (at < 400)
+		at = PUT(at, CALL);
+	other = PUT(at, LW(RA, 28, SP), LW(FP, 24, SP), B(1), ADDIU(SP, SP, 32));
+	for (at = PUT(other, PROLOGUE(32)); at < 1600;)
+		at = PUT(at, CALL);
+	PUT(at, EPILOGUE(32));
+	set_up(long_code, sizeof(long_code));
+
+	EXPECT_EQ(frame_size(2, false), 32);
+	EXPECT(engine_search.nr_waypoints);
+	while (at-- > other)
+		EXPECT(!unwind_known_rule(&engine_search, ADDRESS(at), false));
+}
+
+TEST(a_long_loop_is_left_by_its_first_branch)
+{
+	unsigned int at;
+
+	memset(long_code, 0, sizeof(long_code));
+	for (at = PUT(0, CALL, BEQZ(A0, 1000), NOP); at < 900;)
+		at = PUT(at, CALL, BEQZ(A0, 1), NOP);
+	PUT(at, B(3 - at), NOP);
+	PUT(1003, EPILOGUE(32));
+	set_up(long_code, sizeof(long_code));
+	EXPECT_EQ(frame_size(2, false), 32);
+}
+
+static bool read_page_cache(const struct unwind_reader *reader, unsigned long addr, void *buf,
+			    unsigned int len)
+{
+	memcpy(buf, (u8 *)long_code + (addr - HARNESS_TEXT), len);
+	return true;
+}
+
+/* The path takes most of a method's limit, and reads a new block at each step. */
+TEST(unmapped_text_costs_budget_but_gives_the_same_rule)
+{
+	unsigned int at, mapped_work;
+
+	memset(long_code, 0, sizeof(long_code));
+	for (at = 0; at < 150 * 32; at += 32)
+		PUT(at, B(31), NOP);
+	PUT(at, EPILOGUE(32));
+	set_up(long_code, sizeof(long_code));
+	EXPECT_EQ(frame_size(0, true), 32);
+	mapped_work = UNWIND_TASK_BUDGET - walk.budget;
+
+	set_up(long_code, sizeof(long_code));
+	regions[0].unmapped = 0xff;
+	walk.reader.read_unmapped = read_page_cache;
+	EXPECT_EQ(frame_size(0, true), 32);
+	EXPECT(UNWIND_TASK_BUDGET - walk.budget > mapped_work + 400);
+}
+
 TEST(dear_searches_make_a_function_hot)
 {
 	static const u32 small[] = { BREAK, PROLOGUE(32), WORK, CALL, WORK, EPILOGUE(32) };

@@ -15,8 +15,6 @@
 #define PROBE_WORK	64
 #define BLOCK_WORK	128
 #define METHOD_WORK	1600
-/* A pass that has run out of work after so many calls is in a long function. */
-#define MANY_CALLS	24
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_FRAME_BYTES	SZ_8K
@@ -328,7 +326,7 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 	search->pushed.nr_dead_ends = 0;
 	end = forward(search, pc, FORWARD_WORK, flags, rule);
 	search->pushed.first_seen = search->seen;
-	search->is_long = search->seen == SEEN_UNFINISHED && search->nr_calls >= MANY_CALLS;
+	search->is_long = search->seen & SEEN_UNFINISHED;
 	return end;
 }
 
@@ -349,7 +347,7 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
 	    search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	return forward(search, pc, FORWARD_WORK, FOLLOW_FAR, rule);
+	return forward(search, pc, DEEP_WORK, FOLLOW_FAR, rule);
 }
 
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,

@@ -219,7 +219,6 @@ static enum step call(struct unwind_search *search,
 			return STEP_DEAD;
 	}
 
-	search->nr_calls++;
 	pass_call(search, plan, ra, search->insn.target);
 	return STEP_ON;
 }
@@ -270,7 +269,7 @@ static enum step indirect_jump(struct unwind_search *search,
 	if (plan->goal || plan->flags & PUSHED_CALLEE) {
 		search->seen |= SEEN_INDIRECT;
 		if (!plan->goal)
-			unwind_end_pass_soon(search, WORK_AFTER_INDIRECT);
+			unwind_end_pass_soon(search, plan, WORK_AFTER_INDIRECT);
 		return STEP_DEAD;
 	}
 
@@ -293,7 +292,7 @@ static enum step indirect_jump(struct unwind_search *search,
 	/* What comes next is a case of this switch, or another function. */
 	search->seen |= SEEN_INDIRECT;
 	if (!(plan->flags & FOLLOW_PAST_INDIRECT)) {
-		unwind_end_pass_soon(search, WORK_AFTER_INDIRECT);
+		unwind_end_pass_soon(search, plan, WORK_AFTER_INDIRECT);
 		return STEP_DEAD;
 	}
 	search->track.now.known &= ~search->isa->call_clobbers;
