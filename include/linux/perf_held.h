@@ -31,6 +31,14 @@ static inline bool perf_may_hold_samples(void)
 	return unlikely(READ_ONCE(current->unwind_code.wants_walk));
 }
 
+/* Its work item is on no list then, so the learner points that at itself. */
+static inline bool unwind_learner_is_running(void)
+{
+	struct callback_head *work = &current->unwind_code.work;
+
+	return READ_ONCE(work->next) == work;
+}
+
 static inline bool perf_hold_sample(struct perf_event_header *header,
 				    struct perf_sample_data *data, struct perf_event *event)
 {

@@ -251,6 +251,15 @@ static bool holds_for_buffer(struct held_queue *queue, const struct perf_event *
 	return false;
 }
 
+/* Such an event also misses what falls due while interrupts are off. */
+static bool samples_by_interrupt(struct perf_event *event)
+{
+	if (event->attr.type == PERF_TYPE_SOFTWARE)
+		return event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		       event->attr.config == PERF_COUNT_SW_TASK_CLOCK;
+	return !is_software_event(event);
+}
+
 static bool hold(struct held_queue *queue, struct perf_event_header *header,
 		 struct perf_sample_data *data, struct perf_event *event)
 {
@@ -260,6 +269,11 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	/* A wakeup is also reported to the woken task's events, which may be on another CPU. */
 	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
 			READ_ONCE(event->oncpu) == smp_processor_id();
+
+	/* It would measure only the wait, and cut all the others. */
+	if (can_wait && queue->end + size >= QUEUE_BYTES && unwind_learner_is_running() &&
+	    samples_by_interrupt(event))
+		return true;
 
 	if (can_wait ? queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
 		while (queue->end)

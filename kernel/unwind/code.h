@@ -98,14 +98,6 @@ static inline void unwind_give_chain(const struct unwind_walk *walk, const u64 *
 	unwind_stats_add_finished(perf_finish_samples(ips, nr, walk->end == UNWIND_END_COMPLETE));
 }
 
-/* Its work item is on no list then, so the learner points that at itself. */
-static inline bool unwind_learner_is_running(void)
-{
-	struct callback_head *work = &current->unwind_code.work;
-
-	return READ_ONCE(work->next) == work;
-}
-
 bool unwind_fetch_text(unsigned long addr);
 void unwind_learner_prime(void);
 void unwind_learner_ask(const struct unwind_walk *walk);

@@ -22,7 +22,7 @@
 #define UNWIND_ONLY_TRY_BUDGET	1280
 /* With them on, a cold stack of 127 frames should fit. */
 #define UNWIND_TASK_BUDGET	16384
-/* On the way into the scheduler, another task may be waiting for the CPU. */
+/* For a walk that another task, which wants the CPU, may have to wait for. */
 #define UNWIND_SWITCH_BUDGET	4096
 /* The learner can be preempted. */
 #define UNWIND_LEARN_BUDGET	32768
