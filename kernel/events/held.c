@@ -289,6 +289,12 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	handle.size = QUEUE_BYTES - queue->end - sizeof(new);
 	perf_output_sample(&handle, header, data, event);
 	WRITE_ONCE(queue->end, queue->end + size);
+
+	/* The system call is long. The task walks its stack as soon as it enters the scheduler. */
+	if (perf_holds_many_samples() && !unwind_learner_is_running()) {
+		set_tsk_need_resched(current);
+		set_preempt_need_resched();
+	}
 	return true;
 }
 

@@ -83,8 +83,9 @@ static __opaque unsigned long searches_in_child(unsigned long uid)
 
 	sampler_start(&sampler);
 	must(run_apart(signal_as, (void *)uid) == KSFT_PASS);
-	if (!sampler_next(&sampler, &sample) || sample.user.nr < MIN_ENTRIES)
-		fail("the child's chain is missing or short");
+	must(sampler_next(&sampler, &sample));
+	if (sample.user.nr < MIN_ENTRIES)
+		fail("the chain of user %lu has only %u entries", uid, sample.user.nr);
 	return user_counter("cache_misses") - before;
 }
 
