@@ -23,20 +23,16 @@ bool perf_holds_many_samples(void);
 bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
 			struct perf_event *event);
 unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole);
-void unwind_code_finish_samples(bool more_to_come);
+
+/* The unwinder's side. */
+bool unwind_code_is_walking(void);
+void unwind_code_before_switch(bool will_sample);
+void unwind_code_finish_samples(void);
 
 /* A CPU holds samples only while this is true of its task. */
 static inline bool perf_may_hold_samples(void)
 {
 	return unlikely(READ_ONCE(current->unwind_code.wants_walk));
-}
-
-/* Its work item is on no list then, so the learner points that at itself. */
-static inline bool unwind_learner_is_running(void)
-{
-	struct callback_head *work = &current->unwind_code.work;
-
-	return READ_ONCE(work->next) == work;
 }
 
 static inline bool perf_hold_sample(struct perf_event_header *header,
@@ -56,7 +52,7 @@ static inline void perf_release_samples(void)
 static inline void perf_finish_held_samples(void)
 {
 	if (perf_may_hold_samples())
-		unwind_code_finish_samples(false);
+		unwind_code_finish_samples();
 }
 
 #else

@@ -269,9 +269,10 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	/* A wakeup is also reported to the woken task's events, which may be on another CPU. */
 	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
 			READ_ONCE(event->oncpu) == smp_processor_id();
+	bool had_many;
 
 	/* It would measure only the wait, and cut all the others. */
-	if (can_wait && queue->end + size >= QUEUE_BYTES && unwind_learner_is_running() &&
+	if (can_wait && queue->end + size >= QUEUE_BYTES && unwind_code_is_walking() &&
 	    samples_by_interrupt(event))
 		return true;
 
@@ -283,6 +284,7 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	if (!can_wait || (!queue->end && (!new.nr_user || !READ_ONCE(queue->bytes))))
 		return false;
 
+	had_many = perf_holds_many_samples();
 	sample = queue->bytes + queue->end;
 	*sample = new;
 	handle.addr = sample->record;
@@ -291,7 +293,7 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	WRITE_ONCE(queue->end, queue->end + size);
 
 	/* The system call is long. The task walks its stack as soon as it enters the scheduler. */
-	if (perf_holds_many_samples() && !unwind_learner_is_running()) {
+	if (!had_many && perf_holds_many_samples() && !unwind_code_is_walking()) {
 		set_tsk_need_resched(current);
 		set_preempt_need_resched();
 	}

@@ -111,6 +111,7 @@ static void walk_and_flood(struct unwind_learner *learner, const struct unwind_w
 		learner->nr_ips = unwind_sample(walk, learner->ips, room, regs, ops, true);
 	else
 		unwind_sample_begin(walk, regs, ops);
+	unwind_stats_add_searches(walk);
 	/* A flood may take many more samples' time, so those that wait go first. */
 	if (room && !walk->unfinished)
 		unwind_give_chain(walk, learner->ips, learner->nr_ips);

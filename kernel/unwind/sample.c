@@ -52,6 +52,25 @@ static struct unwind_allowance *this_allowance(const struct unwind_walk *walk)
 	return &code->cpus[smp_processor_id()]->allowances[!irqs_disabled()];
 }
 
+/* Its work item is on no list then, so the learner points that at itself. */
+static bool learner_is_running(void)
+{
+	struct callback_head *work = &current->unwind_code.work;
+
+	return READ_ONCE(work->next) == work;
+}
+
+/* Context: Interrupts off, after a sample's own walks. Return: true if it has interrupted one. */
+bool unwind_code_is_walking(void)
+{
+	struct unwind_code *code;
+
+	guard(rcu)();
+	code = rcu_dereference(unwind_code);
+	return learner_is_running() ||
+	       (code && READ_ONCE(code->cpus[smp_processor_id()]->nr_walks));
+}
+
 /* Asked by a walk in %UNWIND_LOOK_AHEAD mode, when it first needs a search. */
 bool unwind_may_look_ahead(const struct unwind_walk *walk)
 {
@@ -62,7 +81,7 @@ bool unwind_may_look_ahead(const struct unwind_walk *walk)
 		return false;
 	if (irqs_disabled() && !is_for_bpf()) {
 		/* The learner is on this very stack, so a second search would be a waste. */
-		if (walk->reader.user && unwind_learner_is_running())
+		if (walk->reader.user && learner_is_running())
 			return false;
 		/* There is no time both to search and to empty the queue. */
 		if (!in_task() && perf_holds_many_samples())
@@ -79,6 +98,9 @@ static noinline void after_search(const struct unwind_walk *walk, unsigned int w
 	struct unwind_allowance *allowance = this_allowance(walk);
 	unsigned long now = jiffies;
 
+	/* The next sample would most likely repeat a search that has got nowhere. */
+	if (!walk->budget && !walk->nr_kept)
+		work *= BUDGETS_PER_TICK;
 	if (READ_ONCE(allowance->tick) == now)
 		work += READ_ONCE(allowance->spent);
 	WRITE_ONCE(allowance->tick, now);
@@ -180,7 +202,8 @@ static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struc
 	return nr;
 }
 
-static void walk_for_held_samples(u64 *ips)
+/* With @may_wait, samples stay held if there was not enough time for their chain. */
+static void walk_for_held_samples(u64 *ips, bool may_wait)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	unsigned long saved = arch_unwind_user_begin();
@@ -197,34 +220,49 @@ static void walk_for_held_samples(u64 *ips)
 	if (ops && unwind_task_frames()) {
 		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true,
 			     UNWIND_SWITCH_BUDGET);
-		unwind_give_chain(&context->walk, ips, nr);
+		unwind_stats_add_searches(&context->walk);
+		if (!may_wait || context->walk.budget)
+			unwind_give_chain(&context->walk, ips, nr);
 	}
 	put_context(cpu);
 	arch_unwind_user_end(saved);
 	unwind_stats_add_learner(true, start);
 }
 
-/**
- * unwind_code_finish_samples - write out the held samples, which cannot wait for the learner
- * @more_to_come: walk the user stack even if none is held, as a sample is about to
- *
- * Context: Any but NMI. The chains are finished only by a task with interrupts on.
- */
-void unwind_code_finish_samples(bool more_to_come)
+static void walk_own_stack(bool may_wait)
 {
 	struct perf_callchain_entry *entry;
 	int rctx;
 
 	guard(rcu)();
 	guard(preempt)();
-	if ((more_to_come || perf_holds_samples()) && unwind_code_enabled() && in_task() &&
-	    !irqs_disabled() && unwind_has_user_stack() && arch_unwind_user_readable()) {
-		entry = get_callchain_entry(&rctx);
-		if (entry) {
-			walk_for_held_samples(entry->ip);
-			put_callchain_entry(rctx);
-		}
+	if (!unwind_code_enabled() || !in_task() || irqs_disabled() || !unwind_has_user_stack() ||
+	    !arch_unwind_user_readable())
+		return;
+	entry = get_callchain_entry(&rctx);
+	if (entry) {
+		walk_for_held_samples(entry->ip, may_wait);
+		put_callchain_entry(rctx);
 	}
+}
+
+/**
+ * unwind_code_before_switch - walk the user stack, as the task may be about to leave the CPU
+ * @will_sample: do so even if no sample is held, since the switch will take one
+ *
+ * Context: The scheduler, with interrupts on.
+ */
+void unwind_code_before_switch(bool will_sample)
+{
+	if (will_sample || perf_holds_samples())
+		walk_own_stack(true);
+}
+
+/* Context: Any but NMI. The chains are finished only by a task with interrupts on. */
+void unwind_code_finish_samples(void)
+{
+	if (perf_holds_samples())
+		walk_own_stack(false);
 	perf_release_samples();
 }
 

@@ -58,6 +58,12 @@ void unwind_stats_add_learner(bool user, ktime_t start)
 	this_cpu_add(unwind_stats[user][STAT_LEARNER_US], ktime_us_delta(ktime_get(), start));
 }
 
+/* For a walk that is not a sample's own. */
+void unwind_stats_add_searches(const struct unwind_walk *walk)
+{
+	this_cpu_add(unwind_stats[walk->reader.user][STAT_MISSES], walk->misses);
+}
+
 void unwind_stats_add_finished(unsigned int nr_samples)
 {
 	this_cpu_add(unwind_stats[true][STAT_FINISHED], nr_samples);
