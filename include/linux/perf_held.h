@@ -22,6 +22,7 @@ bool perf_holds_samples(void);
 bool perf_holds_many_samples(void);
 bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
 			struct perf_event *event);
+unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc);
 unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole);
 
 /* The unwinder's side. */

@@ -57,6 +57,7 @@ struct held_sample {
  * struct held_queue - one CPU's samples
  * @bytes: their memory, or NULL if there was none
  * @first: the offset of the oldest
+ * @last_chain: the offset of the newest that has a user chain
  * @end: the offset after the newest; 0 if there is none
  * @busy: it is being changed. A sample that interrupts that goes past the queue.
  * @lost: scratch space for a record of lost samples
@@ -64,6 +65,7 @@ struct held_sample {
 struct held_queue {
 	void *bytes;
 	unsigned int first;
+	unsigned int last_chain;
 	unsigned int end;
 	bool busy;
 	struct perf_sample_data lost;
@@ -212,6 +214,32 @@ unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole)
 	return nr_changed;
 }
 
+/**
+ * perf_copy_held_chain - spare a sample the walk that a held one has made
+ * @ips: where the addresses go
+ * @room: how many may
+ * @pc: the sample's user pc
+ *
+ * Context: Interrupts off.
+ * Return: their number, or 0 if no sample of the same user stack is held.
+ */
+unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc)
+{
+	struct held_queue *queue = get_queue();
+	struct held_sample *sample;
+	unsigned int nr = 0;
+
+	if (!queue)
+		return 0;
+	sample = queue->bytes + queue->last_chain;
+	if (queue->end && is_same_stack(sample, pc)) {
+		nr = min(sample->nr_user, room);
+		memcpy(ips, &sample->record[sample->user], nr * sizeof(u64));
+	}
+	put_queue(queue);
+	return nr;
+}
+
 static void find_user_part(struct held_sample *sample, const struct perf_sample_data *data)
 {
 	const struct perf_callchain_entry *chain = data->callchain;
@@ -290,6 +318,8 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	handle.addr = sample->record;
 	handle.size = QUEUE_BYTES - queue->end - sizeof(new);
 	perf_output_sample(&handle, header, data, event);
+	if (new.nr_user)
+		queue->last_chain = queue->end;
 	WRITE_ONCE(queue->end, queue->end + size);
 
 	/* The system call is long. The task walks its stack as soon as it enters the scheduler. */

@@ -79,14 +79,9 @@ bool unwind_may_look_ahead(const struct unwind_walk *walk)
 
 	if (!READ_ONCE(sysctl_unwind_code_look_ahead))
 		return false;
-	if (irqs_disabled() && !is_for_bpf()) {
-		/* The learner is on this very stack, so a second search would be a waste. */
-		if (walk->reader.user && learner_is_running())
-			return false;
-		/* There is no time both to search and to empty the queue. */
-		if (!in_task() && perf_holds_many_samples())
-			return false;
-	}
+	/* There is no time both to search and to empty the queue. */
+	if (!in_task() && perf_holds_many_samples())
+		return false;
 	/* Many events may fire at once, each with a budget. They must not starve the CPU. */
 	return READ_ONCE(allowance->tick) != now ||
 	       READ_ONCE(allowance->spent) < BUDGETS_PER_TICK * whole_budget(walk->reader.user);
@@ -295,12 +290,27 @@ static void add_entries(struct perf_callchain_entry_ctx *ctx, unsigned int nr)
 	ctx->nr += nr;
 }
 
+/* The task is about to walk this stack, or is doing so. Another walk would only delay that. */
+static noinline unsigned int copy_held_chain(u64 *ips, unsigned int room, struct pt_regs *regs)
+{
+	unsigned int nr = 0;
+
+	if (irqs_disabled() && !is_for_bpf())
+		nr = perf_copy_held_chain(ips, room, instruction_pointer(regs));
+	if (nr)
+		unwind_stats_add_copy(nr);
+	return nr;
+}
+
 void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs,
 			   const struct unwind_walk_ops *ops)
 {
 	u64 *ips = &ctx->entry->ip[ctx->entry->nr];
+	unsigned int nr = 0, room = room_in(ctx);
 
-	add_entries(ctx, walk_user(ips, room_in(ctx), regs, ops, ctx->nr));
+	if (perf_may_hold_samples())
+		nr = copy_held_chain(ips, room, regs);
+	add_entries(ctx, nr ?: walk_user(ips, room, regs, ops, ctx->nr));
 }
 
 /* Walk the stacks that this CPU is using in the kernel. */

@@ -58,6 +58,13 @@ void unwind_stats_add_learner(bool user, ktime_t start)
 	this_cpu_add(unwind_stats[user][STAT_LEARNER_US], ktime_us_delta(ktime_get(), start));
 }
 
+/* For a sample that has taken the unfinished chain of an earlier one. */
+void unwind_stats_add_copy(unsigned int frames)
+{
+	this_cpu_inc(unwind_stats[true][UNWIND_END_BUDGET]);
+	this_cpu_add(unwind_stats[true][STAT_FRAMES], frames);
+}
+
 /* For a walk that is not a sample's own. */
 void unwind_stats_add_searches(const struct unwind_walk *walk)
 {
