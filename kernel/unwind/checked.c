@@ -4,30 +4,42 @@
  * of the code that the search read, and is used only while that code is the same.
  */
 #include <linux/hash.h>
+#include <linux/minmax.h>
 
 #include "learn.h"
 
 /* Hashing more code than this would cost more than following it again. */
 #define MAX_CHECKED_BYTES	SZ_4K
-#define HASH_BYTES_PER_WORK	32
+
+/* The range is aligned to words. To hash a window of it takes a unit of work. */
+static bool hash_range(struct unwind_text *text, unsigned long addr, unsigned int len, u32 *hash)
+{
+	const u32 *word, *end;
+	unsigned int bytes;
+	u32 sum = *hash;
+
+	for (; len; addr += bytes, len -= bytes) {
+		if (!unwind_text_has(text, addr, sizeof(*word)))
+			return false;
+		text->work++;
+		bytes = min_t(unsigned long, len, text->start + text->len - addr);
+		word = &text->window.words[(addr - text->start) / sizeof(*word)];
+		for (end = word + bytes / sizeof(*word); word < end; word++)
+			sum = (sum ^ sum >> 15 ^ *word) * GOLDEN_RATIO_32;
+	}
+	*hash = sum;
+	return true;
+}
 
 static bool hash_code(struct unwind_text *text, const struct checked_slot *checked,
 		      unsigned long pc, u32 *hash)
 {
-	unsigned int i, at;
-	u32 sum = 0, word;
+	typeof(checked->ranges[0]) *range = checked->ranges;
 
-	for (i = 0; i < checked->nr_ranges; i++) {
-		unsigned long start = pc + checked->ranges[i].from_pc;
-
-		for (at = 0; at < checked->ranges[i].len; at += sizeof(word)) {
-			text->work += at % HASH_BYTES_PER_WORK == 0;
-			if (!unwind_text_u32(text, start + at, &word))
-				return false;
-			sum = (sum ^ sum >> 15 ^ word) * GOLDEN_RATIO_32;
-		}
-	}
-	*hash = sum;
+	*hash = 0;
+	for (; range < checked->ranges + checked->nr_ranges; range++)
+		if (!hash_range(text, pc + range->from_pc, range->len, hash))
+			return false;
 	return true;
 }
 
