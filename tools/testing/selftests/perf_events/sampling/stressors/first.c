@@ -4,6 +4,7 @@
  * They wait for their chains, and must be no different from any others.
  */
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 
 #include "callchain/truth.h"
@@ -157,9 +158,19 @@ static void with_interrupts_on(const void *unused)
 	check_samples();
 }
 
+/* In this mode the scheduler does not search either, so a preempted task's samples are cut. */
+static void by_clock_unpreempted(const void *unused)
+{
+	struct sched_param param = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &param))
+		skip("no real-time priority");
+	by_clock(NULL);
+}
+
 static void by_look_up(const void *unused)
 {
-	with_sysctl(LOOK_AHEAD, "0", by_clock, NULL);
+	with_sysctl(LOOK_AHEAD, "0", by_clock_unpreempted, NULL);
 }
 
 void add_first_sample_tests(void)
