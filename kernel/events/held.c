@@ -262,7 +262,7 @@ static void find_user_part(struct held_sample *sample, const struct perf_sample_
 
 static const void *buffer_of(const struct perf_event *event)
 {
-	return rcu_access_pointer((event->parent ?: event)->rb);
+	return READ_ONCE((event->parent ?: event)->rb);
 }
 
 /* Whether a sample of @event would overtake one that is held. */
