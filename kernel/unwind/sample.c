@@ -201,16 +201,17 @@ static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struc
 static void walk_for_held_samples(u64 *ips, bool may_wait)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	unsigned long saved = arch_unwind_user_begin();
 	ktime_t start = unwind_stats_clock();
 	const struct unwind_walk_ops *ops;
 	struct unwind_context *context;
 	struct unwind_cpu *cpu;
+	unsigned long saved;
 	unsigned int nr;
 
 	context = get_context(&cpu);
 	if (!context)
 		return;
+	saved = arch_unwind_user_begin();
 	ops = arch_unwind_user_ops(regs);
 	if (ops && unwind_task_frames()) {
 		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true,
@@ -219,8 +220,8 @@ static void walk_for_held_samples(u64 *ips, bool may_wait)
 		if (!may_wait || context->walk.budget)
 			unwind_give_chain(&context->walk, ips, nr);
 	}
-	put_context(cpu);
 	arch_unwind_user_end(saved);
+	put_context(cpu);
 	unwind_stats_add_learner(true, start);
 }
 
