@@ -50,6 +50,8 @@ struct unwind_op {
 #define UNWIND_INSN_OPS_IF_TAKEN	0x01
 /* A probe may put several instructions in its place, so no range of rules may cover it. */
 #define UNWIND_INSN_MAY_SPLIT		0x02
+/* A call to a thunk or a stack probe, which keeps to no convention. The path goes through it. */
+#define UNWIND_INSN_CALLS_HELPER	0x04
 
 /**
  * struct unwind_insn - the effects of one instruction
@@ -100,6 +102,8 @@ struct unwind_insn {
  *	with a back chain.
  * @breaks_call_rule: with @call_rule; whether the call that ends at @ra may be
  *	an exception to it, so that the code must be followed after all.
+ * @wide: optional. The same, but slower: it tracks every register, and takes a call to
+ *	change none. Assembly may keep its caller's sp anywhere. Its own @wide is itself.
  * @addr_mask: the bits of a register that make an address
  * @tracked: registers worth following through loads, stores and constants;
  *	operations on others count as clobbers
@@ -133,6 +137,7 @@ struct unwind_isa {
 	const struct unwind_rule *call_rule;
 	bool (*breaks_call_rule)(const struct unwind_isa *isa,
 				 struct unwind_text *text, unsigned long ra);
+	const struct unwind_isa *wide;
 	unsigned long addr_mask;
 	u32 tracked;
 	u32 call_clobbers;
@@ -144,6 +149,11 @@ struct unwind_isa {
 	u8 record_ra;
 	u8 grain_bits;
 };
+
+static inline bool unwind_isa_is_wide(const struct unwind_isa *isa)
+{
+	return isa->wide == isa;
+}
 
 static __always_inline bool unwind_decode(const struct unwind_isa *isa,
 					  struct unwind_text *text,

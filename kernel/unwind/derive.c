@@ -104,6 +104,15 @@ static bool in_frame(const struct unwind_track *track, struct unwind_loc loc)
 	return track->frame_regs & 1U << (loc.from & ~UNWIND_FROM_SLOT);
 }
 
+/* Was @value loaded from a slot that no rule can name? The walk then looks for it. */
+static bool is_far_in_frame(const struct unwind_track *track, u32 value)
+{
+	unsigned int sym = value_sym(value);
+
+	return unwind_isa_is_wide(track->isa) && sym >= SYM_FIRST_LOAD &&
+	       value_sym(track->loads[sym - SYM_FIRST_LOAD]) == track->isa->sp;
+}
+
 bool unwind_rule_for_start(const struct unwind_track *track,
 			   const struct unwind_caller *caller,
 			   struct unwind_rule *rule)
@@ -112,6 +121,8 @@ bool unwind_rule_for_start(const struct unwind_track *track,
 
 	rule->cfa = locate(track, value_sym(caller->sp), VALUE_UNKNOWN);
 	rule->cfa_offset = value_offset(caller->sp);
+	if (rule->cfa.from == UNWIND_FROM_NOWHERE && is_far_in_frame(track, caller->sp))
+		rule->cfa = slot_loc(UNWIND_FROM_SLOT | track->isa->sp, 0);
 	rule->ra = locate(track, caller->ra, caller->sp);
 	for (i = 0; i < UNWIND_NR_FP; i++)
 		rule->fp[i] = locate(track, caller->fp[i], caller->sp);

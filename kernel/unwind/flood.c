@@ -140,7 +140,7 @@ static bool keeps_frame(const struct unwind_flood *flood, const struct unwind_se
 		if (changes_frame(flood, search->isa, op) ||
 		    (may_be_prologue && sets_frame_pointer(search->isa, op)))
 			return false;
-	return !(insn->clobbers & flood->inputs) &&
+	return !(insn->clobbers & flood->inputs) && !(insn->flags & UNWIND_INSN_CALLS_HELPER) &&
 	       (insn->flow != UNWIND_FLOW_CALL || !(search->isa->call_clobbers & flood->inputs));
 }
 

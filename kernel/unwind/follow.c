@@ -15,6 +15,7 @@
 #define MAX_FAR_STRIDE		SZ_4K
 /* As a path's top_sp: it may be in another frame, so it has no more waypoints. */
 #define LEFT_FRAME	127
+#define MAX_HELPER_INSNS	32
 
 static unsigned long backtrack(struct unwind_search *search)
 {
@@ -106,6 +107,41 @@ static __always_inline enum step run(struct unwind_search *search,
 	return goal ? STEP_FOUND : STEP_DEAD;
 }
 
+/**
+ * unwind_follow_callee - take the path through a helper, as if that were inline
+ * @search: at a call that pushes its return address
+ * @pc: that address; set to the end of the last instruction that was taken
+ *
+ * A helper is short, and leaves by the first way out, so no fork is kept.
+ *
+ * Return: %STEP_ON if it returns. %STEP_LEFT if it goes elsewhere, by the transfer
+ * that is now in &unwind_search.insn.
+ */
+enum step unwind_follow_callee(struct unwind_search *search, unsigned long *pc)
+{
+	const struct unwind_isa *isa = search->isa;
+	const struct unwind_insn *insn = &search->insn;
+	u32 sp = current_sp(search), slot = unwind_value_add(sp, -isa->word_size);
+	unsigned long at = insn->target;
+	unsigned int n;
+
+	if (!unwind_track_set(&search->track, isa->sp, slot))
+		return STEP_DEAD;
+	for (n = 0; n < MAX_HELPER_INSNS && decode(search, at); n++) {
+		search->text.work++;
+		at = insn->flow == UNWIND_FLOW_JUMP ? insn->target : at + insn->len;
+		if (insn->flow == UNWIND_FLOW_RETURN && current_sp(search) == slot)
+			return unwind_track_set(&search->track, isa->sp, sp) ? STEP_ON : STEP_DEAD;
+		if (insn->flow > UNWIND_FLOW_JUMP) {
+			*pc = at;
+			return STEP_LEFT;
+		}
+		if (!execute(search))
+			break;
+	}
+	return STEP_DEAD;
+}
+
 /* The first forks lead out of a loop, and the last ones round a dead end. */
 static void drop_middle_forks(struct unwind_search *search)
 {
@@ -131,7 +167,7 @@ static noinline void note_waypoint(struct unwind_search *search, const struct fo
 	else
 		path->top_sp = max_t(s32, path->top_sp, sp / UNWIND_SLOT_UNIT);
 
-	if (search->insn.flow != UNWIND_FLOW_CALL || path->top_sp == LEFT_FRAME)
+	if (path->top_sp == LEFT_FRAME)
 		return;
 	if (from_start > search->furthest && from_start - search->furthest < MAX_FAR_STRIDE &&
 	    from_start < FAR_WORK * 2 * FAR_BYTES_PER_WORK) {
@@ -143,7 +179,8 @@ static noinline void note_waypoint(struct unwind_search *search, const struct fo
 	if (search->nr_forks == FOLLOW_MAX_FORKS)
 		drop_middle_forks(search);
 
-	if (search->text.work < search->next_waypoint || path->nr_waypoints == FOLLOW_MAX_WAYPOINTS)
+	if (search->insn.flow != UNWIND_FLOW_CALL || search->text.work < search->next_waypoint ||
+	    path->nr_waypoints == FOLLOW_MAX_WAYPOINTS)
 		return;
 	search->next_waypoint = search->text.work + WAYPOINT_WORK;
 	search->waypoints[path->nr_waypoints++] = (struct follow_waypoint) {

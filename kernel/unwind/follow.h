@@ -16,14 +16,14 @@
 
 #define FOLLOW_MAX_FORKS	96
 #define FOLLOW_VISITED_BITS	9
-#define FOLLOW_MAX_SPANS	24
+#define FOLLOW_MAX_SPANS	32
 #define FOLLOW_MAX_WAYPOINTS	255
 
 /* Code on a path, all through which the frame is the same. */
 struct follow_span {
 	unsigned long start;
 	u32 end;	/* the low bits */
-	/* Those of unwind_track.frame_regs that are not as at the start. */
+	/* Those of unwind_track.watched that are not as at the start. */
 	u32 changed;
 };
 
@@ -81,6 +81,7 @@ struct follow_waypoint {
  * @context: for @trace
  * @nr_spans: entries in @spans
  * @spans: code that was passed on the way to the rule
+ * @span_regs: the registers whose changes @spans show
  * @nr_waypoints: how many calls were noted on a long way to the rule
  * @refused: after a failure, the first rule that the stack did not confirm; or one whose
  *	cfa is from nowhere
@@ -109,6 +110,7 @@ struct unwind_search {
 	void *context;
 	unsigned int nr_spans;
 	struct follow_span spans[FOLLOW_MAX_SPANS];
+	u32 span_regs;
 	unsigned int nr_waypoints;
 	struct unwind_rule refused;
 	unsigned long switch_pc;
@@ -163,7 +165,7 @@ struct unwind_search {
 /* Forward: take a branch that skips ahead, before going straight on. */
 #define FOLLOW_SKIP_AHEAD	0x04
 /*
- * Forward, from a return address: go past @max_work for as long as the path gets further
+ * Forward: go past @max_work for as long as the path gets further
  * from its start. Note waypoints, so that no search need go so far again.
  */
 #define FOLLOW_FAR		0x08
@@ -219,6 +221,11 @@ static inline u32 unwind_loc_input(unsigned int from)
 	return (u32)(from < UNWIND_FROM_CFA_SLOT) << from % UNWIND_NR_REGS;
 }
 
+static inline bool unwind_loc_is_reg(struct unwind_loc loc, u32 regs)
+{
+	return loc.from < UNWIND_NR_REGS && regs & 1U << loc.from;
+}
+
 /* The registers that @rule reads. */
 static inline u32 unwind_rule_inputs(const struct unwind_rule *rule)
 {
@@ -231,6 +238,8 @@ enum unwind_end unwind_follow(struct unwind_search *search,
 			      struct unwind_rule *rule);
 enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
 				 bool interrupted, struct unwind_rule *rule);
+enum unwind_end unwind_fetch_cfa(struct unwind_walk *walk, const struct unwind_rule *rule,
+				 unsigned long *slot, unsigned long *cfa);
 enum unwind_end unwind_fetch(struct unwind_walk *walk, struct unwind_loc loc,
 			     unsigned long cfa, unsigned long *slot,
 			     unsigned long *value);

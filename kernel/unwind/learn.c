@@ -129,7 +129,7 @@ static void keep_path(struct unwind_walk *walk, const struct unwind_rule *rule)
 	unsigned int len, room = MAX_KEPT_BYTES;
 	u32 inputs = unwind_rule_inputs(rule);
 
-	if (inputs & ~search->track.frame_regs || search->track.sp_by_proxy)
+	if (inputs & ~search->span_regs)
 		return;
 
 	for (; span < search->spans + search->nr_spans && room; span++) {

@@ -17,8 +17,9 @@ static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 
 	search->nr_spans = 0;
 	end = unwind_pass(search, pc, 0, max_work, flags, rule);
+	/* Functions with different frames may share code that takes sp from elsewhere. */
 	if (!end)
-		search->nr_spans = close_spans(search);
+		search->nr_spans = search->track.sp_by_proxy ? 0 : close_spans(search);
 	return end;
 }
 
@@ -209,10 +210,9 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 {
 	enum unwind_end end;
 
-	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
-	    search->mapping.kind != UNWIND_TEXT_FIXED)
+	if (!search->is_long || search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	end = forward(search, pc, FOLLOW_FAR, DEEP_WORK, rule);
+	end = forward(search, pc, flags | FOLLOW_FAR, DEEP_WORK, rule);
 	if (!end)
 		search->nr_waypoints = search->path.nr_waypoints;
 	return end;

@@ -21,6 +21,8 @@ enum step {
 	STEP_FOUND,
 	/* The path has come to code whose rule is unwind_search.known. */
 	STEP_KNOWN,
+	/* A helper has not returned to its caller. */
+	STEP_LEFT,
 };
 
 static inline u32 current_sp(const struct unwind_search *search)
@@ -148,7 +150,7 @@ static inline u32 frame_changes(const struct unwind_search *search)
 {
 	const struct unwind_track *track = &search->track;
 
-	return (track->now.changed | ~track->now.known) & track->frame_regs;
+	return (track->now.changed | ~track->now.known) & track->watched;
 }
 
 /* The path has led to a rule. Return: its number of spans. */
@@ -158,6 +160,7 @@ static inline unsigned int close_spans(struct unwind_search *search)
 
 	if (nr)
 		search->spans[nr - 1].end = search->path.span_end;
+	search->span_regs = search->track.watched;
 	return nr;
 }
 

@@ -44,6 +44,8 @@ enum unwind_effort {
  * @resume: optional. The pass has gone back to a fork. Returns false to skip that.
  * @confirm: optional. Whether to believe the rule that a path from an entry has given.
  * @holds_now: optional. Whether a rule in &unwind_search.refused holds for this frame.
+ * @find_old_sp: optional. For a rule that has the caller's sp in a scratch register, or in
+ *	a slot relative to sp: get that value. The rule only says where to look first.
  * @effort: optional. How much to read of a frame that leads to a sound record, once
  *	the walk has spent @learnt on searches.
  */
@@ -57,6 +59,8 @@ struct unwind_policy {
 	bool (*resume)(struct unwind_search *search);
 	bool (*confirm)(struct unwind_search *search, const struct unwind_rule *rule);
 	bool (*holds_now)(struct unwind_search *search, const struct unwind_rule *rule);
+	enum unwind_end (*find_old_sp)(struct unwind_walk *walk, const struct unwind_rule *rule,
+				       unsigned long *value);
 	enum unwind_effort (*effort)(struct unwind_walk *walk, const struct unwind_record *record,
 				     unsigned int learnt);
 };
@@ -68,6 +72,7 @@ static __always_inline const struct unwind_policy *unwind_policy(const struct un
 	return unwind_call_pushes(isa) ? &arch_unwind_policy : &unwind_linked_policy;
 }
 
+enum step unwind_follow_callee(struct unwind_search *search, unsigned long *pc);
 enum step unwind_conclude_by_rule(struct unwind_search *search, const struct follow_plan *plan,
 				  const struct unwind_rule *known, struct unwind_rule *rule);
 

@@ -32,12 +32,21 @@ void unwind_track_init(struct unwind_track *track, const struct unwind_isa *isa,
 
 	track->isa = isa;
 	track->frame_regs = preserved | reg_bit(isa->ra);
+	track->watched = track->frame_regs;
+	track->guarded = track->frame_regs;
+	if (unwind_isa_is_wide(isa)) {
+		/* Assembly loads data into these all the time, and has one way in. */
+		track->guarded = 0;
+		track->watched = isa->tracked;
+		preserved = isa->tracked;
+	}
 	track->now = (struct track_mark) {
 		.known = interrupted ? isa->tracked | track->frame_regs :
 				       preserved,
 	};
 	track->regs[isa->sp] = isa->sp;
 	track->sp_by_proxy = false;
+	track->lost_sp = false;
 	/* Before the first mark there is nothing to come back to. */
 	track->undoable = ~0U;
 }
@@ -55,16 +64,16 @@ void unwind_track_rewind(struct unwind_track *track,
 
 /**
  * unwind_track_make_room - forget the past of a long path, if its logs are filling up
- * @track: the state at a call, on a path that began at another call in the same frame
+ * @track: the state, in the body of a function
  *
- * The frame was built before the path began, so none of its stores saved a register.
+ * The stores that may have saved a register are kept, as the path may have begun in a prologue.
  *
  * Return: true if it did, so that no mark is valid any longer.
  */
 bool unwind_track_make_room(struct unwind_track *track)
 {
 	struct track_mark *now = &track->now;
-	unsigned int reg;
+	unsigned int reg, i, nr_saves = 0;
 
 	if (now->nr_loads < TRACK_MAX_LOADS / 2 && now->nr_stores < TRACK_MAX_STORES / 2 &&
 	    now->nr_undo < TRACK_MAX_UNDO * 3 / 4)
@@ -73,8 +82,12 @@ bool unwind_track_make_room(struct unwind_track *track)
 	for (reg = 0; reg < UNWIND_NR_REGS; reg++)
 		if (value_sym(track_get(track, reg)) >= SYM_FIRST_LOAD)
 			now->known &= ~(1U << reg);
+	for (i = 0; i < now->nr_stores && nr_saves < TRACK_MAX_STORES / 4; i++)
+		if (reg_bit(track->stores[i].value) & track->frame_regs &&
+		    value_sym(track->stores[i].addr) < UNWIND_NR_REGS)
+			track->stores[nr_saves++] = track->stores[i];
 	now->nr_loads = 0;
-	now->nr_stores = 0;
+	now->nr_stores = nr_saves;
 	now->nr_undo = 0;
 	track->undoable = ~0U;
 	return true;
@@ -112,6 +125,7 @@ bool unwind_track_set(struct unwind_track *track, unsigned int reg, u32 value)
 		}
 		/* What is pushed on a realigned stack must be found again. */
 		value = new_symbol(track, VALUE_UNKNOWN);
+		track->lost_sp = true;
 	}
 
 	if (!(track->undoable & bit)) {
@@ -126,8 +140,8 @@ bool unwind_track_set(struct unwind_track *track, unsigned int reg, u32 value)
 	track->regs[reg] = value;
 	track->now.changed |= bit;
 	/* A restore, or a save in another register. */
-	if ((bit & track->frame_regs && value_sym(value) >= SYM_FIRST_LOAD) ||
-	    (value != track->isa->sp && reg_bit(value) & track->frame_regs))
+	if ((bit & track->guarded && value_sym(value) >= SYM_FIRST_LOAD) ||
+	    (value != track->isa->sp && reg_bit(value) & track->guarded))
 		track->now.changed |= 1U << track->isa->sp;
 	track->now.known |= bit;
 	return true;
@@ -199,7 +213,7 @@ static bool store(struct unwind_track *track, u32 addr, unsigned int reg)
 {
 	u32 value = track_get(track, reg);
 
-	if (reg_bit(value) & track->frame_regs)
+	if (reg_bit(value) & track->guarded)
 		track->now.changed |= 1U << track->isa->sp;
 
 	/* Only what may come back as part of a frame is worth a log entry. */

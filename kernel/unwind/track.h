@@ -70,10 +70,16 @@ struct unwind_track {
 	struct track_mark now;
 	/* sp, the return address register and the frame pointers */
 	u32 frame_regs;
+	/* Those that a rule may read, and still be kept for a range of code. */
+	u32 watched;
+	/* Those whose save or restore counts as a change of the frame. */
+	u32 guarded;
 	/* Registers that have an undo entry since the last mark. */
 	u32 undoable;
 	/* Some path has set sp from another register, as a shared epilogue does. */
 	bool sp_by_proxy;
+	/* Some path has set sp to a value that is not known. */
+	bool lost_sp;
 	u32 regs[UNWIND_NR_REGS];
 	/* Where each symbol from SYM_FIRST_LOAD was loaded from, if anywhere. */
 	u32 loads[TRACK_MAX_LOADS];

@@ -7,6 +7,7 @@
  */
 #include <linux/minmax.h>
 
+#include "policy.h"
 #include "walk.h"
 
 #define FAST_FRAMES_PER_WORK	4
@@ -66,6 +67,32 @@ static __always_inline enum unwind_end fetch(struct unwind_walk *walk, struct un
 	return UNWIND_END_NONE;
 }
 
+/* Get the caller's sp; @slot is set to where it was read from, or to 0. */
+static __always_inline enum unwind_end fetch_cfa(struct unwind_walk *walk,
+						 const struct unwind_rule *rule,
+						 unsigned long *slot, unsigned long *cfa)
+{
+	const struct unwind_isa *isa = walk->isa;
+	enum unwind_end end = fetch(walk, rule->cfa, 0, slot, cfa);
+
+	if (unwind_call_pushes(isa) &&
+	    (end == UNWIND_END_NO_RULE || rule->cfa.from == (UNWIND_FROM_SLOT | isa->sp)))
+		end = unwind_policy(isa)->find_old_sp(walk, rule, cfa);
+	if (end)
+		return end;
+	/* A back chain ends with a null link. */
+	if (!*cfa && *slot)
+		return UNWIND_END_COMPLETE;
+	*cfa = (*cfa + rule->cfa_offset) & isa->addr_mask;
+	return UNWIND_END_NONE;
+}
+
+enum unwind_end unwind_fetch_cfa(struct unwind_walk *walk, const struct unwind_rule *rule,
+				 unsigned long *slot, unsigned long *cfa)
+{
+	return fetch_cfa(walk, rule, slot, cfa);
+}
+
 static enum unwind_end switch_stack(struct walk_state *state)
 {
 	return state->switches++ < MAX_STACK_SWITCHES ? UNWIND_END_NONE :
@@ -103,14 +130,9 @@ static enum unwind_end apply(struct walk_state *state,
 	enum unwind_end end;
 	int i;
 
-	end = fetch(walk, rule->cfa, 0, &slot, &cfa);
+	end = fetch_cfa(walk, rule, &slot, &cfa);
 	if (end)
 		return end;
-	/* A back chain ends with a null link. */
-	if (!cfa && slot)
-		return UNWIND_END_COMPLETE;
-
-	cfa = (cfa + rule->cfa_offset) & isa->addr_mask;
 	end = check_cfa(state, rule, cfa) ?:
 	      fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
 	if (end) {

@@ -46,7 +46,7 @@ unsigned int unwind_x86_classify(const struct unwind_isa *isa,
 				 bool interrupted);
 bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule);
 
-extern const struct unwind_isa unwind_isa_x86_64;
-extern const struct unwind_isa unwind_isa_i386;
+extern const struct unwind_isa unwind_isa_x86_64, unwind_isa_x86_64_wide;
+extern const struct unwind_isa unwind_isa_i386, unwind_isa_i386_wide;
 
 #endif /* _ASM_X86_UNWIND_ISA_H */

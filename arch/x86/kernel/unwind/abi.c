@@ -11,10 +11,13 @@
 #include <asm/insn.h>
 
 #include "abi.h"
+#include "decode_fields.h"
 
 #define OPCODE_CMP		0x39
 #define OPCODE_JNE		0x75
 #define OPCODE_RET		0xc3
+#define SIB_SP			0x24
+#define MAX_TRAP_BYTES		16
 #define PLT_PUSH_SIZE		6
 #define PROBE_LOOP_BYTES	24
 #define SKIMS_PER_WORK		8
@@ -44,43 +47,53 @@ static void see_probe_loop(const struct unwind_isa *isa, struct unwind_text *tex
 }
 
 /*
- * Position-independent i386 code makes calls just to learn its own address, and
- * the one of a uprobe leaves all as it was.
+ * Whether the call that ends at @ra goes to a helper. A stack probe's caller then takes the
+ * size from sp. A thunk against speculation calls past a trap, and never returns to that.
+ * And position-independent i386 code has a helper read its return address.
  */
-static void see_false_call(const struct unwind_isa *isa, struct unwind_text *text,
-			   unsigned long pc, struct unwind_insn *insn)
+static bool calls_helper(const struct unwind_isa *isa, struct unwind_text *text,
+			 unsigned long ra, unsigned long callee)
 {
-	const u8 *callee;
+	const u8 *code = x86_peek(text, ra, 3);
 
-	if (insn->target == pc + insn->len) {
+	if (code && (callee - ra <= MAX_TRAP_BYTES ? x86_is_trap(code) : x86_subs_ax(isa, code)))
+		return true;
+	code = x86_is_64bit(isa) ? NULL : x86_peek(text, callee, 4);
+	return code && code[0] == OPCODE_MOV_FROM_RM && (code[1] & 0xc7) == RM_SIB &&
+	       code[2] == SIB_SP && code[3] == OPCODE_RET;
+}
+
+/* Some calls only read the pc, and the one of a uprobe leaves all as it was. */
+static void see_call(const struct unwind_isa *isa, struct unwind_text *text,
+		     unsigned long pc, struct unwind_insn *insn)
+{
+	unsigned long ra = pc + insn->len;
+
+	if (insn->target == ra) {
 		insn->flow = UNWIND_FLOW_NEXT;
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, -isa->word_size);
-		return;
-	}
-	if (x86_is_64bit(isa)) {
-		if (insn->target % SZ_4K == 0 && x86_is_uprobe_call(isa, text, pc + insn->len)) {
-			insn->flow = UNWIND_FLOW_NEXT;
-			unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, UNWIND_X86_RED_ZONE);
-		}
-		return;
-	}
-
-	/* mov (%esp), %reg; ret */
-	callee = x86_peek(text, insn->target, 4);
-	if (callee && callee[0] == 0x8b && (callee[1] & 0xc7) == 0x04 &&
-	    callee[2] == 0x24 && callee[3] == OPCODE_RET) {
+	} else if (insn->target % SZ_4K == 0 && x86_is_uprobe_call(isa, text, ra)) {
 		insn->flow = UNWIND_FLOW_NEXT;
-		unwind_insn_clobber(insn, X86_MODRM_REG(callee[1]));
+		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, UNWIND_X86_RED_ZONE);
+	} else if (calls_helper(isa, text, ra, insn->target)) {
+		insn->flags |= UNWIND_INSN_CALLS_HELPER;
 	}
 }
 
 /*
- * The i386 dynamic linker enters the function it has just bound with
- * "mov 4(%esp), %eax; ret $12".
+ * A return is a jump if the code has just put another address on the stack. A retpoline does
+ * that with "mov %reg, (%sp); ret". The i386 dynamic linker enters the function it has just
+ * bound with "mov 4(%esp), %eax; ret $12".
  */
-static void see_bound_call(struct unwind_text *text, unsigned long pc, struct unwind_insn *insn)
+static void see_return(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc,
+		       struct unwind_insn *insn)
 {
-	if (X86_CODE_IS(text, pc - 4, "\x8b\x44\x24\x04\xc2\x0c\0")) {
+	const u8 *mov = x86_peek(text, pc - 3, 3);
+
+	if (mov && mov[0] == OPCODE_MOV_TO_RM && (mov[1] & 0xc7) == RM_SIB && mov[2] == SIB_SP) {
+		insn->flow = UNWIND_FLOW_INDIRECT;
+		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, isa->word_size);
+	} else if (insn->len > 1 && X86_CODE_IS(text, pc - 4, "\x8b\x44\x24\x04\xc2\x0c\0")) {
 		insn->flow = UNWIND_FLOW_TAIL_CALL;
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, 16);
 	}
@@ -109,9 +122,9 @@ static noinline void see_idioms(const struct unwind_isa *isa, struct unwind_text
 	if (insn->flow == UNWIND_FLOW_BRANCH)
 		see_probe_loop(isa, text, pc, insn);
 	else if (insn->flow == UNWIND_FLOW_CALL)
-		see_false_call(isa, text, pc, insn);
+		see_call(isa, text, pc, insn);
 	else if (insn->flow == UNWIND_FLOW_RETURN)
-		see_bound_call(text, pc, insn);
+		see_return(isa, text, pc, insn);
 	else
 		see_lazy_binding(isa, text, pc, insn);
 }
@@ -124,10 +137,8 @@ static __always_inline bool may_be_idiom(const struct unwind_isa *isa, unsigned 
 	if (insn->flow == UNWIND_FLOW_BRANCH)
 		return pc - insn->target < PROBE_LOOP_BYTES;
 	if (insn->flow == UNWIND_FLOW_CALL)
-		return insn->target && (!x86_is_64bit(isa) || insn->target == pc + insn->len ||
-					insn->target % SZ_4K == 0);
-	return insn->flow == UNWIND_FLOW_TAIL_CALL ||
-	       (insn->flow == UNWIND_FLOW_RETURN && insn->len > 1);
+		return insn->target;
+	return insn->flow == UNWIND_FLOW_TAIL_CALL || insn->flow == UNWIND_FLOW_RETURN;
 }
 
 static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc,
@@ -148,7 +159,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 	return decoded != X86_INVALID || size == MAX_INSN_SIZE;
 }
 
-static __always_inline unsigned long skim(bool is_64bit, struct unwind_text *text,
+static __always_inline unsigned long skim(bool is_64bit, bool is_wide, struct unwind_text *text,
 					  unsigned long pc, unsigned long stop, u32 *clobbers)
 {
 	unsigned long offset = pc - text->start, end = text->len;
@@ -164,58 +175,47 @@ static __always_inline unsigned long skim(bool is_64bit, struct unwind_text *tex
 	if (offset >= end)
 		return pc;
 
-	skimmed = (is_64bit ? x86_skim_64 : x86_skim_32)(window + offset, window + end);
+	if (is_wide)
+		skimmed = x86_skim_wide(window + offset, window + end, is_64bit);
+	else
+		skimmed = (is_64bit ? x86_skim_64 : x86_skim_32)(window + offset, window + end);
 	*clobbers = skimmed.clobbers;
 	/* The caller pays by the byte, which is too little for short instructions. */
 	text->work += skimmed.count / SKIMS_PER_WORK;
 	return text->start + (skimmed.end - window);
 }
 
-static unsigned long skim_32(struct unwind_text *text, unsigned long pc, unsigned long stop,
-			     u32 *clobbers)
-{
-	return skim(false, text, pc, stop, clobbers);
+#define DEFINE_X86_ISA(name, bytes, is_wide, wide_isa, tracked_regs, scratch_regs)	\
+static unsigned long skim_##name(struct unwind_text *text, unsigned long pc,		\
+				 unsigned long stop, u32 *clobbers)			\
+{											\
+	return skim((bytes) == 8, is_wide, text, pc, stop, clobbers);			\
+}											\
+											\
+const struct unwind_isa unwind_isa_##name = {						\
+	.decode		= decode,							\
+	.skim		= skim_##name,							\
+	.follows_call	= x86_follows_call,						\
+	.find_prologue	= x86_find_prologue,						\
+	.switches_stack	= x86_switches_stack,						\
+	.wide		= &unwind_isa_##wide_isa,					\
+	.addr_mask	= GENMASK((bytes) * 8 - 1, 0),					\
+	.tracked	= (tracked_regs),						\
+	.call_clobbers	= (scratch_regs),						\
+	.word_size	= (bytes),							\
+	.record_ra	= (bytes),							\
+	.stack_align	= 16,								\
+	.sp		= SP,								\
+	.ra		= UNWIND_REG_NONE,						\
+	.fp		= { BP, UNWIND_X86_BX },					\
 }
+
+#define I386_SCRATCH	(REG(AX) | REG(CX) | REG(DX))
+#define X86_64_SCRATCH	(I386_SCRATCH | GENMASK(UNWIND_X86_R11, UNWIND_X86_SI))
 
 #ifndef CONFIG_X86_32
-static unsigned long skim_64(struct unwind_text *text, unsigned long pc, unsigned long stop,
-			     u32 *clobbers)
-{
-	return skim(true, text, pc, stop, clobbers);
-}
-
-const struct unwind_isa unwind_isa_x86_64 = {
-	.decode		= decode,
-	.skim		= skim_64,
-	.follows_call	= x86_follows_call,
-	.find_prologue	= x86_find_prologue,
-	.switches_stack	= x86_switches_stack,
-	.addr_mask	= ~0UL,
-	.tracked	= X86_64_TRACKED,
-	.call_clobbers	= REG(AX) | REG(CX) | REG(DX) | REG(SI) | REG(DI) |
-			  REG(R8) | REG(R9) | REG(R10) | REG(R11),
-	.word_size	= 8,
-	.record_ra	= 8,
-	.stack_align	= 16,
-	.sp		= SP,
-	.ra		= UNWIND_REG_NONE,
-	.fp		= { BP, UNWIND_X86_BX },
-};
+DEFINE_X86_ISA(x86_64_wide, 8, true, x86_64_wide, GENMASK(UNWIND_X86_R15, 0), 0);
+DEFINE_X86_ISA(x86_64, 8, false, x86_64_wide, X86_64_TRACKED, X86_64_SCRATCH);
 #endif
-
-const struct unwind_isa unwind_isa_i386 = {
-	.decode		= decode,
-	.skim		= skim_32,
-	.follows_call	= x86_follows_call,
-	.find_prologue	= x86_find_prologue,
-	.switches_stack	= x86_switches_stack,
-	.addr_mask	= 0xffffffff,
-	.tracked	= I386_TRACKED,
-	.call_clobbers	= REG(AX) | REG(CX) | REG(DX),
-	.word_size	= 4,
-	.record_ra	= 4,
-	.stack_align	= 16,
-	.sp		= SP,
-	.ra		= UNWIND_REG_NONE,
-	.fp		= { BP, UNWIND_X86_BX },
-};
+DEFINE_X86_ISA(i386_wide, 4, true, i386_wide, GENMASK(UNWIND_X86_DI, 0), 0);
+DEFINE_X86_ISA(i386, 4, false, i386_wide, I386_TRACKED, I386_SCRATCH);

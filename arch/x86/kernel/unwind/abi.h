@@ -7,7 +7,10 @@
 
 #include "decode.h"
 
-#define OPCODE_GROUP5	0xff
+#define OPCODE_GROUP5		0xff
+#define OPCODE_MOV_TO_RM	0x89
+#define OPCODE_MOV_FROM_RM	0x8b
+#define REX_W			0x48
 
 /* Return: @size bytes of code, valid until the next read, or NULL. */
 static inline const u8 *x86_peek(struct unwind_text *text, unsigned long addr, unsigned int size)
@@ -15,6 +18,20 @@ static inline const u8 *x86_peek(struct unwind_text *text, unsigned long addr, u
 	const u8 *code;
 
 	return unwind_text_bytes(text, addr, size, &code) == size ? code : NULL;
+}
+
+/* pause or int3, which stop speculation */
+static inline bool x86_is_trap(const u8 *code)
+{
+	return code[0] == 0xcc || (code[0] == 0xf3 && code[1] == 0x90);
+}
+
+/* sub %ax, %sp */
+static inline bool x86_subs_ax(const struct unwind_isa *isa, const u8 *code)
+{
+	if (x86_is_64bit(isa) && *code++ != REX_W)
+		return false;
+	return code[0] == 0x29 && code[1] == 0xc4;
 }
 
 bool x86_code_is(struct unwind_text *text, unsigned long addr, const char *code,

@@ -13,9 +13,6 @@
 
 #define OPCODE_CALL		0xe8
 #define DIRECT_CALL_SIZE	5
-#define OPCODE_MOV_TO_RM	0x89
-#define OPCODE_MOV_FROM_RM	0x8b
-#define REX_W			0x48
 #define MAX_SWITCH_BYTES	48
 #define LOAD_SP_BYTES		3
 

@@ -31,7 +31,6 @@
 #define RUN_UP_BYTES	40
 #define PROLOGUE_BYTES	96
 
-#define REX_W		0x48
 #define OPCODE_ALU_IMM32 0x81
 #define OPCODE_ALU_IMM8	0x83
 #define MODRM_AND_SP	0xe4
@@ -104,6 +103,8 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 			insn.len = 0;
 		}
 
+		if (insn.flags & UNWIND_INSN_CALLS_HELPER)
+			insn.flow = UNWIND_FLOW_NEXT;
 		change = sp_change(&insn);
 		if (change > 0 || insn.flow > UNWIND_FLOW_BRANCH ||
 		    (long)(pc - end) > PROLOGUE_BYTES) {

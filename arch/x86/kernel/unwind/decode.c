@@ -4,6 +4,7 @@
  * code unwinder.
  */
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <linux/unaligned.h>
 
 #include <asm/insn.h>
@@ -13,6 +14,8 @@
 #include "decode_fields.h"
 
 #define OPCODE_NOP	0x1f
+#define OPCODE_SUB	0x29
+#define OPCODE_MOV_IMM	0xb8
 #define OPCODE_LEA	0x8d
 #define OPCODE_MOVD	0x7e
 
@@ -134,7 +137,14 @@ static void decode_pop(const struct unwind_isa *isa, const struct x86_fields *f,
 static void decode_move(const struct unwind_isa *isa, const struct x86_fields *f,
 			bool to_rm, struct unwind_insn *insn)
 {
-	if (f->opnd_bytes != isa->word_size || f->rm == UNWIND_REG_NONE || f->indexed)
+	s32 disp = f->disp;
+
+	if (f->opnd_bytes != isa->word_size || f->rm == UNWIND_REG_NONE)
+		return;
+	/* Such a slot is in the frame, but out of any rule's reach, and apart from the others. */
+	if (f->indexed && unwind_isa_is_wide(isa) && f->rm == SP && f->opcode != OPCODE_LEA)
+		disp = (u32)disp + (f->index + 1) * SZ_64K;
+	else if (f->indexed)
 		return;
 
 	insn->clobbers = 0;
@@ -144,7 +154,22 @@ static void decode_move(const struct unwind_isa *isa, const struct x86_fields *f
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, f->reg, f->rm, f->disp);
 	else
 		unwind_insn_add(insn, to_rm ? UNWIND_OP_STORE : UNWIND_OP_LOAD,
-				f->reg, f->rm, f->disp);
+				f->reg, f->rm, disp);
+}
+
+/* The size of a large frame is loaded, passed to a probe, and then taken from sp. */
+static void decode_frame_size(const struct unwind_isa *isa, const struct x86_fields *f,
+			      struct unwind_insn *insn)
+{
+	if (f->map != X86_MAP_PRIMARY)
+		return;
+	if (f->opcode / 8 == OPCODE_MOV_IMM / 8 && f->opnd_bytes == sizeof(u32) && f->imm >= 0) {
+		insn->clobbers = 0;
+		unwind_insn_add(insn, UNWIND_OP_CONST, opcode_reg(f), 0, f->imm);
+	} else if (f->opcode == OPCODE_SUB && !f->memory && f->opnd_bytes == isa->word_size) {
+		insn->clobbers = 0;
+		unwind_insn_add(insn, UNWIND_OP_SUB, f->rm, f->rm, f->reg);
+	}
 }
 
 static void decode_alu_imm(const struct unwind_isa *isa,
@@ -224,6 +249,8 @@ static __always_inline void describe(const struct unwind_isa *isa, unsigned long
 		/* With one prefix, this moves between vector registers. */
 		if (f->opcode == OPCODE_MOVD)
 			insn->clobbers &= ~REG(SP);
+		else if (unwind_isa_is_wide(isa))
+			decode_frame_size(isa, f, insn);
 		break;
 	case MOVE:
 		decode_move(isa, f, effect & TO_RM, insn);

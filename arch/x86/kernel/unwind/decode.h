@@ -48,5 +48,6 @@ struct x86_skimmed {
 
 struct x86_skimmed x86_skim_64(const u8 *code, const u8 *limit);
 struct x86_skimmed x86_skim_32(const u8 *code, const u8 *limit);
+struct x86_skimmed x86_skim_wide(const u8 *code, const u8 *limit, bool is_64bit);
 
 #endif /* _X86_KERNEL_UNWIND_DECODE_H */

@@ -36,6 +36,7 @@ enum x86_opcode_map {
  * @reg: the same field, as a register
  * @rm: the register operand, or the base of a memory operand; %UNWIND_REG_NONE
  *	if it has none, or is not a plain address
+ * @index: with @indexed, that register
  * @vvvv: the register in a VEX prefix, or %UNWIND_REG_NONE without one
  * @memory: @rm is a memory operand
  * @indexed: which has an index register
@@ -53,6 +54,7 @@ struct x86_fields {
 	u8 ext;
 	u8 reg;
 	u8 rm;
+	u8 index;
 	u8 vvvv;
 	bool memory;
 	bool indexed;
@@ -110,7 +112,8 @@ static __always_inline const u8 *split_modrm(const u8 *p, u8 rex,
 	f->disp = 0;
 
 	if (f->memory && rm == RM_SIB) {
-		f->indexed = X86_SIB_INDEX(*p) != SIB_NO_INDEX || X86_REX_X(rex);
+		f->index = X86_SIB_INDEX(*p) | (X86_REX_X(rex) ? 8 : 0);
+		f->indexed = f->index != SIB_NO_INDEX;
 		rm = X86_SIB_BASE(*p++);
 	}
 	f->rm = rm | (X86_REX_B(rex) ? 8 : 0);

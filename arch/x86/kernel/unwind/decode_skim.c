@@ -48,9 +48,25 @@ static __always_inline u32 skim_modrm(const u8 **p, unsigned int rex, unsigned i
 	return regs;
 }
 
-static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, bool is_64bit)
+/* Whether an instruction may move a frame's address or size, through any register. */
+static bool moves_whole_register(const u8 *modrm, unsigned int rex, unsigned int effect,
+				 bool is_64bit)
 {
-	const u32 tracked = is_64bit ? X86_64_TRACKED : I386_TRACKED;
+	unsigned int reg = X86_MODRM_REG(*modrm);
+
+	if (effect == TO_OPCODE)
+		return true;
+	if (is_64bit && !X86_REX_W(rex))
+		return false;
+	if (X86_MODRM_MOD(*modrm) == MOD_REGISTER)
+		return ACTION(effect) == MOVE || ACTION(effect) == ALU_IMM;
+	return ACTION(effect) == MOVE && !X86_REX_R(rex) && (reg == BP || reg == UNWIND_X86_BX);
+}
+
+static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, bool is_64bit,
+					       bool is_wide)
+{
+	const u32 tracked = is_wide ? ~0U : is_64bit ? X86_64_TRACKED : I386_TRACKED;
 	u32 all = 0, count = 0, regs;
 
 	do {
@@ -76,7 +92,8 @@ static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, 
 			form = x86_forms[X86_MAP_PRIMARY][opcode];
 			effect = x86_effects[X86_MAP_PRIMARY][opcode];
 		}
-		if (effect >= FIXED || form >= FORM_PREFIX)
+		if (effect >= FIXED || form >= FORM_PREFIX ||
+		    (is_wide && moves_whole_register(p, rex, effect, is_64bit)))
 			break;
 
 		if (form & FORM_MODRM)
@@ -101,11 +118,16 @@ static __always_inline struct x86_skimmed skim(const u8 *code, const u8 *limit, 
 #ifndef CONFIG_X86_32
 struct x86_skimmed x86_skim_64(const u8 *code, const u8 *limit)
 {
-	return skim(code, limit, true);
+	return skim(code, limit, true, false);
 }
 #endif
 
 struct x86_skimmed x86_skim_32(const u8 *code, const u8 *limit)
 {
-	return skim(code, limit, false);
+	return skim(code, limit, false, false);
+}
+
+struct x86_skimmed x86_skim_wide(const u8 *code, const u8 *limit, bool is_64bit)
+{
+	return skim(code, limit, is_64bit, true);
 }

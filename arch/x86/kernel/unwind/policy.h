@@ -31,6 +31,8 @@
 #define SEEN_MISALIGNED		(SEEN_POLICY << 0)	/* a path that takes PUSHED_LOOSE */
 #define SEEN_SHORT_FRAME	(SEEN_POLICY << 1)	/* sp one word short of alignment */
 #define SEEN_EARLY		(SEEN_POLICY << 2)	/* a path that takes PUSHED_IN_PROLOGUE */
+#define SEEN_LOST_SP		(SEEN_POLICY << 3)	/* a return, with sp from an unknown place */
+#define SEEN_CALL		(SEEN_POLICY << 4)
 
 /* In &follow_path.flags: */
 #define PATH_FAR_JUMP		0x01	/* went a long way on, after a call */
@@ -43,6 +45,8 @@ extern const struct unwind_method unwind_pushed_methods[];
 
 enum unwind_effort unwind_pushed_effort(struct unwind_walk *walk,
 					const struct unwind_record *record, unsigned int learnt);
+enum unwind_end unwind_pushed_find_old_sp(struct unwind_walk *walk, const struct unwind_rule *rule,
+					  unsigned long *value);
 bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
 			     unsigned long *callee);
 bool unwind_pushed_confirm(struct unwind_search *search,

@@ -52,9 +52,8 @@ static bool fetch_return_address(struct unwind_search *search,
 	enum unwind_end end;
 	unsigned long cfa;
 
-	end = unwind_fetch(walk, rule->cfa, 0, slot, &cfa);
+	end = unwind_fetch_cfa(walk, rule, slot, &cfa);
 	if (!end) {
-		cfa = (cfa + rule->cfa_offset) & walk->isa->addr_mask;
 		if (cfa < walk->frame.regs[walk->isa->sp])
 			return false;
 		end = unwind_fetch(walk, rule->ra, cfa, slot, ra);

@@ -14,6 +14,7 @@
 #define REPLAY_WORK	256
 #define PROBE_WORK	64
 #define BLOCK_WORK	128
+#define UNROLLED_WORK	8192
 #define METHOD_WORK	1600
 
 #define MAX_SCAN_BYTES	SZ_64K
@@ -94,9 +95,23 @@ static const struct pushed_call *find_dead_end(struct unwind_search *search,
 	return NULL;
 }
 
-static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
-			       unsigned int max_work, unsigned int flags,
-			       struct unwind_rule *rule)
+/* Return: how many of the spans of the path just found may be given its @rule. */
+static unsigned int spans_for(struct unwind_search *search, const struct unwind_rule *rule)
+{
+	/*
+	 * A path from another cold part must not end in this one, and the live frame vouches
+	 * for a guess only where it is. Functions with different frames may share code that
+	 * takes sp from elsewhere.
+	 */
+	if (search->path.flags & (PATH_FAR_JUMP | PATH_GUESSED) ||
+	    (search->track.sp_by_proxy && unwind_loc_is_reg(rule->cfa, search->track.frame_regs)))
+		return 0;
+	return close_spans(search);
+}
+
+static enum unwind_end to_return(struct unwind_search *search, unsigned long pc,
+				 unsigned int max_work, unsigned int flags,
+				 struct unwind_rule *rule)
 {
 	struct pushed_state *state = &search->pushed;
 	const struct pushed_call *dead_end;
@@ -111,12 +126,7 @@ static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 		if (end)
 			return end;
 
-		/*
-		 * A path from another cold part must not end in this one, and
-		 * the live frame vouches for a guess only where it is.
-		 */
-		nr_spans = search->path.flags & (PATH_FAR_JUMP | PATH_GUESSED) ||
-			   search->track.sp_by_proxy ? 0 : close_spans(search);
+		nr_spans = spans_for(search, rule);
 		nr_waypoints = search->path.flags & PATH_GUESSED ? 0 : search->path.nr_waypoints;
 		dead_end = find_dead_end(search, pc);
 		if (out_of_budget(search))
@@ -133,6 +143,28 @@ static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
 	return UNWIND_END_NONE;
 }
 
+/* Few functions take sp from a scratch register, so those are tracked only if need be. */
+static enum unwind_end forward(struct unwind_search *search, unsigned long pc,
+			       unsigned int max_work, unsigned int flags,
+			       struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	enum unwind_end end;
+
+	search->known = NULL;
+	end = to_return(search, pc, max_work, flags, rule);
+	if (end != UNWIND_END_NO_RULE || !(search->seen & SEEN_LOST_SP) || search->has_record)
+		return end;
+
+	search->isa = isa->wide;
+	end = to_return(search, pc, 2 * max_work, flags, rule);
+	/* A known rule may only say roughly where the old sp is, and that cannot be built on. */
+	if (end == UNWIND_END_NO_RULE && search->known)
+		end = to_return(search, pc, 2 * max_work, flags | PUSHED_NO_LINES, rule);
+	search->isa = isa;
+	return end;
+}
+
 /*
  * In assembly, the code after an indirect jump may have another frame. A known rule there
  * would end the path before it gets to a case, so what is found must not depend on those.
@@ -145,7 +177,6 @@ static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
 	if (!(search->pushed.first_seen & SEEN_INDIRECT))
 		return UNWIND_END_NO_RULE;
 	flags |= FOLLOW_PAST_INDIRECT;
-	search->known = NULL;
 	end = forward(search, pc, SWEEP_WORK, flags, rule);
 	if (end != UNWIND_END_NO_RULE || !search->known)
 		return end;
@@ -158,8 +189,20 @@ static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
 			      unsigned long pc, unsigned int flags,
 			      struct unwind_rule *rule)
 {
+	const struct unwind_isa *isa = search->isa;
+	enum unwind_end end;
+
 	search->seen = 0;
-	return unwind_pass(search, entry, pc, REPLAY_WORK, flags, rule);
+	end = unwind_pass(search, entry, pc, REPLAY_WORK, flags, rule);
+	if (end != UNWIND_END_NO_RULE || search->has_body || !search->track.lost_sp)
+		return end;
+
+	/* After a stack probe, the size of the frame is in a register. */
+	search->isa = isa->wide;
+	search->seen = 0;
+	end = unwind_pass(search, entry, pc, REPLAY_WORK, flags, rule);
+	search->isa = isa;
+	return end;
 }
 
 /* Whether a replay left code that may be the way to its goal. */
@@ -344,10 +387,20 @@ static enum unwind_end by_loose_return(struct unwind_search *search, unsigned lo
 static enum unwind_end by_far_return(struct unwind_search *search, unsigned long pc,
 				     unsigned int flags, struct unwind_rule *rule)
 {
-	if (!search->is_long || flags & FOLLOW_INTERRUPTED ||
-	    search->mapping.kind != UNWIND_TEXT_FIXED)
+	if (!search->is_long || search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	return forward(search, pc, DEEP_WORK, FOLLOW_FAR, rule);
+	search->is_long = false;
+	return forward(search, pc, search->pushed.first_seen & SEEN_CALL ? DEEP_WORK : UNROLLED_WORK,
+		       flags | FOLLOW_FAR, rule);
+}
+
+/* Long code that calls nothing is unrolled, and is often assembly with no usual prologue. */
+static enum unwind_end by_unrolled_return(struct unwind_search *search, unsigned long pc,
+					  unsigned int flags, struct unwind_rule *rule)
+{
+	if (search->pushed.first_seen & (SEEN_CALL | SEEN_INDIRECT))
+		return UNWIND_END_NO_RULE;
+	return by_far_return(search, pc, flags, rule);
 }
 
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
@@ -366,6 +419,7 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
+	{ .find = by_unrolled_return,	.max_work = FAR_WORK },
 	{ .find = by_prologue,		.max_work = METHOD_WORK },
 	{ .find = by_caller,		.max_work = METHOD_WORK },
 	{ .find = by_far_return,	.max_work = FAR_WORK },

@@ -57,8 +57,12 @@ static enum step conclude(struct unwind_search *search,
 			path->flags |= PATH_BARE_CALL;
 	}
 
-	if (!unwind_rule_for_start(&search->track, caller, rule) ||
-	    (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0))
+	if (!unwind_rule_for_start(&search->track, caller, rule)) {
+		if (rule->cfa.from == UNWIND_FROM_NOWHERE)
+			search->seen |= SEEN_LOST_SP;
+		return STEP_DEAD;
+	}
+	if (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0)
 		return STEP_DEAD;
 
 	if (plan->flags & FOLLOW_INTERRUPTED && unwind_pushed_is_early(search, rule)) {
@@ -207,6 +211,7 @@ static enum step call(struct unwind_search *search,
 	if (!may_be_aligned(search, plan, sp))
 		return STEP_DEAD;
 	search->track.now.known &= ~search->isa->call_clobbers;
+	search->seen |= SEEN_CALL;
 
 	if (plan->goal) {
 		if (!note_body(search, plan, true))
@@ -338,7 +343,15 @@ static enum step transfer(struct unwind_search *search,
 
 	if (*pc <= plan->goal && *pc > search->pushed.nearest)
 		search->pushed.nearest = *pc;
-	if (flow == UNWIND_FLOW_STOP || revisited(search, *pc) || !execute(search))
+	if (revisited(search, *pc))
+		return STEP_DEAD;
+	if (unlikely(search->insn.flags & UNWIND_INSN_CALLS_HELPER)) {
+		step = unwind_follow_callee(search, pc);
+		if (step != STEP_LEFT)
+			return step;
+		flow = search->insn.flow;
+	}
+	if (flow == UNWIND_FLOW_STOP || !execute(search))
 		return STEP_DEAD;
 
 	if (flow == UNWIND_FLOW_CALL)
@@ -406,7 +419,7 @@ static bool start_pass(struct unwind_search *search, const struct follow_plan *p
 	/* The decoder may know that this call is not one to a function. */
 	if (isa->follows_call(isa, &search->text, plan->start, &callee) && callee &&
 	    isa->word_size == 4 && decode(search, plan->start - DIRECT_CALL_SIZE) &&
-	    search->insn.flow == UNWIND_FLOW_NEXT)
+	    (search->insn.flow == UNWIND_FLOW_NEXT || search->insn.flags & UNWIND_INSN_CALLS_HELPER))
 		return true;
 
 	pass_call(search, plan, plan->start, callee);
@@ -426,5 +439,6 @@ const struct unwind_policy arch_unwind_policy = {
 	.resume		= resume,
 	.confirm	= confirm,
 	.holds_now	= unwind_pushed_holds_now,
+	.find_old_sp	= unwind_pushed_find_old_sp,
 	.effort		= unwind_pushed_effort,
 };

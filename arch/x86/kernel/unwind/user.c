@@ -33,21 +33,25 @@ do {							\
 	__to[UNWIND_X86_DI] = __from->di;		\
 } while (0)
 
-/* Of the others, only those that the decoder tracks. */
 #define COPY_HIGH_REGS(to, from)			\
 do {							\
 	unsigned long *__to = (to);			\
 	typeof(from) __from = (from);			\
 							\
+	__to[UNWIND_X86_R8] = __from->r8;		\
+	__to[UNWIND_X86_R9] = __from->r9;		\
 	__to[UNWIND_X86_R10] = __from->r10;		\
 	__to[UNWIND_X86_R11] = __from->r11;		\
+	__to[UNWIND_X86_R12] = __from->r12;		\
 	__to[UNWIND_X86_R13] = __from->r13;		\
+	__to[UNWIND_X86_R14] = __from->r14;		\
+	__to[UNWIND_X86_R15] = __from->r15;		\
 } while (0)
 
 static void set_interrupted(struct unwind_walk *walk, unsigned long pc)
 {
 	walk->frame.pc = pc;
-	walk->frame.known = walk->isa->tracked;
+	walk->frame.known = walk->isa->wide->tracked;
 	walk->frame.interrupted = true;
 }
 

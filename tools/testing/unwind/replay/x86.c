@@ -15,7 +15,8 @@
 #endif
 
 struct pt_regs {
-	unsigned long ax, cx, dx, bx, sp, bp, si, di, r10, r11, r13, ip, flags, cs, ss;
+	unsigned long ax, cx, dx, bx, sp, bp, si, di, r8, r9, r10, r11, r12, r13, r14, r15;
+	unsigned long ip, flags, cs, ss;
 };
 
 struct rt_sigframe {
@@ -60,9 +61,14 @@ void replay_x86(struct perf_callchain_entry_ctx *ctx, const struct sample *sampl
 		.bp = perf[PERF_REG_X86_BP],
 		.sp = perf[PERF_REG_X86_SP],
 		.ip = perf[PERF_REG_X86_IP],
+		.r8 = perf[PERF_REG_X86_R8],
+		.r9 = perf[PERF_REG_X86_R9],
 		.r10 = perf[PERF_REG_X86_R10],
 		.r11 = perf[PERF_REG_X86_R11],
+		.r12 = perf[PERF_REG_X86_R12],
 		.r13 = perf[PERF_REG_X86_R13],
+		.r14 = perf[PERF_REG_X86_R14],
+		.r15 = perf[PERF_REG_X86_R15],
 		.cs = space->program.machine == EM_X86_64 ? __USER_CS : __USER32_CS,
 		.ss = __USER_DS,
 	};
