@@ -11,10 +11,12 @@
 
 #define WAYPOINT_WORK	(FAR_WORK / FOLLOW_MAX_WAYPOINTS)
 /* Straight code takes less than this. A longer stride is a jump to other code. */
-#define FAR_BYTES_PER_WORK	4
+#define FAR_BYTES_PER_WORK	2
+#define MAX_FAR_BYTES		SZ_256K
 #define MAX_FAR_STRIDE		SZ_4K
 /* As a path's top_sp: it may be in another frame, so it has no more waypoints. */
 #define LEFT_FRAME	127
+#define FORKS_PER_WORK	8
 #define MAX_HELPER_INSNS	32
 
 static unsigned long backtrack(struct unwind_search *search)
@@ -23,6 +25,7 @@ static unsigned long backtrack(struct unwind_search *search)
 
 	search->path = fork->path;
 	unwind_track_rewind(&search->track, &fork->mark);
+	search->track.regs[search->isa->sp] = fork->sp;
 	return fork->pc;
 }
 
@@ -151,6 +154,23 @@ static void drop_middle_forks(struct unwind_search *search)
 	search->nr_forks = 2 * third;
 }
 
+/* The logs are gone, so a fork has only its sp, and the registers that are as at the start. */
+static void simplify_forks(struct unwind_search *search)
+{
+	const unsigned int sp = search->isa->sp;
+	struct follow_fork *fork;
+
+	search->text.work += search->nr_forks / FORKS_PER_WORK;
+	for (fork = search->forks; fork < search->forks + search->nr_forks; fork++) {
+		fork->mark.known &= ~fork->mark.changed | 1U << sp;
+		fork->mark.nr_loads = 0;
+		fork->mark.nr_undo = 0;
+		fork->mark.nr_stores = min(fork->mark.nr_stores, search->track.now.nr_stores);
+		if (value_sym(fork->sp) >= SYM_FIRST_LOAD)
+			fork->sp = VALUE_UNKNOWN;
+	}
+}
+
 /* The path has just taken the instruction in @search, which leads to @pc. */
 static noinline void note_waypoint(struct unwind_search *search, const struct follow_plan *plan,
 				   unsigned long pc)
@@ -170,12 +190,12 @@ static noinline void note_waypoint(struct unwind_search *search, const struct fo
 	if (path->top_sp == LEFT_FRAME)
 		return;
 	if (from_start > search->furthest && from_start - search->furthest < MAX_FAR_STRIDE &&
-	    from_start < FAR_WORK * 2 * FAR_BYTES_PER_WORK) {
+	    from_start < MAX_FAR_BYTES) {
 		search->pass_limit += (from_start - search->furthest) / FAR_BYTES_PER_WORK;
 		search->furthest = from_start;
 	}
 	if (unwind_track_make_room(&search->track))
-		search->nr_forks = 0;
+		simplify_forks(search);
 	if (search->nr_forks == FOLLOW_MAX_FORKS)
 		drop_middle_forks(search);
 

@@ -52,6 +52,7 @@ struct follow_path {
 
 struct follow_fork {
 	unsigned long pc;
+	u32 sp;
 	struct track_mark mark;
 	struct follow_path path;
 };

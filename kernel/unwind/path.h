@@ -64,6 +64,7 @@ static inline void fork_at(struct unwind_search *search, unsigned long pc)
 		return;
 	search->nr_forks++;
 	fork->pc = pc;
+	fork->sp = current_sp(search);
 	fork->path = search->path;
 	track_mark(&search->track, &fork->mark);
 }

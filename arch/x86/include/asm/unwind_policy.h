@@ -13,6 +13,8 @@
 struct pushed_call {
 	unsigned long ra;
 	unsigned long callee;
+	/* Arguments may have been pushed for it. */
+	bool pushes;
 	/* The path takes it that the callee pops a word. */
 	bool pops;
 };
@@ -28,10 +30,16 @@ struct pushed_state {
 	unsigned long slot;
 	/* The highest address that a replay came to, short of its goal. */
 	unsigned long nearest;
+	/* sp at the path's first branch. */
+	u32 first_block_sp;
+	/* The indirect jumps that it came to. */
+	unsigned int nr_indirect;
 	u8 nr_dead_ends;
 	/* What the first method saw. */
 	u8 first_seen;
 	bool body_is_final;
+	/* A rule has led to an address whose code cannot be read. */
+	bool caller_unread;
 };
 
 #endif /* _ASM_X86_UNWIND_POLICY_H */

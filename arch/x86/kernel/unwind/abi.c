@@ -63,13 +63,18 @@ static bool calls_helper(const struct unwind_isa *isa, struct unwind_text *text,
 	       code[2] == SIB_SP && code[3] == OPCODE_RET;
 }
 
-/* Some calls only read the pc, and the one of a uprobe leaves all as it was. */
+/* Some calls only read the pc. A system call, or that of a uprobe, needs no aligned stack. */
 static void see_call(const struct unwind_isa *isa, struct unwind_text *text,
 		     unsigned long pc, struct unwind_insn *insn)
 {
 	unsigned long ra = pc + insn->len;
 
-	if (insn->target == ra) {
+	if (!insn->target) {
+		if (X86_CODE_IS(text, pc, I386_VSYSCALL)) {
+			insn->flow = UNWIND_FLOW_NEXT;
+			unwind_insn_clobber(insn, UNWIND_X86_AX);
+		}
+	} else if (insn->target == ra) {
 		insn->flow = UNWIND_FLOW_NEXT;
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, -isa->word_size);
 	} else if (insn->target % SZ_4K == 0 && x86_is_uprobe_call(isa, text, ra)) {
@@ -137,7 +142,7 @@ static __always_inline bool may_be_idiom(const struct unwind_isa *isa, unsigned 
 	if (insn->flow == UNWIND_FLOW_BRANCH)
 		return pc - insn->target < PROBE_LOOP_BYTES;
 	if (insn->flow == UNWIND_FLOW_CALL)
-		return insn->target;
+		return insn->target || !x86_is_64bit(isa);
 	return insn->flow == UNWIND_FLOW_TAIL_CALL || insn->flow == UNWIND_FLOW_RETURN;
 }
 

@@ -11,6 +11,11 @@
 #define OPCODE_MOV_TO_RM	0x89
 #define OPCODE_MOV_FROM_RM	0x8b
 #define REX_W			0x48
+#define DIRECT_CALL_SIZE	5
+/* Decoding that begins at any byte is in step after so many. */
+#define RUN_UP_BYTES		40
+/* call *%gs:0x10, which goes to the vDSO */
+#define I386_VSYSCALL		"\x65\xff\x15\x10\0\0\0"
 
 /* Return: @size bytes of code, valid until the next read, or NULL. */
 static inline const u8 *x86_peek(struct unwind_text *text, unsigned long addr, unsigned int size)
@@ -44,6 +49,9 @@ bool x86_is_uprobe_call(const struct unwind_isa *isa, struct unwind_text *text,
 			unsigned long ra);
 bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 		      unsigned long ra, unsigned long *callee);
+bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *text,
+ 			    unsigned long ra, unsigned long *callee);
+int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra);
 bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
 			unsigned long ra);
 unsigned long x86_find_prologue(const struct unwind_isa *isa,

@@ -12,7 +12,6 @@
 #include "abi.h"
 
 #define OPCODE_CALL		0xe8
-#define DIRECT_CALL_SIZE	5
 #define MAX_SWITCH_BYTES	48
 #define LOAD_SP_BYTES		3
 
@@ -75,6 +74,20 @@ bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 	return false;
 }
 
+/* Return: false if the call before @ra is not to a function, and so may be made with any sp. */
+bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *text,
+			     unsigned long ra, unsigned long *callee)
+{
+	struct unwind_insn insn __uninitialized;
+
+	if (!x86_follows_call(isa, text, ra, callee) || x86_is_64bit(isa))
+		return true;
+	if (!*callee)
+		return !X86_CODE_IS(text, ra - (sizeof(I386_VSYSCALL) - 1), I386_VSYSCALL);
+	return !unwind_decode(isa, text, ra - DIRECT_CALL_SIZE, &insn) ||
+	       (insn.flow == UNWIND_FLOW_CALL && !(insn.flags & UNWIND_INSN_CALLS_HELPER));
+}
+
 /* Whether the three bytes at @code begin a mov to sp. On i386, the first is not part of it. */
 static bool loads_sp(const struct unwind_isa *isa, const u8 *code)
 {
@@ -88,11 +101,18 @@ static bool loads_sp(const struct unwind_isa *isa, const u8 *code)
 	       X86_MODRM_RM(code[2]) == SP && !X86_REX_B(rex);
 }
 
+/* Whether straight code leads from @pc to @goal, and the instructions before lead to @pc. */
 static bool runs_straight_to(const struct unwind_isa *isa, struct unwind_text *text,
 			     unsigned long pc, unsigned long goal)
 {
 	struct unwind_insn insn;
+	unsigned long at;
 
+	for (at = pc - RUN_UP_BYTES; at < pc; at += insn.len, text->work++)
+		if (!unwind_decode(isa, text, at, &insn))
+			return false;
+	if (at != pc)
+		return false;
 	for (; pc < goal; pc += insn.len, text->work++)
 		if (!unwind_decode(isa, text, pc, &insn) ||
 		    (insn.flow != UNWIND_FLOW_NEXT && insn.flow != UNWIND_FLOW_CALL))

@@ -28,13 +28,15 @@
 /* Further back, look only where sp is subtracted from: the function is large. */
 #define NEAR_BYTES	768
 #define STRETCH_BYTES	192
-#define RUN_UP_BYTES	40
 #define PROLOGUE_BYTES	96
 
 #define OPCODE_ALU_IMM32 0x81
 #define OPCODE_ALU_IMM8	0x83
 #define MODRM_AND_SP	0xe4
 #define MODRM_SUB_SP	0xec
+#define MODRM_AX_SP	0xc4
+#define MODRM_DIFFERENCE (MODRM_SUB_SP ^ MODRM_AX_SP)
+#define BLOCK_BYTES	192
 
 /**
  * struct descent - straight code in which sp only goes down
@@ -120,6 +122,38 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 	return found;
 }
 
+/**
+ * x86_pushed_for_call - what the code before a call pushes for it
+ * @isa: the instruction set
+ * @text: the code
+ * @ra: the end of the call, which is not in the first block of its function
+ *
+ * Return: the bytes, or -1 if the code that was read does not show where they start.
+ */
+int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra)
+{
+	unsigned long pc = ra - BLOCK_BYTES;
+	struct unwind_insn insn;
+	int depth = -1;
+	u32 clobbers;
+	s32 change;
+
+	if (!unwind_text_has(text, pc, 1))
+		pc = round_up(pc, SZ_4K);
+	for (; pc < ra; pc += insn.len, text->work++) {
+		pc = isa->skim(text, pc, 0, &clobbers);
+		if (!unwind_decode(isa, text, pc, &insn))
+			return -1;
+		change = sp_change(&insn);
+		if (insn.flow != UNWIND_FLOW_NEXT && insn.flow != UNWIND_FLOW_CALL)
+			depth = 0;
+		else if (depth >= 0 || change > 0)
+			depth = max(depth - change, 0);
+	}
+	/* The last call's arguments may be popped only in part, to be used as padding. */
+	return pc == ra && depth >= 0 ? round_up(depth, isa->stack_align) : -1;
+}
+
 static bool has_byte(unsigned long word, u8 byte)
 {
 	const unsigned long ones = ~0UL / 0xff;
@@ -128,12 +162,14 @@ static bool has_byte(unsigned long word, u8 byte)
 	return (word - ones) & ~word & ones << 7;
 }
 
-/* Whether the byte at @addr is the ModRM of a "sub $n, %sp" for a large frame. */
+/* Whether the byte at @addr is the ModRM of a "sub $n, %sp" or "sub %ax, %sp" for a large frame. */
 static bool is_frame_sub(const struct unwind_isa *isa, struct unwind_text *text,
 			 unsigned long addr)
 {
 	const u8 *code = x86_peek(text, addr - 2, 4);
 
+	if (code && code[2] == MODRM_AX_SP)
+		return x86_subs_ax(isa, code + !x86_is_64bit(isa));
 	if (!code || (code[1] != OPCODE_ALU_IMM8 && code[1] != OPCODE_ALU_IMM32))
 		return false;
 	if (x86_is_64bit(isa))
@@ -156,9 +192,10 @@ static bool back_to_sub_byte(struct unwind_text *text, unsigned long *end)
 	}
 
 	for (; i >= 0; i--) {
-		if (!has_byte(words[i / sizeof(long)], MODRM_SUB_SP))
+		if (!has_byte(words[i / sizeof(long)] | ~0UL / 0xff * MODRM_DIFFERENCE, MODRM_SUB_SP))
 			i -= i % sizeof(long);
-		else if (text->window.bytes[i] == MODRM_SUB_SP)
+		else if (text->window.bytes[i] == MODRM_SUB_SP ||
+			 text->window.bytes[i] == MODRM_AX_SP)
 			break;
 	}
 	*end = start + max(i, 0);

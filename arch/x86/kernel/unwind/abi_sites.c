@@ -12,6 +12,7 @@
 
 #define OPCODE_HLT	0xf4
 #define SYSCALL_SIZE	2
+#define MAX_FRAMELESS_BYTES	4096
 
 struct landmark {
 	const char *code;
@@ -126,8 +127,11 @@ static bool is_frameless(struct unwind_walk *walk)
 		return false;
 
 	unwind_text_init(&text, &walk->reader);
-	return x86_follows_call(isa, &text, ra, &callee) ||
-	       unwind_x86_classify(isa, &text, ra, false);
+	if (!x86_follows_call(isa, &text, ra, &callee))
+		return unwind_x86_classify(isa, &text, ra, false);
+	/* Any frame may have a stale return address at sp, so the call must have come here. */
+	return !callee || walk->frame.pc - callee < MAX_FRAMELESS_BYTES ||
+	       !unwind_text_has(&text, walk->frame.pc, 1);
 }
 
 /* The rule for a frame whose code gives none; the walk checks where it leads. */

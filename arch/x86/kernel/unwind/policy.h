@@ -36,10 +36,12 @@
 
 /* In &follow_path.flags: */
 #define PATH_FAR_JUMP		0x01	/* went a long way on, after a call */
-#define PATH_LEFT		0x02	/* went on in another function */
+#define PATH_COLD		0x02	/* is in a cold part, where few calls return */
 #define PATH_GUESSED		0x04	/* took an indirect jump one way or another */
 #define PATH_CALLEE_POPS	0x08	/* a fork: the last callee took an argument off */
 #define PATH_BARE_CALL		0x10	/* returns with sp as it was at a call */
+#define PATH_IN_CALLEE		0x20	/* is of a PUSHED_CALLEE pass */
+#define PATH_PAST_BLOCK		0x40	/* has set pushed_state.first_block_sp */
 
 extern const struct unwind_method unwind_pushed_methods[];
 
@@ -57,6 +59,8 @@ bool unwind_pushed_holds_now(struct unwind_search *search, const struct unwind_r
 void unwind_pushed_scan_ended(struct unwind_search *search, unsigned long slot);
 bool unwind_pushed_is_early(struct unwind_search *search,
 			    const struct unwind_rule *rule);
+bool unwind_pushed_jump_target(struct unwind_search *search, unsigned long end,
+			       unsigned long *target);
 unsigned long unwind_pushed_past_stub(struct unwind_search *search,
 				      unsigned long callee);
 

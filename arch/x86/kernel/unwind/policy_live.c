@@ -2,15 +2,32 @@
 /*
  * Trying a rule on the frame that is being unwound, before it is believed.
  */
+#include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/unaligned.h>
 
+#include "abi.h"
 #include "policy.h"
 
 /* What it costs to ask about an address, in instructions followed. */
 #define LOOKUP_WORK	2
 /* A stub has at most a landing pad before its jump. */
 #define MAX_STUB_INSNS	2
+#define MODRM_CALL_RIP	0x15
 #define MAX_FUNCTION_BYTES	4096
+
+/* Rust, and C that is built without a PLT, call by "call *slot(%rip)". */
+static unsigned long called_through_got(struct unwind_search *search, unsigned long ra)
+{
+	const u8 *call = x86_is_64bit(search->isa) ? x86_peek(&search->text, ra - 6, 6) : NULL;
+	unsigned long callee;
+
+	if (!call || call[0] != OPCODE_GROUP5 || call[1] != MODRM_CALL_RIP ||
+	    !unwind_read_word(&search->walk->reader, ra + (s32)get_unaligned_le32(call + 2),
+			      sizeof(u64), &callee))
+		return 0;
+	return callee;
+}
 
 /* Whether a walk would take @ra for a return address. */
 bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
@@ -31,6 +48,8 @@ bool unwind_pushed_is_return(struct unwind_search *search, unsigned long ra,
 	text->reads = NULL;
 	is_return = isa->follows_call(isa, text, ra, callee) ||
 		    (walk->ops->classify && walk->ops->classify(walk, text, ra, false));
+	if (is_return && !*callee)
+		*callee = called_through_got(search, ra);
 	text->reads = reads;
 	if (reads)
 		text->len = 0;
@@ -118,6 +137,9 @@ bool unwind_pushed_confirm(struct unwind_search *search,
 		if (unwind_pushed_is_return(search, ra, &search->pushed.callee) ||
 		    is_in_record(search->walk, slot))
 			return true;
+		if (!aligned && unwind_text_kind(&search->walk->reader, ra) != UNWIND_TEXT_NONE &&
+		    !unwind_text_has(&search->text, ra - 1, 1))
+			search->pushed.caller_unread = true;
 	}
 	/* With @aligned, the rule is only one reading of an indirect jump. */
 	if (!aligned && search->refused.cfa.from == UNWIND_FROM_NOWHERE)
@@ -160,7 +182,27 @@ bool unwind_pushed_is_early(struct unwind_search *search,
 	return offset < 0 && regs[isa->fp[0]] - regs[isa->sp] < -offset;
 }
 
-/* The function that a call to @callee ends up in, if that is a PLT entry. */
+/* Get where the tail call in &unwind_search.insn, which ends at @end, goes. */
+bool unwind_pushed_jump_target(struct unwind_search *search, unsigned long end,
+			       unsigned long *target)
+{
+	struct unwind_walk *walk = search->walk;
+	unsigned long slot = search->insn.target, got;
+	const u8 *offset;
+
+	/* An i386 PLT entry has its GOT in bx. So has the live frame, if it has called one. */
+	if (!slot) {
+		offset = x86_peek(&search->text, end - sizeof(u32), sizeof(u32));
+		if (!offset || !unwind_frame_get(&walk->frame, UNWIND_X86_BX, &got) ||
+		    got - end >= UNWIND_MAX_OBJECT_SIZE / 4)
+			return false;
+		slot = (u32)(got + get_unaligned_le32(offset));
+	}
+	return unwind_read_word(&walk->reader, slot, search->isa->word_size, target) &&
+	       unwind_text_kind(&walk->reader, *target) != UNWIND_TEXT_NONE;
+}
+
+/* The function that a call to @callee ends up in, or 0 if that is not known. */
 unsigned long unwind_pushed_past_stub(struct unwind_search *search,
 				      unsigned long callee)
 {
@@ -172,10 +214,8 @@ unsigned long unwind_pushed_past_stub(struct unwind_search *search,
 	for (i = 0; callee && i < MAX_STUB_INSNS; i++, pc += insn->len) {
 		if (!unwind_decode(isa, &search->text, pc, insn) || insn->nr_ops)
 			break;
-		if (insn->flow == UNWIND_FLOW_TAIL_CALL && insn->target &&
-		    unwind_read_word(&search->walk->reader, insn->target,
-				     isa->word_size, &pc))
-			return pc;
+		if (insn->flow == UNWIND_FLOW_TAIL_CALL)
+			return unwind_pushed_jump_target(search, pc + insn->len, &pc) ? pc : 0;
 		if (insn->flow != UNWIND_FLOW_NEXT)
 			break;
 	}

@@ -4,10 +4,10 @@
  */
 #include <linux/sizes.h>
 
+#include "abi.h"
 #include "policy.h"
 
 #define FORWARD_WORK	640
-#define LOOSE_WORK	256
 #define SWEEP_WORK	512
 #define SPAN_WORK	768
 #define CALLEE_WORK	128
@@ -19,13 +19,13 @@
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_FRAME_BYTES	SZ_8K
-#define MAX_UNPOPPED_ARGS	32
 /* How far into a function its prologue may begin. */
 #define MAX_PREAMBLE	512
 /* Only small functions are called with a misaligned stack. */
 #define MAX_MISALIGNED_FRAME	128
 /* How far a cold part may begin before an address in it. */
 #define MAX_COLD_BYTES	512
+#define MIN_THREADED_JUMPS	3
 
 static bool out_of_budget(const struct unwind_search *search)
 {
@@ -59,35 +59,57 @@ static enum verdict look_into(struct unwind_search *search, unsigned long callee
 	return verdict;
 }
 
+/*
+ * After a call that does not return may come another block of the same function. A path
+ * from there gets to the return, but its rule is short by the call's arguments. At the start
+ * of a path, a sign of that is an @sp at the first branch that is still the same.
+ */
+static bool leaves_arguments(struct unwind_search *search, const struct follow_path *path, u32 sp,
+			     const struct pushed_call *call, bool is_start)
+{
+	if (!call->pushes ||
+	    (is_start && x86_pushed_for_call(search->isa, &search->text, call->ra) <= 0))
+		return false;
+	if (is_start && path->flags & PATH_PAST_BLOCK && sp == search->isa->sp)
+		return look_into(search, call->callee, PUSHED_LOOSE) != RETURNS;
+	return look_into(search, call->callee, 0) == NEVER_RETURNS;
+}
+
 /* Return: a call that the path just found had better not have passed, or NULL. */
 static const struct pushed_call *find_dead_end(struct unwind_search *search,
 					       unsigned long pc)
 {
 	const struct pushed_call *call = search->pushed.calls;
+	u32 popped = search->pushed.first_block_sp;
 	struct follow_path path = search->path;
 	unsigned long entry;
 	int i;
 
 	/* This is just how it looks to run on into the next function. */
-	if (path.flags & PATH_BARE_CALL &&
-	    look_into(search, call[path.top_call].callee, PUSHED_LOOSE) != RETURNS)
-		return &call[path.top_call];
+	for (i = 0; path.flags & PATH_BARE_CALL && i <= path.top_call; i++)
+		if (look_into(search, call[i].callee, PUSHED_LOOSE) != RETURNS)
+			return &call[i];
 
 	for (i = 0; i < path.nr_calls; i++)
 		if (call[i].pops && look_into(search, call[i].callee, PUSHED_LOOSE) == RETURNS &&
 		    search->insn.len == 1)
 			return &call[i];
 
+	if (!(path.flags & PATH_FAR_JUMP) && search->isa->word_size == 8)
+		return NULL;
+	entry = unwind_pushed_past_stub(search, search->pushed.callee);
+	if (search->isa->word_size == 4 && (!entry || pc - entry > MAX_PREAMBLE)) {
+		for (i = 0; i < path.nr_calls; i++)
+			if (leaves_arguments(search, &path, popped, &call[i], call[i].ra == pc))
+				return &call[i];
+	}
+
 	/*
 	 * The cold parts of all functions lie together, before the functions.
 	 * Many end in a call, so a path from one can go home with the next.
 	 */
-	if (!(path.flags & PATH_FAR_JUMP))
+	if (!(path.flags & PATH_FAR_JUMP) || (entry && pc - entry < MAX_SCAN_BYTES))
 		return NULL;
-	entry = unwind_pushed_past_stub(search, search->pushed.callee);
-	if (entry && pc - entry < MAX_SCAN_BYTES)
-		return NULL;
-
 	for (; call < search->pushed.calls + path.nr_calls; call++)
 		if (call->ra - pc < MAX_COLD_BYTES &&
 		    look_into(search, call->callee, 0) == NEVER_RETURNS)
@@ -185,24 +207,31 @@ static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
 	return end;
 }
 
-static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
-			      unsigned long pc, unsigned int flags,
-			      struct unwind_rule *rule)
+static enum unwind_end from_entry(struct unwind_search *search, unsigned long entry,
+				  unsigned long pc, unsigned int max_work, unsigned int flags,
+				  struct unwind_rule *rule)
 {
 	const struct unwind_isa *isa = search->isa;
 	enum unwind_end end;
 
 	search->seen = 0;
-	end = unwind_pass(search, entry, pc, REPLAY_WORK, flags, rule);
+	end = unwind_pass(search, entry, pc, max_work, flags, rule);
 	if (end != UNWIND_END_NO_RULE || search->has_body || !search->track.lost_sp)
 		return end;
 
 	/* After a stack probe, the size of the frame is in a register. */
 	search->isa = isa->wide;
 	search->seen = 0;
-	end = unwind_pass(search, entry, pc, REPLAY_WORK, flags, rule);
+	end = unwind_pass(search, entry, pc, max_work, flags, rule);
 	search->isa = isa;
 	return end;
+}
+
+static enum unwind_end replay(struct unwind_search *search, unsigned long entry,
+			      unsigned long pc, unsigned int flags,
+			      struct unwind_rule *rule)
+{
+	return from_entry(search, entry, pc, REPLAY_WORK, flags, rule);
 }
 
 /* Whether a replay left code that may be the way to its goal. */
@@ -211,29 +240,32 @@ static bool replay_was_partial(const struct unwind_search *search)
 	return search->seen & (SEEN_INDIRECT | SEEN_UNFINISHED);
 }
 
+/* An interpreter in assembly ends each case with a jump. Its cases may lie before its entry. */
+static bool is_threaded(const struct unwind_search *search)
+{
+	return search->pushed.nr_indirect >= MIN_THREADED_JUMPS;
+}
+
 /* Take @pc to be in the function whose frame a replay has just seen built. */
 static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 			       unsigned int flags, struct unwind_rule *rule)
 {
-	unsigned int args, align = search->isa->stack_align;
+	bool at_call = !(flags & FOLLOW_INTERRUPTED) && search->body.cfa.from == search->isa->sp;
+	int args = at_call ? x86_pushed_for_call(search->isa, &search->text, pc) : 0;
 	enum unwind_end end;
 
-	end = unwind_pass(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
-	if (end != UNWIND_END_NO_RULE)
-		return end;
-
-	/*
-	 * The call does not return, so nothing shows what was pushed for it. Too
-	 * little leads to a saved register, which is no return address.
-	 */
-	*rule = search->body;
-	for (args = 0; !unwind_pushed_confirm(search, rule, false); args += align) {
-		if (args == MAX_UNPOPPED_ARGS || flags & FOLLOW_INTERRUPTED ||
-		    rule->cfa.from != search->isa->sp)
-			return UNWIND_END_NO_RULE;
-		rule->cfa_offset += align;
+	/* The code after a call that does not return would not show what was pushed for it. */
+	if (args <= 0) {
+		search->refused.cfa.from = UNWIND_FROM_NOWHERE;
+		end = unwind_pass(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
+		if (end != UNWIND_END_NO_RULE || args < 0 ||
+		    search->refused.cfa.from != UNWIND_FROM_NOWHERE)
+			return end;
 	}
-	return UNWIND_END_NONE;
+
+	*rule = search->body;
+	rule->cfa_offset += args;
+	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
 }
 
 /*
@@ -252,7 +284,7 @@ static bool is_own_prologue(struct unwind_search *search, unsigned long prologue
 	if (entry > prologue && entry <= search->walk->frame.pc)
 		return false;
 	if (nearest_will_do)
-		return connected && search->has_body;
+		return connected;
 	return connected && search->pushed.body_is_final && !entry;
 }
 
@@ -266,6 +298,8 @@ static enum unwind_end from_prologue(struct unwind_search *search, unsigned long
 	enum unwind_end end;
 	bool connected;
 
+	if (search->pushed.caller_unread)
+		return UNWIND_END_NO_RULE;
 	do {
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
@@ -277,7 +311,7 @@ static enum unwind_end from_prologue(struct unwind_search *search, unsigned long
 		connected = !end;
 		if (connected && !search->pushed.body_is_final) {
 			/* What tells a prologue from arguments is yet to come. */
-			unwind_pass(search, prologue, ~0UL, PROBE_WORK, 0, rule);
+			from_entry(search, prologue, ~0UL, PROBE_WORK, 0, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			/* No path leads to a case, or to a landing pad at the end. */
 			connected = replay_was_partial(search) ||
@@ -327,6 +361,8 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 	unsigned long sp, slot, ra, entry, found;
 	enum unwind_end end;
 
+	if (search->pushed.caller_unread)
+		return UNWIND_END_NO_RULE;
 	sp = walk->frame.regs[isa->sp];
 	for (slot = sp; slot - sp < MAX_FRAME_BYTES; slot += isa->word_size) {
 		if (slot - sp > MAX_MISALIGNED_FRAME &&
@@ -348,7 +384,8 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 		    search->seen & SEEN_MISALIGNED && pc - entry <= MAX_PREAMBLE) {
 			end = replay(search, entry, pc, PUSHED_LOOSE, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
-			bool hidden = replay_was_partial(search) && pc - entry < MAX_SCAN_BYTES;
+			bool hidden = (replay_was_partial(search) && pc - entry < MAX_SCAN_BYTES) ||
+				      (is_threaded(search) && entry - pc < MAX_SCAN_BYTES);
 
 			end = by_body(search, pc, flags, rule);
 			if (!end && (!unwind_pushed_slot(search, rule, &found) ||
@@ -367,7 +404,9 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 	enum unwind_end end;
 
 	search->pushed.nr_dead_ends = 0;
-	end = forward(search, pc, FORWARD_WORK, flags, rule);
+	search->pushed.caller_unread = false;
+	/* Go keeps records, and its frames have any size. */
+	end = forward(search, pc, FORWARD_WORK, flags | (search->has_record ? PUSHED_LOOSE : 0), rule);
 	search->pushed.first_seen = search->seen;
 	search->is_long = search->seen & SEEN_UNFINISHED;
 	return end;
@@ -376,31 +415,31 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 static enum unwind_end by_loose_return(struct unwind_search *search, unsigned long pc,
 				       unsigned int flags, struct unwind_rule *rule)
 {
-	u8 seen = search->pushed.first_seen;
+	enum unwind_end end;
 
-	/* On x86-64, only small functions make misaligned calls. */
-	if (!(seen & SEEN_MISALIGNED) || (seen & SEEN_UNFINISHED && search->isa->word_size == 8))
+	if (!(search->pushed.first_seen & SEEN_MISALIGNED))
 		return UNWIND_END_NO_RULE;
-	return forward(search, pc, LOOSE_WORK, flags | PUSHED_LOOSE, rule);
+	/* On x86-64, only small C functions make misaligned calls. In Go, half of all do. */
+	if (search->is_long && search->isa->word_size == 8)
+		return UNWIND_END_NO_RULE;
+	end = forward(search, pc, FORWARD_WORK, flags | PUSHED_LOOSE, rule);
+	search->is_long |= search->seen & SEEN_UNFINISHED;
+	return end;
 }
 
 static enum unwind_end by_far_return(struct unwind_search *search, unsigned long pc,
 				     unsigned int flags, struct unwind_rule *rule)
 {
+	/* Long code that calls nothing is unrolled, and may have no branch for a long way. */
+	unsigned int work = search->pushed.first_seen & SEEN_CALL ? DEEP_WORK : UNROLLED_WORK;
+	enum unwind_end end;
+
 	if (!search->is_long || search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
-	search->is_long = false;
-	return forward(search, pc, search->pushed.first_seen & SEEN_CALL ? DEEP_WORK : UNROLLED_WORK,
-		       flags | FOLLOW_FAR, rule);
-}
-
-/* Long code that calls nothing is unrolled, and is often assembly with no usual prologue. */
-static enum unwind_end by_unrolled_return(struct unwind_search *search, unsigned long pc,
-					  unsigned int flags, struct unwind_rule *rule)
-{
-	if (search->pushed.first_seen & (SEEN_CALL | SEEN_INDIRECT))
-		return UNWIND_END_NO_RULE;
-	return by_far_return(search, pc, flags, rule);
+	end = forward(search, pc, work, flags | FOLLOW_FAR, rule);
+	if (end != UNWIND_END_NO_RULE || !(search->seen & SEEN_MISALIGNED))
+		return end;
+	return forward(search, pc, work, flags | FOLLOW_FAR | PUSHED_LOOSE, rule);
 }
 
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
@@ -419,10 +458,9 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
-	{ .find = by_unrolled_return,	.max_work = FAR_WORK },
+	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = by_prologue,		.max_work = METHOD_WORK },
 	{ .find = by_caller,		.max_work = METHOD_WORK },
-	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = by_nearest_prologue,	.max_work = METHOD_WORK },
 	{}
 };

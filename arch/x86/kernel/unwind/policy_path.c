@@ -2,13 +2,14 @@
 /*
  * What a path does at x86's calls, returns and jumps.
  */
+#include "abi.h"
 #include "policy.h"
 
 /* Further than this, a jump may lead from a cold part back to its function. */
 #define FAR_JUMP		256
 /* The most that is taken to be arguments, pushed for a call under way. */
 #define MAX_PUSHED_ARGS		128
-#define DIRECT_CALL_SIZE	5
+#define RECENT_FORKS		4U
 /* How much longer to look for a return, once there is a switch to go past. */
 #define WORK_AFTER_INDIRECT	128
 
@@ -53,8 +54,12 @@ static enum step conclude(struct unwind_search *search,
 		if (value_below(slot, path->call_sp) ||
 		    !may_be_aligned(search, plan, caller->sp))
 			return STEP_DEAD;
-		if (slot == path->call_sp)
+		if (slot == path->call_sp) {
+			/* What has built a frame since then is another function, or a new call. */
+			if (value_below(path->floor, slot) || value_below(current_sp(search), slot))
+				return STEP_DEAD;
 			path->flags |= PATH_BARE_CALL;
+		}
 	}
 
 	if (!unwind_rule_for_start(&search->track, caller, rule)) {
@@ -62,7 +67,8 @@ static enum step conclude(struct unwind_search *search,
 			search->seen |= SEEN_LOST_SP;
 		return STEP_DEAD;
 	}
-	if (rule->cfa.from == search->isa->sp && rule->cfa_offset < 0)
+	if (rule->cfa.from == search->isa->sp &&
+	    rule->cfa_offset < (rule->ra.from == UNWIND_FROM_CFA_SLOT ? search->isa->word_size : 0))
 		return STEP_DEAD;
 
 	if (plan->flags & FOLLOW_INTERRUPTED && unwind_pushed_is_early(search, rule)) {
@@ -95,6 +101,9 @@ static enum step leave(struct unwind_search *search,
 	if (plan->flags & PUSHED_CALLEE) {
 		if (back_at_entry(search))
 			return STEP_FOUND;
+		/* It is too little for a frame, so callees may have popped it. */
+		if (search->isa->word_size == 4 && value_offset(current_sp(search)) >= -8)
+			search->seen |= SEEN_UNFINISHED;
 		may_be_aligned(search, plan,
 			       unwind_value_add(current_sp(search),
 						search->isa->word_size));
@@ -109,13 +118,9 @@ static enum step tail_call(struct unwind_search *search,
 			   const struct follow_plan *plan, unsigned long *pc,
 			   struct unwind_rule *rule)
 {
-	unsigned long slot = search->insn.target;
-
 	if (!(plan->flags & PUSHED_CALLEE))
 		return leave(search, plan, rule);
-	if (!back_at_entry(search))
-		return STEP_DEAD;
-	if (slot && unwind_read_word(&search->walk->reader, slot, search->isa->word_size, pc))
+	if (back_at_entry(search) && unwind_pushed_jump_target(search, *pc, pc))
 		return STEP_ON;
 	search->seen |= SEEN_UNFINISHED;
 	return STEP_DEAD;
@@ -166,6 +171,30 @@ static bool is_dead_end(const struct pushed_state *state, unsigned long ra)
 	return false;
 }
 
+/*
+ * Whether a branch on the path leads to @ra with another sp than the call has left. Then
+ * the call does not return, and its arguments are never popped.
+ */
+static bool meets_other_path(const struct unwind_search *search, unsigned long ra)
+{
+	const struct follow_fork *fork = search->forks + search->nr_forks;
+	unsigned int n;
+
+	for (n = min(search->nr_forks, RECENT_FORKS); n; n--)
+		if ((--fork)->pc == ra && !(fork->path.flags & PATH_CALLEE_POPS))
+			return value_below(current_sp(search), fork->sp);
+	return false;
+}
+
+/*
+ * An i386 function that returns a structure takes its hidden argument off the stack.
+ * That shows in the alignment of sp further on.
+ */
+static bool may_be_popped(const struct unwind_search *search, const struct follow_plan *plan)
+{
+	return search->isa->word_size == 4 && !(plan->flags & PUSHED_LOOSE);
+}
+
 /* Go on after the call that returns to @ra. */
 static void pass_call(struct unwind_search *search,
 		      const struct follow_plan *plan, unsigned long ra,
@@ -176,7 +205,9 @@ static void pass_call(struct unwind_search *search,
 	unsigned int n = min_t(unsigned int, path->nr_calls, PUSHED_MAX_CALLS - 1);
 
 	if (!(plan->flags & PUSHED_CALLEE))
-		search->pushed.calls[n] = (struct pushed_call) { ra, callee };
+		search->pushed.calls[n] = (struct pushed_call) {
+			ra, callee, .pushes = value_below(sp, path->floor) || ra == plan->start
+		};
 	path->nr_calls = n + 1;
 
 	if (!plan->goal && !(plan->flags & PUSHED_CALLEE) &&
@@ -189,12 +220,8 @@ static void pass_call(struct unwind_search *search,
 	if (!value_below(sp, path->floor) || misalignment(search, path->floor))
 		path->floor = sp;
 
-	/*
-	 * An i386 function that returns a structure takes its hidden argument
-	 * off the stack. That shows at the next call or return.
-	 */
 	search->seen &= ~SEEN_SHORT_FRAME;
-	if (search->isa->word_size == 4 && !(plan->flags & (PUSHED_LOOSE | PUSHED_CALLEE))) {
+	if (may_be_popped(search, plan)) {
 		path->flags |= PATH_CALLEE_POPS;
 		fork_at(search, ra);
 		path->flags &= ~PATH_CALLEE_POPS;
@@ -212,6 +239,8 @@ static enum step call(struct unwind_search *search,
 		return STEP_DEAD;
 	search->track.now.known &= ~search->isa->call_clobbers;
 	search->seen |= SEEN_CALL;
+	if (search->path.flags & PATH_COLD || (ra != plan->goal && meets_other_path(search, ra)))
+		return STEP_DEAD;
 
 	if (plan->goal) {
 		if (!note_body(search, plan, true))
@@ -244,9 +273,19 @@ static enum step end_block(struct unwind_search *search,
 		return unwind_conclude_by_rule(search, plan, &search->body, rule);
 	}
 
+	if (search->insn.flow != UNWIND_FLOW_JUMP && !(path->flags & PATH_PAST_BLOCK)) {
+		path->flags |= PATH_PAST_BLOCK;
+		search->pushed.first_block_sp = sp;
+	}
+
 	if (misalignment(search, sp)) {
-		if (has_called(search) && value_below(path->floor, sp))
-			path->flags |= PATH_LEFT;
+		/* No epilogue ends in a branch, so the last callee has popped a word. */
+		if (search->insn.flow == UNWIND_FLOW_BRANCH && has_called(search) &&
+		    !misalignment(search, path->floor) && may_be_popped(search, plan) &&
+		    misalignment(search, sp) == search->isa->word_size) {
+			search->seen |= SEEN_MISALIGNED | SEEN_SHORT_FRAME;
+			return STEP_DEAD;
+		}
 		path->floor = sp;
 		return STEP_ON;
 	}
@@ -255,7 +294,7 @@ static enum step end_block(struct unwind_search *search,
 	if (search->insn.flow == UNWIND_FLOW_JUMP)
 		return STEP_ON;
 	if (has_called(search) && value_below(sp, path->floor) &&
-	    !misalignment(search, path->floor) && !(plan->flags & PUSHED_LOOSE)) {
+	    !misalignment(search, path->floor) && (!(plan->flags & PUSHED_LOOSE) || !plan->goal)) {
 		search->seen |= SEEN_MISALIGNED;
 		return STEP_DEAD;
 	}
@@ -273,6 +312,7 @@ static enum step indirect_jump(struct unwind_search *search,
 
 	if (plan->goal || plan->flags & PUSHED_CALLEE) {
 		search->seen |= SEEN_INDIRECT;
+		search->pushed.nr_indirect++;
 		if (!plan->goal)
 			unwind_end_pass_soon(search, plan, WORK_AFTER_INDIRECT);
 		return STEP_DEAD;
@@ -304,10 +344,16 @@ static enum step indirect_jump(struct unwind_search *search,
 	return STEP_ON;
 }
 
-static void go_to(struct unwind_search *search, unsigned long *pc)
+static void go_to(struct unwind_search *search, const struct follow_plan *plan, unsigned long *pc)
 {
 	unsigned long target = search->insn.target;
 
+	if (!plan->goal && has_called(search) && !misalignment(search, current_sp(search))) {
+		if (target + UNWIND_MAX_FUNCTION_SIZE < *pc)
+			search->path.flags |= PATH_COLD;
+		else if (target > *pc + UNWIND_MAX_FUNCTION_SIZE)
+			search->path.flags &= ~PATH_COLD;
+	}
 	if (has_called(search) && target > *pc + FAR_JUMP)
 		search->path.flags |= PATH_FAR_JUMP;
 	*pc = target;
@@ -324,13 +370,40 @@ static void branch(struct unwind_search *search, const struct follow_plan *plan,
 
 	if (prefers_target(plan, next, search->insn.target)) {
 		fork_at(search, next);
-		go_to(search, pc);
+		go_to(search, plan, pc);
 	} else {
-		go_to(search, pc);
+		go_to(search, plan, pc);
 		fork_at(search, *pc);
 		search->path.flags = flags;
 		*pc = next;
 	}
+}
+
+/* Whether the path has loaded @reg from a slot that is now below sp. */
+static bool has_restored(const struct unwind_search *search, unsigned int reg)
+{
+	unsigned int sym = value_sym(track_get(&search->track, reg));
+
+	return sym >= SYM_FIRST_LOAD &&
+	       value_below(search->track.loads[sym - SYM_FIRST_LOAD], current_sp(search));
+}
+
+/*
+ * Whether the jump that ends at @end is a tail call, and need not be followed. On i386,
+ * sp is just as far from its alignment after a callee has popped a word.
+ */
+static bool has_left_frame(const struct unwind_search *search, const struct follow_plan *plan,
+			   unsigned long end)
+{
+	const struct unwind_isa *isa = search->isa;
+	u32 sp = current_sp(search);
+
+	if (plan->goal || plan->flags & (PUSHED_CALLEE | PUSHED_TO_BODY) || !has_called(search) ||
+	    search->insn.target - end + FAR_JUMP < 2 * FAR_JUMP)
+		return false;
+	return misalignment(search, sp) == isa->word_size && value_below(search->path.call_sp, sp) &&
+	       (x86_is_64bit(isa) || has_restored(search, isa->fp[0]) ||
+		has_restored(search, isa->fp[1]));
 }
 
 /* Take the instruction that ends at @pc, and set @pc to where that leads. */
@@ -361,6 +434,10 @@ static enum step transfer(struct unwind_search *search,
 	if (flow == UNWIND_FLOW_TAIL_CALL)
 		return tail_call(search, plan, pc, rule);
 
+	if (flow == UNWIND_FLOW_JUMP && has_left_frame(search, plan, *pc) &&
+	    leave(search, plan, rule) == STEP_FOUND)
+		return STEP_FOUND;
+
 	step = end_block(search, plan, rule);
 	if (step != STEP_ON)
 		return step;
@@ -369,7 +446,7 @@ static enum step transfer(struct unwind_search *search,
 	if (flow == UNWIND_FLOW_BRANCH)
 		branch(search, plan, pc);
 	else
-		go_to(search, pc);
+		go_to(search, plan, pc);
 	return STEP_ON;
 }
 
@@ -385,7 +462,8 @@ static bool resume(struct unwind_search *search)
 
 	search->seen &= ~SEEN_SHORT_FRAME;
 	search->path.flags ^= PATH_CALLEE_POPS;
-	search->pushed.calls[search->path.nr_calls - 1].pops = true;
+	if (!(search->path.flags & PATH_IN_CALLEE))
+		search->pushed.calls[search->path.nr_calls - 1].pops = true;
 	return unwind_track_set(&search->track, isa->sp,
 				unwind_value_add(current_sp(search), isa->word_size));
 }
@@ -401,10 +479,12 @@ static bool start_pass(struct unwind_search *search, const struct follow_plan *p
 	search->path.call_sp = at_entry ? unwind_value_add(isa->sp, isa->word_size) :
 					  VALUE_UNKNOWN;
 	search->path.floor = isa->sp;
+	search->path.flags = plan->flags & PUSHED_CALLEE ? PATH_IN_CALLEE : 0;
 	if (plan->goal) {
 		search->has_body = false;
 		search->pushed.body_is_final = false;
 		search->pushed.nearest = 0;
+		search->pushed.nr_indirect = 0;
 	}
 	if (plan->flags & PUSHED_IN_PROLOGUE) {
 		const unsigned long *regs = search->walk->frame.regs;
@@ -416,10 +496,7 @@ static bool start_pass(struct unwind_search *search, const struct follow_plan *p
 	if (!at_call)
 		return true;
 
-	/* The decoder may know that this call is not one to a function. */
-	if (isa->follows_call(isa, &search->text, plan->start, &callee) && callee &&
-	    isa->word_size == 4 && decode(search, plan->start - DIRECT_CALL_SIZE) &&
-	    (search->insn.flow == UNWIND_FLOW_NEXT || search->insn.flags & UNWIND_INSN_CALLS_HELPER))
+	if (!x86_may_follow_function(isa, &search->text, plan->start, &callee))
 		return true;
 
 	pass_call(search, plan, plan->start, callee);
