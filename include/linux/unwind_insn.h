@@ -52,6 +52,8 @@ struct unwind_op {
 #define UNWIND_INSN_MAY_SPLIT		0x02
 /* A call to a thunk or a stack probe, which keeps to no convention. The path goes through it. */
 #define UNWIND_INSN_CALLS_HELPER	0x04
+/* A return from a call that a signal handler has made up, to the code that was interrupted. */
+#define UNWIND_INSN_RESUMES		0x08
 
 /**
  * struct unwind_insn - the effects of one instruction
@@ -96,8 +98,8 @@ struct unwind_insn {
  *	place that looks as if a function has yet to build its frame there: sp
  *	and the return address are as they were on entry. Returns 0 for none.
  *	It is only a lead: the engine must then get from there to @pc.
- * @switches_stack: optional. Whether sp was loaded just before the call that ends at
- *	@ra, so that nothing near it belongs to the caller.
+ * @switches_stack: optional. Whether sp was loaded just before @pc, with only straight
+ *	code and calls between, so that nothing near it belongs to the caller.
  * @call_rule: optional. The rule at every call, where the ABI fixes one, as
  *	with a back chain.
  * @breaks_call_rule: with @call_rule; whether the call that ends at @ra may be
@@ -117,6 +119,8 @@ struct unwind_insn {
  *	%UNWIND_REG_NONE
  * @record_ra: how far into a frame record its return address is, or 0 if the ABI
  *	has none. The back chain leads to the records, or else the first of @fp.
+ * @go_reg: where Go keeps the address of the running goroutine; or 0 if that is not known
+ * @go_min_frame: with a link register, the size of Go's smallest frame
  * @grain_bits: log2 of the size of the smallest instruction
  *
  * Register numbers are the decoder's own, and below %UNWIND_NR_REGS.
@@ -133,7 +137,7 @@ struct unwind_isa {
 				       struct unwind_text *text,
 				       unsigned long pc, unsigned long limit);
 	bool (*switches_stack)(const struct unwind_isa *isa,
-			       struct unwind_text *text, unsigned long ra);
+			       struct unwind_text *text, unsigned long pc);
 	const struct unwind_rule *call_rule;
 	bool (*breaks_call_rule)(const struct unwind_isa *isa,
 				 struct unwind_text *text, unsigned long ra);
@@ -147,6 +151,8 @@ struct unwind_isa {
 	u8 ra;
 	u8 fp[UNWIND_NR_FP];
 	u8 record_ra;
+	u8 go_reg;
+	u8 go_min_frame;
 	u8 grain_bits;
 };
 

@@ -27,6 +27,8 @@ enum unwind_site {
 	UNWIND_SITE_CODE,	/* ordinary code, to be followed */
 	UNWIND_SITE_OUTERMOST,	/* the start of a program or thread */
 	UNWIND_SITE_HIDDEN,	/* a tracer's stand-in for a return address */
+	UNWIND_SITE_NEW_STACK,	/* it has loaded sp, and its caller is on another stack */
+	UNWIND_SITE_INJECTED,	/* it has a rule, which leads to an interrupted frame */
 	UNWIND_SITE_ARCH,	/* and up to 127: signal and exception frames */
 };
 
@@ -233,6 +235,13 @@ static inline void unwind_frame_return(struct unwind_walk *walk, unsigned long p
 	frame->detached = false;
 	frame->known = 0;
 	unwind_frame_set(frame, walk->isa->sp, sp);
+}
+
+/* The pc of @frame is any instruction, but no exception has saved its other registers. */
+static inline void unwind_frame_resume(struct unwind_frame *frame)
+{
+	frame->interrupted = true;
+	frame->in_saved = 0;
 }
 
 unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int max);

@@ -159,6 +159,8 @@ static unsigned long follow_epilogue(struct unwind_search *search, unsigned long
 		search->text.work++;
 		if (!decode(search, pc))
 			return 0;
+		if (insn->flags & UNWIND_INSN_RESUMES)
+			return 0;
 		if (insn->flow == UNWIND_FLOW_RETURN || insn->flow == UNWIND_FLOW_COND_RETURN)
 			break;
 		if (insn->flow > UNWIND_FLOW_JUMP || insn->flags & UNWIND_INSN_OPS_IF_TAKEN ||

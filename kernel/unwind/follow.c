@@ -274,6 +274,11 @@ enum unwind_end unwind_follow(struct unwind_search *search, const struct follow_
 	search->next_waypoint = search->text.work + WAYPOINT_WORK;
 	search->furthest = 0;
 	search->nr_calls = 0;
+	if (plan->goal) {
+		search->has_body = false;
+		search->has_return = false;
+		search->nr_indirect = 0;
+	}
 	if (!policy->start_pass(search, plan))
 		return UNWIND_END_NO_RULE;
 

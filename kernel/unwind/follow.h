@@ -69,6 +69,18 @@ struct follow_waypoint {
 };
 
 /**
+ * struct linked_survey - whether a register is a frame pointer
+ * @reg: the register
+ * @sp: sp at the function's first call
+ * @base: @reg there; or %VALUE_UNKNOWN if it changes, or does not point at the frame
+ */
+struct linked_survey {
+	u8 reg;
+	u32 sp;
+	u32 base;
+};
+
+/**
  * struct unwind_search - the input, output and working memory of a search
  * @isa: the instruction set
  * @text: the code; its work counts instructions followed too
@@ -89,6 +101,7 @@ struct follow_waypoint {
  * @switch_pc: if not 0, an indirect jump for which it holds too
  * @lemma_pc: if not 0, a return address whose rule was found on the way
  * @lemma: that rule
+ * @resumes: the rule leads to an interrupted instruction, rather than to a return address
  * @left_object: it followed code that is not an object's, outside @mapping
  * @reads: the code that it read, if @text notes that
  * @found: for the caller, to hold the result
@@ -117,6 +130,7 @@ struct unwind_search {
 	unsigned long switch_pc;
 	unsigned long lemma_pc;
 	struct unwind_rule lemma;
+	bool resumes;
 	bool left_object;
 	struct unwind_reads reads;
 	struct unwind_entry found;
@@ -130,6 +144,11 @@ struct unwind_search {
 	/* Set by a replay: the rule at the first call that it passed. */
 	bool has_body;
 	struct unwind_rule body;
+	/* Those of &unwind_isa.fp that point into the frame there. */
+	u32 in_frame;
+	/* Also by a replay: whether it came to a return, and to how many indirect jumps. */
+	bool has_return;
+	unsigned int nr_indirect;
 	/* The frame's registers that had changed at switch_pc. */
 	u32 switch_changed;
 	bool use_lines;
@@ -148,6 +167,7 @@ struct unwind_search {
 #ifdef CONFIG_UNWIND_CODE_PUSHED
 	struct pushed_state pushed;
 #endif
+	struct linked_survey survey;
 	struct follow_path path;
 	struct unwind_insn insn;
 	unsigned int nr_forks;

@@ -37,16 +37,21 @@ static unsigned long live_ra(const struct unwind_walk *walk)
 }
 
 /*
- * A runtime has loaded sp just before this call, so the caller is not above sp. Old data
+ * A runtime has loaded sp just before the frame's pc, so the caller is not above sp. Old data
  * there may confirm such a rule all the same, and it would then be kept for every process.
+ * A short way to a return needs no such doubt, unless it may have run on after a call.
  */
-static bool is_on_other_stack(struct unwind_search *search, unsigned long ra,
-			      const struct unwind_rule *rule)
+static bool is_on_new_stack(struct unwind_search *search, enum unwind_end end,
+			    const struct unwind_rule *rule)
 {
+	const struct unwind_frame *frame = &search->walk->frame;
 	const struct unwind_isa *isa = search->isa;
 
-	return isa->switches_stack && rule->cfa.from == isa->sp &&
-	       isa->switches_stack(isa, &search->text, ra);
+	if (!isa->switches_stack || (end ? end != UNWIND_END_NO_RULE : rule->cfa.from != isa->sp))
+		return false;
+	if (!end && !search->method && (frame->interrupted || !unwind_call_pushes(isa)))
+		return false;
+	return isa->switches_stack(isa, &search->text, frame->pc);
 }
 
 /* Return: where the work is counted for the @part of @mapping that has @pc. */
@@ -79,6 +84,17 @@ static void note_barren(struct unwind_walk *walk)
 	walk->nr_kept++;
 }
 
+/* What the search has found on its way holds for this frame only. */
+static enum unwind_end make_site(struct unwind_search *search, struct unwind_entry *entry,
+				 enum unwind_site site)
+{
+	entry->site = site;
+	search->nr_spans = 0;
+	search->switch_pc = 0;
+	search->lemma_pc = 0;
+	return UNWIND_END_NONE;
+}
+
 static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entry *entry)
 {
 	struct unwind_search *search = walk->search;
@@ -105,12 +121,15 @@ static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entr
 		 is_barren(&search->mapping, pc))
 		search->budget = min(search->budget, search->text.work + BARREN_BUDGET);
 	end = unwind_find_rule(search, pc, interrupted, &entry->rule);
-	if (end)
-		entry->rule = search->refused;
-	if (!end && !interrupted && is_on_other_stack(search, pc, &entry->rule)) {
+	if (is_on_new_stack(search, end, &entry->rule)) {
 		entry->rule.cfa.from = UNWIND_FROM_NOWHERE;
-		search->nr_spans = 0;
-		return UNWIND_END_NO_RULE;
+		end = UNWIND_END_NO_RULE;
+		if (unwind_is_compiled(search->mapping.kind))
+			return make_site(search, entry, UNWIND_SITE_NEW_STACK);
+	} else if (end) {
+		entry->rule = search->refused;
+	} else if (search->resumes) {
+		return make_site(search, entry, UNWIND_SITE_INJECTED);
 	}
 	entry->plain = !end && unwind_rule_is_fast(isa, &entry->rule);
 	return end;

@@ -16,6 +16,8 @@
 #define FOLLOW_TO_SWITCH	(FOLLOW_POLICY << 1)
 /* Replay: the rule at the first call is good enough if the goal is far. */
 #define FOLLOW_BODY_WILL_DO	(FOLLOW_POLICY << 2)
+/* Replay: find no rule, but fill in &unwind_search.survey. */
+#define FOLLOW_SURVEY		(FOLLOW_POLICY << 3)
 
 extern const struct unwind_method unwind_linked_methods[];
 

@@ -6,6 +6,7 @@
 
 #define FORWARD_WORK	512
 #define REPLAY_WORK	256
+#define SURVEY_WORK	512
 #define MAX_SCAN_BYTES	(64 * 1024)
 #define SCAN_BYTES_PER_WORK	96
 
@@ -95,6 +96,31 @@ static enum unwind_end find_prologue(struct unwind_search *search,
 	return span < MAX_SCAN_BYTES ? UNWIND_END_BUDGET : UNWIND_END_NO_RULE;
 }
 
+/*
+ * A prologue may point a register at its locals, rather than at sp. If it is the frame
+ * pointer, other paths may call alloca(), and a rule that goes by sp would find stale data.
+ * It is if it stays the same for as long as sp does.
+ */
+static void prefer_frame_pointer(struct unwind_search *search, unsigned long prologue,
+				 struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct linked_survey *survey = &search->survey;
+	struct unwind_rule unused;
+	int i;
+
+	for (i = 0; i < UNWIND_NR_FP && rule->cfa.from == isa->sp; i++) {
+		if (!(search->in_frame & unwind_loc_input(isa->fp[i])))
+			continue;
+		*survey = (struct linked_survey) { isa->fp[i], VALUE_UNKNOWN, VALUE_UNKNOWN };
+		unwind_pass(search, prologue, ~0UL, SURVEY_WORK, FOLLOW_SURVEY, &unused);
+		if (survey->base != VALUE_UNKNOWN) {
+			rule->cfa.from = isa->fp[i];
+			rule->cfa_offset = -value_offset(survey->base);
+		}
+	}
+}
+
 static enum unwind_end call_by_prologue(struct unwind_search *search,
 					unsigned long ra,
 					struct unwind_rule *rule)
@@ -118,7 +144,9 @@ static enum unwind_end call_by_prologue(struct unwind_search *search,
 	/* A call cannot have left the return address in its register. */
 	if (end == UNWIND_END_NONE && rule->ra.from == search->isa->ra)
 		return UNWIND_END_NO_RULE;
-	return end;
+	if (end == UNWIND_END_NONE && search->has_body)
+		prefer_frame_pointer(search, prologue, rule);
+	return search->text.work > search->budget ? UNWIND_END_BUDGET : end;
 }
 
 /* A call ahead proves that there is a frame by then, and a prologue. */
@@ -222,6 +250,7 @@ const struct unwind_method unwind_linked_methods[] = {
 	{ .find = by_return },
 	{ .find = by_entry },
 	{ .find = by_switch },
+	{ .find = unwind_by_interpreter },
 	{ .find = by_prologue },
 	{ .find = by_far_return },
 	{}

@@ -10,14 +10,41 @@
 #define MAX_CALLS_AHEAD		48
 #define MAX_CALLS_IN_BODY	12
 
+/*
+ * V8's code takes down a frame record, and then as many arguments as it was given. So the
+ * caller's sp is only known to be above the record. Such a caller has a record too.
+ */
+static bool pops_arguments(struct unwind_search *search, const struct unwind_caller *caller,
+			   struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_caller above_record = *caller;
+	const s8 word = isa->word_size / UNWIND_SLOT_UNIT;
+
+	if (value_sym(caller->ra) < SYM_FIRST_LOAD)
+		return false;
+	above_record.sp = unwind_value_add(search->track.loads[value_sym(caller->ra) - SYM_FIRST_LOAD],
+					   isa->word_size);
+	return !isa->call_rule && search->track.lost_sp &&
+	       unwind_rule_for_start(&search->track, &above_record, rule) &&
+	       rule->cfa.from == isa->fp[0] && rule->cfa_offset == 2 * isa->word_size &&
+	       rule->fp[0].from == UNWIND_FROM_CFA_SLOT && rule->fp[0].slot == -2 * word;
+}
+
 static enum step conclude(struct unwind_search *search, const struct follow_plan *plan,
 			  const struct unwind_caller *caller, struct unwind_rule *rule)
 {
 	const struct unwind_isa *isa = search->isa;
 
-	if (!unwind_rule_for_start(&search->track, caller, rule))
+	if (!unwind_rule_for_start(&search->track, caller, rule) &&
+	    !pops_arguments(search, caller, rule))
 		return STEP_DEAD;
 	if (rule->cfa.from == isa->sp && rule->cfa_offset < 0)
+		return STEP_DEAD;
+	/* A slot below sp is one that another function has filled, further along the path. */
+	if (rule->cfa.from == isa->sp && rule->ra.from == UNWIND_FROM_CFA_SLOT &&
+	    rule->cfa_offset + rule->ra.slot * UNWIND_SLOT_UNIT < 0 &&
+	    search->path.call_sp != VALUE_UNKNOWN)
 		return STEP_DEAD;
 	/* Only a back chain has the return address in the caller's frame. */
 	if (rule->ra.from == UNWIND_FROM_CFA_SLOT && rule->ra.slot >= 0 &&
@@ -31,11 +58,16 @@ static enum step leave(struct unwind_search *search,
 		       struct unwind_rule *rule)
 {
 	struct unwind_caller caller;
+	enum step step;
 
-	if (plan->goal)
+	if (plan->goal) {
+		search->has_return = true;
 		return STEP_DEAD;
+	}
 	unwind_caller_at_return(&search->track, ra, false, &caller);
-	return conclude(search, plan, &caller, rule);
+	step = conclude(search, plan, &caller, rule);
+	search->resumes = step == STEP_FOUND && search->insn.flags & UNWIND_INSN_RESUMES;
+	return step;
 }
 
 /* Code at the end of memory ends at 0, which also stands for no lemma. */
@@ -76,15 +108,40 @@ static void note_call_sp(struct unwind_search *search)
 
 static void note_body(struct unwind_search *search)
 {
-	if (!search->has_body && search->path.saved_ra)
-		search->has_body = unwind_rule_for_end(&search->track,
-						       &search->body);
+	const struct unwind_isa *isa = search->isa;
+	int i;
+
+	if (search->has_body || !search->path.saved_ra)
+		return;
+	search->has_body = unwind_rule_for_end(&search->track, &search->body);
+	search->in_frame = 0;
+	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE && !isa->call_rule; i++)
+		if (value_sym(track_get(&search->track, isa->fp[i])) == isa->sp)
+			search->in_frame |= 1U << isa->fp[i];
 }
 
 static enum step give_up(struct unwind_search *search)
 {
 	search->nr_forks = 0;
 	return STEP_DEAD;
+}
+
+/* Note what differs at this call from the first one, and end the pass there. */
+static enum step survey_call(struct unwind_search *search)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct linked_survey *survey = &search->survey;
+	u32 base = track_get(&search->track, survey->reg);
+
+	if (survey->sp == VALUE_UNKNOWN) {
+		survey->sp = current_sp(search);
+		survey->base = base;
+	}
+	if (base != survey->base || value_sym(base) != isa->sp) {
+		survey->base = VALUE_UNKNOWN;
+		return give_up(search);
+	}
+	return current_sp(search) == survey->sp ? STEP_ON : give_up(search);
 }
 
 static enum step call(struct unwind_search *search,
@@ -96,6 +153,8 @@ static enum step call(struct unwind_search *search,
 	search->track.now.known &= ~search->isa->call_clobbers;
 	note_call_sp(search);
 
+	if (plan->flags & FOLLOW_SURVEY)
+		return survey_call(search);
 	if (plan->goal) {
 		if (plan->flags & FOLLOW_NO_CALLS)
 			return STEP_DEAD;
@@ -164,6 +223,7 @@ static enum step indirect_jump(struct unwind_search *search,
 		    unwind_rule_for_end(&search->track, rule))
 			return STEP_FOUND;
 		note_body(search);
+		search->nr_indirect++;
 		return STEP_DEAD;
 	}
 	known = rule_at_switch(search, pc);
@@ -274,7 +334,6 @@ static enum step transfer(struct unwind_search *search,
 static bool start_pass(struct unwind_search *search, const struct follow_plan *plan)
 {
 	begin(search, !plan->goal && !(plan->flags & FOLLOW_INTERRUPTED), !plan->goal);
-	search->has_body = false;
 	return true;
 }
 

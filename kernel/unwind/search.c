@@ -17,6 +17,7 @@ static enum unwind_end try_method(struct unwind_search *search, const struct unw
 	enum unwind_end end;
 
 	search->seen = 0;
+	search->resumes = false;
 	if (method->max_work) {
 		search->budget = min(budget,
 				     text->work + (is_brief ? BRIEF_WORK : method->max_work));
@@ -51,6 +52,8 @@ enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
 	const struct unwind_method *method = unwind_policy(search->isa)->methods;
 	enum unwind_end end = UNWIND_END_NO_RULE;
 
+	search->method = 0;
+	search->resumes = false;
 	search->first_call = 0;
 	search->first_indirect = 0;
 	search->lemma_pc = 0;
@@ -65,7 +68,7 @@ enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
 	    !unwind_text_has(&search->text, pc, 1))
 		return UNWIND_END_NO_TEXT;
 
-	for (search->method = 0; method->find; search->method++, method++) {
+	for (; method->find; search->method++, method++) {
 		if (search->has_record && !method->is_quick)
 			continue;
 		end = try_method(search, method, pc, interrupted ? FOLLOW_INTERRUPTED : 0, rule);

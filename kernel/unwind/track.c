@@ -200,12 +200,13 @@ static bool adds_nothing(const struct unwind_track *track, u32 addr, u32 value)
 }
 
 /*
- * Any register may hold the return address or the old sp for a while, in a
- * function that has it from the stack. It is saved early, if at all.
+ * Any register may hold the return address or the old sp for a while, in a function
+ * that has it from the stack or from a stub. It is saved early, if at all.
  */
 static bool may_lead_to_caller(const struct unwind_track *track, u32 value)
 {
-	return track->isa->ra == UNWIND_REG_NONE && value < UNWIND_NR_REGS &&
+	return !track->isa->call_rule && value < UNWIND_NR_REGS &&
+	       (track->isa->ra == UNWIND_REG_NONE || track->isa->call_clobbers & 1U << value) &&
 	       track->now.nr_stores < TRACK_MAX_STORES / 4;
 }
 

@@ -7,6 +7,7 @@
  */
 #include <linux/minmax.h>
 
+#include "go.h"
 #include "policy.h"
 #include "walk.h"
 
@@ -175,6 +176,20 @@ static __always_inline bool leave_leaf(struct unwind_walk *walk, const struct un
 	return true;
 }
 
+/* The walk is on another stack, which may be that of other code. */
+static void restart(struct unwind_walk *walk)
+{
+	const struct unwind_isa *isa = walk->isa;
+
+	if (unwind_has_back_chain(isa) && walk->ops->adapt)
+		walk->ops->adapt(walk);
+	/* The tables that it has found are for the first isa. */
+	if (walk->isa != isa)
+		unwind_mappings_forget(&walk->reader.mappings);
+	if (unwind_has_records(walk->isa))
+		unwind_record_restart(walk);
+}
+
 static enum unwind_end cross(struct walk_state *state, unsigned int site)
 {
 	struct unwind_walk *walk = state->walk;
@@ -188,11 +203,40 @@ static enum unwind_end cross(struct walk_state *state, unsigned int site)
 	if (!unwind_may_report(&walk->reader, walk->frame.pc))
 		return UNWIND_END_CHECK;
 	walk->frame.detached = false;
-	if (unwind_has_records(walk->isa))
-		unwind_record_restart(walk);
+	restart(walk);
 	if (walk->frame.regs[walk->isa->sp] > sp)
 		return UNWIND_END_NONE;
 	return switch_stack(state);
+}
+
+static noinline enum unwind_end leave_new_stack(struct walk_state *state)
+{
+	enum unwind_end end = unwind_go_leave_system_stack(state->walk);
+
+	if (end)
+		return end;
+	restart(state->walk);
+	return switch_stack(state);
+}
+
+/* To make up a call, Go's signal handler puts the link register in a small frame of its own. */
+static noinline enum unwind_end leave_injected(struct walk_state *state,
+					       const struct unwind_rule *rule)
+{
+	struct unwind_walk *walk = state->walk;
+	const struct unwind_isa *isa = walk->isa;
+	enum unwind_end end = apply(state, rule);
+	unsigned long link;
+
+	if (end)
+		return end;
+	if (unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_NONE)
+		return UNWIND_END_CHECK;
+	unwind_frame_resume(&walk->frame);
+	if (!unwind_call_pushes(isa) &&
+	    read_slot(walk, walk->frame.regs[isa->sp] - isa->go_min_frame, &link))
+		unwind_frame_set(&walk->frame, isa->ra, link);
+	return UNWIND_END_NONE;
 }
 
 static enum unwind_end step_by_record(struct walk_state *state)
@@ -259,8 +303,11 @@ static __always_inline enum unwind_end step_special(struct walk_state *state,
 
 	if (entry->site == UNWIND_SITE_OUTERMOST)
 		return UNWIND_END_COMPLETE;
-	if (entry->site >= UNWIND_SITE_ARCH) {
-		end = cross(state, entry->site);
+	if (entry->site == UNWIND_SITE_INJECTED)
+		return leave_injected(state, &entry->rule);
+	if (entry->site) {
+		end = entry->site == UNWIND_SITE_NEW_STACK ? leave_new_stack(state) :
+							     cross(state, entry->site);
 		return end == UNWIND_END_NO_RULE ? fall_back(state, end) : end;
 	}
 	/* Past the budget every read fails, which proves nothing about the code. */

@@ -33,6 +33,8 @@ bool unwind_mips32_decode_at(const struct unwind_isa *isa, struct unwind_text *t
 		return false;
 
 	slot = unwind_mips32_decode(isa, insn, pc, word);
+	if (insn->flow == UNWIND_FLOW_INDIRECT)
+		unwind_mips32_see_resume(text, pc, word, insn);
 	if (slot != NO_SLOT) {
 		if (!unwind_text_u32(text, pc + 4, &word))
 			return false;

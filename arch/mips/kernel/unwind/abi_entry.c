@@ -47,7 +47,7 @@ static __always_inline bool any_word(struct unwind_text *text, unsigned long pc,
 	return false;
 }
 
-/* Is @ra in the C library's code that starts a program, or a thread? */
+/* Is @ra in the code that starts a program, a thread or a goroutine? */
 bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra)
 {
 	u32 word;
@@ -56,6 +56,8 @@ bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra)
 		return false;
 	if (word == INSN_HANG || word == INSN_HANG_R6)
 		return any_word(text, ra - 24 * 4, 24, clears_ra);
+	if (OPCODE(word) == jal_op && unwind_mips32_ends_goroutine(text, ra))
+		return true;
 	return any_word(text, ra, 4, selects_exit) &&
 	       any_word(text, ra - 6 * 4, 6, loads_t9_from_stack);
 }

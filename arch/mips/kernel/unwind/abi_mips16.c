@@ -20,6 +20,7 @@
 #define FIRST_LOAD_REACH	512
 #define POOL_REACH		SZ_4K
 #define MAX_POOL_BYTES		256
+#define MAX_PIC_BRANCH		SZ_16K
 
 bool unwind_mips16_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 				unsigned long ra, unsigned long *callee)
@@ -185,6 +186,33 @@ static unsigned long far_branch(struct unwind_text *text, const struct m16 *jump
 	return target;
 }
 
+/*
+ * With PIC, it ends as follows. The GOT has the high half, which is not to be had here. But
+ * GCC does this long before a branch is out of reach, so the low half is enough.
+ *
+ *	addiu	v0, %lo(target)
+ *	jr	v0
+ *	move	v0, at
+ *
+ * Return: the target if it is near, or 0.
+ */
+static unsigned long far_pic_branch(struct unwind_text *text, const struct m16 *jump, u16 slot)
+{
+	const struct unwind_mapping *mapping;
+	struct m16 add;
+	s16 distance;
+
+	if (slot != M16_MOVE_V0_AT || !fetch(text, jump->addr - 4, &add) || add.len != 4 ||
+	    major(add.op) != M16_ADDIU8 || rx(add.op) != rx(jump->op))
+		return 0;
+	/* A file is linked for addresses that have the low half of its offsets. */
+	mapping = unwind_mapping_at(text->reader, jump->addr);
+	distance = extended_imm(&add) - (jump->addr - mapping->start + mapping->offset);
+	if (mapping->kind != UNWIND_TEXT_FIXED || abs(distance) > MAX_PIC_BRANCH)
+		return 0;
+	return jump->addr + distance;
+}
+
 /* A jump through a register other than ra may be a return, a tail call or a branch. */
 static void recognise_jump(struct unwind_text *text, const struct m16 *in, u16 slot,
 			   struct unwind_insn *insn)
@@ -197,7 +225,7 @@ static void recognise_jump(struct unwind_text *text, const struct m16 *in, u16 s
 		insn->flow = UNWIND_FLOW_TAIL_CALL;
 		insn->reg = MIPS_RA;
 	} else {
-		insn->target = far_branch(text, in, slot) ?:
+		insn->target = far_branch(text, in, slot) ?: far_pic_branch(text, in, slot) ?:
 			       first_case(text, in->addr, in->addr + insn->len);
 		if (insn->target)
 			insn->flow = UNWIND_FLOW_JUMP;

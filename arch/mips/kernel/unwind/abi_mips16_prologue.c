@@ -39,7 +39,9 @@ unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
 					  struct unwind_text *text,
 					  unsigned long pc, unsigned long limit)
 {
-	unsigned long addr = pc & ~1UL, found = 0, start;
+	unsigned long addr = pc & ~1UL, found = 0, start, callee;
+	/* Only SAVE can put ra in a frame. Without it, sp is lowered by a leaf or by alloca(). */
+	bool needs_save = unwind_mips16_follows_call(isa, text, pc, &callee);
 	u16 op;
 
 	while (addr >= 2 && addr - 2 >= (limit & ~1UL)) {
@@ -54,7 +56,7 @@ unsigned long unwind_mips16_find_prologue(const struct unwind_isa *isa,
 			return 0;
 		if (start && is_save(op))
 			return start | 1;
-		if (start)
+		if (start && !needs_save)
 			found = start;
 	}
 	return found ? found | 1 : 0;

@@ -90,6 +90,7 @@ static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 	const struct unwind_frame *frame = &walk->frame;
 	const struct unwind_isa *isa = walk->isa;
 	struct unwind_text text;
+	struct unwind_insn call __uninitialized;
 	unsigned long callee, t9;
 
 	unwind_text_init(&text, &walk->reader);
@@ -104,6 +105,11 @@ static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 		.ra.from = isa->ra,
 		.fp = { { .from = isa->fp[0] }, { .from = isa->fp[1] } },
 	};
+	/* A stub has called the lazy binder, which will not return to it. */
+	if (!callee && !(frame->regs[isa->ra] & 1) &&
+	    unwind_decode(isa, &text, frame->regs[isa->ra] - 8, &call) &&
+	    call.flow == UNWIND_FLOW_TAIL_CALL)
+		rule->ra.from = call.reg;
 	return true;
 }
 

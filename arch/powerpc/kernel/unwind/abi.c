@@ -112,8 +112,12 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 	case OP_STD:
 		if (insn->nr_ops && is_word_access(inst, raw_store(isa, 0, 0, 0)))
 			return unwind_ppc_refine_store(isa, text, pc, inst, insn);
-		if (is_word_access(inst, raw_store_update(isa, 0, 0, 0)) && get_ra(inst) == SP)
-			refine_sp_update(inst, insn);
+		if (!is_word_access(inst, raw_store_update(isa, 0, 0, 0)) || get_ra(inst) != SP)
+			break;
+		/* This is Go, whose frames have the return address in place of a back chain. */
+		if (get_rs(inst) == FP && peek(text, pc - INSN_SIZE) == PPC_RAW_MFLR(FP))
+			insn->flow = UNWIND_FLOW_STOP;
+		refine_sp_update(inst, insn);
 		break;
 	}
 	return true;
@@ -141,6 +145,8 @@ const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.word_size	= (bytes),					\
 	.record_ra	= (lr_offset),					\
 	.stack_align	= 16,						\
+	.go_reg		= (bytes) == 8 ? GO_G : 0,			\
+	.go_min_frame	= GO_MIN_FRAME,					\
 	.grain_bits	= 2,						\
 	.sp		= SP,						\
 	.ra		= LR,						\

@@ -13,6 +13,10 @@
 
 #define MFLR_R0		PPC_RAW_MFLR(0)
 
+/* In Go, r30 points at the goroutine. A call may change every other register. */
+#define GO_G		30
+#define GO_MIN_FRAME	32
+
 /* How many instructions of straight-line code to look back over. */
 #define SCAN_BLOCK	32
 

@@ -6,6 +6,7 @@
 
 /* How many instructions a vDSO entry point may have between its push and its call. */
 #define SCAN_VDSO_ENTRY		12
+#define SCAN_FOR_MFLR		16
 
 #define FIRST_SAVED_REG		14
 #define SYSCALL_EXIT		1
@@ -79,6 +80,21 @@ enum helper_kind unwind_ppc_helper_at(const struct unwind_isa *isa,
 	return HELPER_NONE;
 }
 
+/* Whether the straight code before @call has taken LR into r0, and not yet saved it. */
+static bool has_lr_in_r0(const struct unwind_isa *isa, struct unwind_text *text,
+			 unsigned long call)
+{
+	for_each_insn_before(at, call, SCAN_FOR_MFLR) {
+		u32 inst = peek(text, at);
+
+		if (inst == MFLR_R0)
+			return true;
+		if (is_branch(inst) || same_but_for_offset(inst, raw_store(isa, 0, 1, 0)))
+			break;
+	}
+	return false;
+}
+
 /* The helper that the instruction at @call calls, if any. */
 enum helper_kind unwind_ppc_helper_called(const struct unwind_isa *isa,
 					  struct unwind_text *text,
@@ -90,10 +106,13 @@ enum helper_kind unwind_ppc_helper_called(const struct unwind_isa *isa,
 	if (get_op(inst) != OP_B || !is_call(inst))
 		return HELPER_NONE;
 
-	/* A call with room to restore the TOC pointer is to a real function. */
+	/*
+	 * A call with room to restore the TOC pointer is to a real function. But the linker
+	 * also leaves a nop where it has shortened the load of an address.
+	 */
 	next = peek(text, call + INSN_SIZE);
-	if (is_64(isa) && (next == PPC_RAW_NOP() ||
-			   same_but_for_offset(next, PPC_RAW_LD(2, 1, 0))))
+	if (is_64(isa) && (same_but_for_offset(next, PPC_RAW_LD(2, 1, 0)) ||
+			   (next == PPC_RAW_NOP() && !has_lr_in_r0(isa, text, call))))
 		return HELPER_NONE;
 
 	return unwind_ppc_helper_at(isa, text, direct_target(isa, call, inst));

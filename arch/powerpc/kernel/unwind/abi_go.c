@@ -14,9 +14,29 @@
 #include "abi.h"
 
 #define GO_TEMP			31
-/* r30 points at the goroutine. A call may change every other register. */
-#define GO_G			30
 #define SCAN_FOR_PROLOGUE	2048UL
+/* From the load of sp to the end of a call to C. */
+#define SCAN_FOR_SWITCH		20
+
+/*
+ * asyncPreempt() puts back every register, LR too, and then goes on at the interrupted
+ * instruction, with "ld r31,0(r1); mtctr r31; ld r31,32(r1); addi r1,r1,size; bctr".
+ */
+static bool decode_resume(struct unwind_text *text, unsigned long pc, struct unwind_insn *insn)
+{
+	u32 pop = peek(text, pc - INSN_SIZE);
+
+	if (!same_but_for_offset(pop, PPC_RAW_ADDI(1, 1, 0)) ||
+	    peek(text, pc - 3 * INSN_SIZE) != PPC_RAW_MTCTR(GO_TEMP) ||
+	    peek(text, pc - 4 * INSN_SIZE) != PPC_RAW_LD(GO_TEMP, 1, 0))
+		return false;
+	insn->len = INSN_SIZE;
+	insn->flow = UNWIND_FLOW_TAIL_CALL;
+	insn->reg = LR;
+	insn->flags = UNWIND_INSN_RESUMES;
+	unwind_insn_add(insn, UNWIND_OP_LOAD, LR, SP, -(s16)pop);
+	return true;
+}
 
 static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 		   unsigned long pc, struct unwind_insn *insn)
@@ -24,15 +44,18 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 	u32 inst = peek(text, pc);
 	bool pushes = same_but_for_offset(inst, PPC_RAW_STDU(GO_TEMP, 1, 0));
 
+	if (inst == PPC_RAW_BCTR() && decode_resume(text, pc, insn))
+		return true;
 	if (!pushes && !(same_but_for_offset(inst, PPC_RAW_STD(GO_TEMP, 1, 0)) &&
-			 word_offset(inst) < 0))
+			 word_offset(inst) < 0 &&
+			 peek(text, pc + INSN_SIZE) != PPC_RAW_MFLR(GO_TEMP)))
 		return unwind_isa_ppc64.decode(isa, text, pc, insn);
 
 	insn->len = INSN_SIZE;
 	unwind_insn_add(insn, UNWIND_OP_ADD_IMM, LR, GO_TEMP, 0);
-	unwind_insn_add(insn, UNWIND_OP_STORE, LR, SP, word_offset(inst));
 	if (pushes)
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, word_offset(inst));
+	unwind_insn_add(insn, UNWIND_OP_STORE, LR, SP, pushes ? 0 : word_offset(inst));
 	return true;
 }
 
@@ -50,6 +73,20 @@ static unsigned long find_prologue(const struct unwind_isa *isa, struct unwind_t
 	return 0;
 }
 
+static bool switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
+			   unsigned long pc)
+{
+	for_each_insn_before(at, pc, SCAN_FOR_SWITCH) {
+		u32 inst = peek(text, at);
+
+		if (same_but_for_offset(inst, PPC_RAW_LD(1, GO_G, 0)))
+			return true;
+		if (is_branch(inst) && always_taken(inst) && !is_call(inst))
+			break;
+	}
+	return false;
+}
+
 static bool breaks_call_rule(const struct unwind_isa *isa, struct unwind_text *text,
 			     unsigned long ra)
 {
@@ -60,6 +97,7 @@ const struct unwind_isa unwind_isa_ppc64_go = {
 	.decode		= decode,
 	.follows_call	= unwind_ppc_follows_call,
 	.find_prologue	= find_prologue,
+	.switches_stack	= switches_stack,
 	.call_rule	= &unwind_ppc_back_chain_64,
 	.breaks_call_rule = breaks_call_rule,
 	.addr_mask	= ~0UL,
@@ -67,6 +105,8 @@ const struct unwind_isa unwind_isa_ppc64_go = {
 	.call_clobbers	= (u32)~(BIT(SP) | BIT(GO_G)),
 	.word_size	= 8,
 	.stack_align	= 8,
+	.go_reg		= GO_G,
+	.go_min_frame	= GO_MIN_FRAME,
 	.grain_bits	= 2,
 	.sp		= SP,
 	.ra		= LR,
@@ -102,6 +142,6 @@ void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
 {
 	const struct unwind_frame *frame = &walk->frame;
 
-	if (!(frame->in_saved & BIT(12)) || !frame->saved[0])
+	if (!(frame->in_saved & BIT(12)) || !frame->interrupted || !frame->saved[0])
 		adapt_by_stack(walk);
 }

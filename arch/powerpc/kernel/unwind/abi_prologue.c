@@ -104,13 +104,13 @@ static bool pushes_frame(const struct unwind_isa *isa, u32 inst)
 	       (is_indexed_store_update(inst) && get_rs(inst) == SP && get_ra(inst) == SP);
 }
 
-/* The nearest push, or the mflr that goes before it. */
+/* The nearest push, or the mflr before it. A system call by scv needs the mflr, but no frame. */
 unsigned long unwind_ppc_find_prologue(const struct unwind_isa *isa,
 				       struct unwind_text *text,
 				       unsigned long pc, unsigned long limit)
 {
 	unsigned long count = min((pc - limit) / INSN_SIZE, SCAN_FOR_PROLOGUE);
-	unsigned long push = 0;
+	unsigned long push = 0, mflr = 0;
 
 	for_each_insn_before(at, pc, count) {
 		u32 inst = peek(text, at);
@@ -118,7 +118,9 @@ unsigned long unwind_ppc_find_prologue(const struct unwind_isa *isa,
 		text->work += at % 16 == 0;
 		/* A traceback table ends the function before this one. */
 		if (!inst)
-			return 0;
+			return mflr;
+		if (inst == MFLR_R0)
+			mflr = at;
 		if (pushes_frame(isa, inst)) {
 			push = at;
 			break;

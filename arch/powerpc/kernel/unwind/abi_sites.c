@@ -16,6 +16,13 @@ static bool ends_context(const struct unwind_isa *isa, struct unwind_text *text,
 	       peek(text, pc) == raw_load(isa, 1, 1, 0);
 }
 
+/* A goroutine's first function returns to the call in "ld r2,24(r1); bl goexit1; nop". */
+static bool ends_goroutine(struct unwind_text *text, unsigned long pc)
+{
+	return peek(text, pc - INSN_SIZE) == PPC_RAW_LD(2, 1, 24) && is_call(peek(text, pc)) &&
+	       !is_call(peek(text, pc - 2 * INSN_SIZE));
+}
+
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted)
@@ -36,7 +43,11 @@ unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 
 	inst = peek(text, call);
 	if (!is_call(inst))
-		return ends_context(isa, text, inst, pc) ? UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
+		return ends_context(isa, text, inst, pc) || ends_goroutine(text, pc) ?
+		       UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
+	/* Go has called C from its system stack, and sets r0 to zero again. */
+	if (inst == PPC_RAW_BCTRL() && peek(text, pc) == PPC_RAW_XOR(0, 0, 0))
+		return UNWIND_SITE_NEW_STACK;
 
 	switch (unwind_ppc_mcount_call(isa, text, call)) {
 	case MCOUNT_LR_SAVED:

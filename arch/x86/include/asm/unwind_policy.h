@@ -32,8 +32,6 @@ struct pushed_state {
 	unsigned long nearest;
 	/* sp at the path's first branch. */
 	u32 first_block_sp;
-	/* The indirect jumps that it came to. */
-	unsigned int nr_indirect;
 	u8 nr_dead_ends;
 	/* What the first method saw. */
 	u8 first_seen;

@@ -15,6 +15,8 @@
 
 #define OPCODE_CMP		0x39
 #define OPCODE_JNE		0x75
+#define OPCODE_POP_BP		0x5d
+#define OPCODE_POPF		0x9d
 #define OPCODE_RET		0xc3
 #define SIB_SP			0x24
 #define MAX_TRAP_BYTES		16
@@ -85,6 +87,15 @@ static void see_call(const struct unwind_isa *isa, struct unwind_text *text,
 	}
 }
 
+/* Before its popf, Go's asyncPreempt() has "mov (%sp), %ax; add $size, %sp". */
+static bool restores_all_registers(const struct unwind_isa *isa, struct unwind_text *text,
+				   unsigned long ret)
+{
+	return x86_is_64bit(isa) ? X86_CODE_IS(text, ret - 13, "\x48\x8b\x04\x24\x48\x81\xc4") ||
+				   X86_CODE_IS(text, ret - 10, "\x48\x8b\x04\x24\x48\x83") :
+				   X86_CODE_IS(text, ret - 10, "\x8b\x04\x24\x81\xc4");
+}
+
 /*
  * A return is a jump if the code has just put another address on the stack. A retpoline does
  * that with "mov %reg, (%sp); ret". The i386 dynamic linker enters the function it has just
@@ -98,6 +109,10 @@ static void see_return(const struct unwind_isa *isa, struct unwind_text *text, u
 	if (mov && mov[0] == OPCODE_MOV_TO_RM && (mov[1] & 0xc7) == RM_SIB && mov[2] == SIB_SP) {
 		insn->flow = UNWIND_FLOW_INDIRECT;
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, isa->word_size);
+	} else if (mov && (mov[2] == OPCODE_POPF ||
+			   (mov[1] == OPCODE_POPF && mov[2] == OPCODE_POP_BP))) {
+		if (restores_all_registers(isa, text, pc))
+			insn->flags |= UNWIND_INSN_RESUMES;
 	} else if (insn->len > 1 && X86_CODE_IS(text, pc - 4, "\x8b\x44\x24\x04\xc2\x0c\0")) {
 		insn->flow = UNWIND_FLOW_TAIL_CALL;
 		unwind_insn_add(insn, UNWIND_OP_ADD_IMM, SP, SP, 16);
@@ -209,6 +224,7 @@ const struct unwind_isa unwind_isa_##name = {						\
 	.call_clobbers	= (scratch_regs),						\
 	.word_size	= (bytes),							\
 	.record_ra	= (bytes),							\
+	.go_reg		= (bytes) == 8 ? UNWIND_X86_R14 : 0,				\
 	.stack_align	= 16,								\
 	.sp		= SP,								\
 	.ra		= UNWIND_REG_NONE,						\

@@ -7,6 +7,8 @@
 
 #include "decode.h"
 
+#define OPCODE_CALL		0xe8
+#define OPCODE_INT3		0xcc
 #define OPCODE_GROUP5		0xff
 #define OPCODE_MOV_TO_RM	0x89
 #define OPCODE_MOV_FROM_RM	0x8b
@@ -28,7 +30,7 @@ static inline const u8 *x86_peek(struct unwind_text *text, unsigned long addr, u
 /* pause or int3, which stop speculation */
 static inline bool x86_is_trap(const u8 *code)
 {
-	return code[0] == 0xcc || (code[0] == 0xf3 && code[1] == 0x90);
+	return code[0] == OPCODE_INT3 || (code[0] == 0xf3 && code[1] == 0x90);
 }
 
 /* sub %ax, %sp */
@@ -53,7 +55,7 @@ bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *t
  			    unsigned long ra, unsigned long *callee);
 int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra);
 bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
-			unsigned long ra);
+			unsigned long pc);
 unsigned long x86_find_prologue(const struct unwind_isa *isa,
 				struct unwind_text *text, unsigned long pc,
 				unsigned long limit);

@@ -11,7 +11,6 @@
 
 #include "abi.h"
 
-#define OPCODE_CALL		0xe8
 #define MAX_SWITCH_BYTES	48
 #define LOAD_SP_BYTES		3
 
@@ -121,20 +120,20 @@ static bool runs_straight_to(const struct unwind_isa *isa, struct unwind_text *t
 }
 
 /* Go, and other runtimes with stacks of their own, do so with a mov and a call. */
-bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra)
+bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc)
 {
 	const unsigned int half = MAX_SWITCH_BYTES / 2;
 	unsigned long start;
 	const u8 *code;
 	unsigned int i;
 
-	for (start = ra - MAX_SWITCH_BYTES; start != ra; start += half) {
+	for (start = pc - MAX_SWITCH_BYTES; start != pc; start += half) {
 		code = x86_peek(text, start - 1, half + LOAD_SP_BYTES - 1);
 		for (i = 0; code && i < half; i++) {
 			if (likely((code[i + 1] | 2) != OPCODE_MOV_FROM_RM) ||
 			    !loads_sp(isa, code + i))
 				continue;
-			if (runs_straight_to(isa, text, start + i - x86_is_64bit(isa), ra))
+			if (runs_straight_to(isa, text, start + i - x86_is_64bit(isa), pc))
 				return true;
 			code = x86_peek(text, start - 1, half + LOAD_SP_BYTES - 1);
 		}

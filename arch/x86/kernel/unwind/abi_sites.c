@@ -10,6 +10,7 @@
 
 #include "abi.h"
 
+#define OPCODE_NOP	0x90
 #define OPCODE_HLT	0xf4
 #define SYSCALL_SIZE	2
 #define MAX_FRAMELESS_BYTES	4096
@@ -74,6 +75,15 @@ static bool is_syscall(const u8 *code)
 			(code[0] == 0xcd && code[1] == 0x80));
 }
 
+/* A goroutine's first function returns to the call in "nop; call goexit1; nop". */
+static bool ends_goroutine(struct unwind_text *text, unsigned long ra)
+{
+	const u8 *code = x86_peek(text, ra - 2, DIRECT_CALL_SIZE + 4);
+
+	return code && code[0] == OPCODE_INT3 && code[1] == OPCODE_NOP &&
+	       code[DIRECT_CALL_SIZE + 2] == OPCODE_NOP && code[DIRECT_CALL_SIZE + 3] == OPCODE_INT3;
+}
+
 /* Return: the enum unwind_site or enum unwind_x86_site of @pc. */
 unsigned int unwind_x86_classify(const struct unwind_isa *isa,
 				 struct unwind_text *text, unsigned long pc,
@@ -106,6 +116,8 @@ unsigned int unwind_x86_classify(const struct unwind_isa *isa,
 		return x86_follows_call(isa, text, pc, &callee) ?
 		       UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
 	}
+	if (first == OPCODE_CALL && ends_goroutine(text, pc))
+		return UNWIND_SITE_OUTERMOST;
 	if (x86_is_uprobe_call(isa, text, pc))
 		return UNWIND_X86_UPROBE_CALL;
 	return starts_at(bottoms, isa, text, pc, first);

@@ -243,7 +243,7 @@ static bool replay_was_partial(const struct unwind_search *search)
 /* An interpreter in assembly ends each case with a jump. Its cases may lie before its entry. */
 static bool is_threaded(const struct unwind_search *search)
 {
-	return search->pushed.nr_indirect >= MIN_THREADED_JUMPS;
+	return search->nr_indirect >= MIN_THREADED_JUMPS;
 }
 
 /* Take @pc to be in the function whose frame a replay has just seen built. */
@@ -459,6 +459,7 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
 	{ .find = by_far_return,	.max_work = FAR_WORK },
+	{ .find = unwind_by_interpreter },
 	{ .find = by_prologue,		.max_work = METHOD_WORK },
 	{ .find = by_caller,		.max_work = METHOD_WORK },
 	{ .find = by_nearest_prologue,	.max_work = METHOD_WORK },

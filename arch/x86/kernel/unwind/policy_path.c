@@ -96,8 +96,10 @@ static enum step leave(struct unwind_search *search,
 {
 	struct unwind_caller caller;
 
-	if (plan->goal)
+	if (plan->goal) {
+		search->has_return = true;
 		return STEP_DEAD;
+	}
 	if (plan->flags & PUSHED_CALLEE) {
 		if (back_at_entry(search))
 			return STEP_FOUND;
@@ -111,6 +113,12 @@ static enum step leave(struct unwind_search *search,
 	}
 
 	unwind_caller_at_return(&search->track, VALUE_UNKNOWN, true, &caller);
+	/* No call can confirm this rule. Go makes one call on the way, to a function that returns. */
+	if (search->insn.flags & UNWIND_INSN_RESUMES) {
+		search->resumes = search->path.nr_calls <= 1 &&
+				  unwind_rule_for_start(&search->track, &caller, rule);
+		return search->resumes ? STEP_FOUND : STEP_DEAD;
+	}
 	return conclude(search, plan, &caller, rule);
 }
 
@@ -312,7 +320,7 @@ static enum step indirect_jump(struct unwind_search *search,
 
 	if (plan->goal || plan->flags & PUSHED_CALLEE) {
 		search->seen |= SEEN_INDIRECT;
-		search->pushed.nr_indirect++;
+		search->nr_indirect += !!plan->goal;
 		if (!plan->goal)
 			unwind_end_pass_soon(search, plan, WORK_AFTER_INDIRECT);
 		return STEP_DEAD;
@@ -481,10 +489,8 @@ static bool start_pass(struct unwind_search *search, const struct follow_plan *p
 	search->path.floor = isa->sp;
 	search->path.flags = plan->flags & PUSHED_CALLEE ? PATH_IN_CALLEE : 0;
 	if (plan->goal) {
-		search->has_body = false;
 		search->pushed.body_is_final = false;
 		search->pushed.nearest = 0;
-		search->pushed.nr_indirect = 0;
 	}
 	if (plan->flags & PUSHED_IN_PROLOGUE) {
 		const unsigned long *regs = search->walk->frame.regs;

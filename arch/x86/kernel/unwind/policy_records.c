@@ -17,8 +17,6 @@
 #define PROLOGUE_WORDS		2
 /* The usual realignment moves sp by no more: to 16 bytes on i386, and 32 on x86-64. */
 #define REALIGN_WORDS		4
-/* Enough to read the code around a call, from the page cache if need be. */
-#define MAX_LOOK_WORK		24
 
 /* The entry of the function that made @record, if a direct call near @pc shows it; else 0. */
 static noinline unsigned long owner_near(struct unwind_walk *walk,
@@ -31,18 +29,6 @@ static noinline unsigned long owner_near(struct unwind_walk *walk,
 	if (!walk->isa->follows_call(walk->isa, &text, record->ra, &entry))
 		return 0;
 	return pc - entry < UNWIND_MAX_FUNCTION_SIZE ? entry : 0;
-}
-
-/* Whether the frame has moved to another stack, so that its caller is found only by record. */
-static bool has_switched_stack(struct unwind_walk *walk)
-{
-	const struct unwind_isa *isa = walk->isa;
-	struct unwind_text text __uninitialized;
-
-	unwind_text_init(&text, &walk->reader);
-	text.max_work = MAX_LOOK_WORK;
-	return !walk->frame.interrupted && isa->switches_stack &&
-	       isa->switches_stack(isa, &text, walk->frame.pc);
 }
 
 /* Return: the first slot from @slot on that points at code, or 0. */
@@ -120,7 +106,7 @@ enum unwind_effort unwind_pushed_effort(struct unwind_walk *walk,
 	if (generated && own)
 		return UNWIND_READ_NONE;
 	if (!generated && !own)
-		return has_switched_stack(walk) ? UNWIND_READ_NONE : UNWIND_READ_ALL;
+		return UNWIND_READ_ALL;
 	if (walk->mode == UNWIND_LEARN ||
 	    learnt < (generated ? UNWIND_RECORD_PATIENCE : COMPILED_PATIENCE))
 		return UNWIND_READ_AHEAD;
