@@ -34,6 +34,7 @@ static inline bool unwind_code_enabled(void)
 bool sched_switching_mm(void);
 
 void unwind_code_init_task(struct task_struct *task);
+void unwind_code_note_origin(struct task_struct *task);
 void unwind_code_start(void);
 void unwind_code_stop(void);
 
@@ -55,6 +56,7 @@ void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_reg
 
 static inline bool unwind_code_enabled(void) { return false; }
 static inline void unwind_code_init_task(struct task_struct *task) { }
+static inline void unwind_code_note_origin(struct task_struct *task) { }
 static inline void unwind_code_start(void) { }
 static inline void unwind_code_stop(void) { }
 

@@ -200,7 +200,7 @@ static void learn_for_task(struct callback_head *work)
 /* A new task is a copy of its parent, whose request is not the child's. */
 void unwind_code_init_task(struct task_struct *task)
 {
-	task->unwind_code = (struct unwind_code_task) {};
+	task->unwind_code = (struct unwind_code_task) { .origin = current->unwind_code.origin };
 }
 
 /* Context: Any, including NMI. */

@@ -15,6 +15,24 @@
 /* In each tick, a CPU searches for no more than this many whole budgets. */
 #define BUDGETS_PER_TICK	4
 
+/* @task is new, and has not run yet. */
+void unwind_code_note_origin(struct task_struct *task)
+{
+	struct pt_regs *regs = task_pt_regs(task);
+
+	if (task->mm && !(task->flags & PF_USER_WORKER) && unwind_has_user_stack() &&
+	    user_stack_pointer(regs) != user_stack_pointer(task_pt_regs(current)))
+		task->unwind_code.origin = (struct unwind_origin) {
+			instruction_pointer(regs), user_stack_pointer(regs)
+		};
+}
+
+void unwind_get_origins(struct unwind_origin *origins)
+{
+	origins[0] = (struct unwind_origin) { .sp = current->mm->start_stack };
+	origins[1] = current->unwind_code.origin;
+}
+
 /* What a chain is without a walk. */
 static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
 				     const struct unwind_walk_ops *ops)

@@ -7,6 +7,7 @@
 #define _KERNEL_UNWIND_SAMPLE_H
 
 #include <linux/minmax.h>
+#include <linux/unwind_code_types.h>
 #include <linux/unwind_walk.h>
 
 #include "follow.h"
@@ -27,6 +28,16 @@
 /* The learner can be preempted. */
 #define UNWIND_LEARN_BUDGET	32768
 
+/* A chain that begins in start code, and so should have one entry, gets no longer than this. */
+#define UNWIND_SHORT_CHAIN	4
+
+/* Those of the current program and thread; an sp of 0 is for none. Whoever starts walks has this. */
+#define UNWIND_NR_ORIGINS	2
+void unwind_get_origins(struct unwind_origin *origins);
+
+unsigned int unwind_settle_root(struct unwind_walk *walk, unsigned long pc, unsigned long sp,
+				unsigned int nr);
+
 /* @walk has its reader set up. Return: false if the chain ends at the pc. */
 static __always_inline bool unwind_sample_begin(struct unwind_walk *walk, struct pt_regs *regs,
 						const struct unwind_walk_ops *ops)
@@ -46,12 +57,14 @@ static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 
 						  const struct unwind_walk_ops *ops, bool user)
 {
 	unsigned int nr;
+	unsigned long sp;
 
 	if (unlikely(!unwind_sample_begin(walk, regs, ops))) {
 		walk->end = UNWIND_END_NO_RULE;
 		ips[0] = walk->frame.pc;
 		return 1;
 	}
+	sp = walk->frame.regs[walk->isa->sp];
 	nr = unwind_walk_run(walk, ips, room);
 
 	/* Both walks give the same chain as far as they go. */
@@ -60,6 +73,8 @@ static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 
 		unwind_mappings_forget(&walk->reader.mappings);
 		nr = max(nr, unwind_walk_run(walk, ips, room));
 	}
+	if (user && unlikely(nr <= UNWIND_SHORT_CHAIN || walk->end > UNWIND_END_FULL) && nr)
+		nr = unwind_settle_root(walk, ips[0], sp, nr);
 	return nr;
 }
 

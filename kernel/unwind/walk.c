@@ -277,8 +277,8 @@ static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_
 		note_hurry(state);
 	}
 
-	if (walk->frame.interrupted && !walk->frame.detached && walk->ops->fallback &&
-	    walk->ops->fallback(walk, &rule))
+	if ((walk->frame.interrupted || !unwind_has_records(walk->isa)) && !walk->frame.detached &&
+	    walk->ops->fallback && walk->ops->fallback(walk, &rule))
 		return apply(state, &rule);
 	if (!unwind_has_records(walk->isa))
 		return end;

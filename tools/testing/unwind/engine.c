@@ -9,14 +9,22 @@
 struct unwind_store engine_store;
 struct unwind_search engine_search;
 struct unwind_flood engine_flood;
+struct unwind_origin engine_origin;
 
 bool unwind_may_look_ahead(const struct unwind_walk *walk)
 {
 	return true;
 }
 
+void unwind_get_origins(struct unwind_origin *origins)
+{
+	origins[0] = (struct unwind_origin) {};
+	origins[1] = engine_origin;
+}
+
 void engine_reset(void)
 {
+	engine_origin = (struct unwind_origin) {};
 	engine_search.trace = NULL;
 	rcu_barrier();
 	unwind_store_destroy(&engine_store);

@@ -12,6 +12,8 @@
 extern struct unwind_store engine_store;
 extern struct unwind_search engine_search;
 extern struct unwind_flood engine_flood;
+/* Where the stack began, if a test knows. */
+extern struct unwind_origin engine_origin;
 
 /* Forget all rules. */
 void engine_reset(void);

@@ -14,6 +14,7 @@
 #define OPCODE_HLT	0xf4
 #define SYSCALL_SIZE	2
 #define MAX_FRAMELESS_BYTES	4096
+#define MAX_PLT_INDEX		0x100000
 
 struct landmark {
 	const char *code;
@@ -123,33 +124,45 @@ unsigned int unwind_x86_classify(const struct unwind_isa *isa,
 	return starts_at(bottoms, isa, text, pc, first);
 }
 
-/*
- * A pc may be where no code can be read, or none followed, yet have no frame:
- * the first instruction in a page that is being faulted in, or an endless loop.
- */
-static bool is_frameless(struct unwind_walk *walk)
+/* Whether the word at @slot is the return address of a call that has led to the frame's pc. */
+static bool returns_from_here(struct unwind_walk *walk, struct unwind_text *text,
+			      unsigned long slot)
 {
-	unsigned long sp = walk->frame.regs[UNWIND_X86_SP], ra, callee;
 	const struct unwind_isa *isa = walk->isa;
-	struct unwind_text text;
+	unsigned long ra, callee;
 
-	if (!walk->frame.interrupted || (sp + isa->word_size) % isa->stack_align ||
-	    !unwind_read_word(&walk->reader, sp, isa->word_size, &ra) ||
+	if ((slot + isa->word_size) % isa->stack_align ||
+	    !unwind_read_word(&walk->reader, slot, isa->word_size, &ra) ||
 	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
 		return false;
-
-	unwind_text_init(&text, &walk->reader);
-	if (!x86_follows_call(isa, &text, ra, &callee))
-		return unwind_x86_classify(isa, &text, ra, false);
-	/* Any frame may have a stale return address at sp, so the call must have come here. */
+	if (!x86_follows_call(isa, text, ra, &callee))
+		return unwind_x86_classify(isa, text, ra, false);
+	/* Any frame may have a stale return address at sp. */
 	return !callee || walk->frame.pc - callee < MAX_FRAMELESS_BYTES ||
-	       !unwind_text_has(&text, walk->frame.pc, 1);
+	       !unwind_text_has(text, walk->frame.pc, 1);
 }
 
-/* The rule for a frame whose code gives none; the walk checks where it leads. */
+/* At the entry of the lazy binder, a PLT has pushed a pointer to data and a small number. */
+static bool has_plt_words(struct unwind_walk *walk, unsigned long sp)
+{
+	unsigned int size = walk->isa->word_size;
+	unsigned long link_map, index;
+
+	return unwind_read_word(&walk->reader, sp, size, &link_map) && link_map >= MAX_PLT_INDEX &&
+	       unwind_text_kind(&walk->reader, link_map) == UNWIND_TEXT_NONE &&
+	       unwind_read_word(&walk->reader, sp + size, size, &index) && index < MAX_PLT_INDEX;
+}
+
+/*
+ * The rule for an interrupted frame whose code gives none; the walk checks where it leads.
+ * A pc may be where no code can be read, or none followed, yet have no frame: the first
+ * instruction in a page that is being faulted in, or an endless loop.
+ */
 bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
+	unsigned long sp = walk->frame.regs[UNWIND_X86_SP];
 	int word = walk->isa->word_size;
+	struct unwind_text text;
 
 	*rule = (struct unwind_rule) {
 		.cfa_offset = word,
@@ -157,5 +170,10 @@ bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 		.ra = { UNWIND_FROM_CFA_SLOT, -word / UNWIND_SLOT_UNIT },
 		.fp = { { .from = UNWIND_X86_BP }, { .from = UNWIND_X86_BX } },
 	};
-	return is_frameless(walk);
+	unwind_text_init(&text, &walk->reader);
+	if (returns_from_here(walk, &text, sp))
+		return true;
+	rule->cfa_offset += 2 * word;
+	return !unwind_text_has(&text, walk->frame.pc, 1) && has_plt_words(walk, sp) &&
+	       returns_from_here(walk, &text, sp + 2 * word);
 }

@@ -17,11 +17,12 @@
 #define OPCODE_SUB	0x29
 #define OPCODE_MOV_IMM	0xb8
 #define OPCODE_LEA	0x8d
+#define OPCODE_GROUP15	0xae
 #define OPCODE_MOVD	0x7e
 
 static __always_inline unsigned int opcode_reg(const struct x86_fields *f)
 {
-	return (f->opcode & 7) | (X86_REX_B(f->rex) ? 8 : 0);
+	return (f->opcode & 7) | (X86_REX_B(f->rex) ? 8 : 0) | (X86_REX_B(f->rex4) ? 16 : 0);
 }
 
 /* The registers that an instruction names, and writes. */
@@ -55,6 +56,8 @@ static u32 fixed_clobbers(const struct x86_fields *f)
 		return REG(AX) | REG(DX) | (op == 0x01 ? REG(CX) : 0);
 	}
 
+	if ((op & 0xfc) == 0x6c)				/* ins, outs */
+		return REG(CX) | REG(SI) | REG(DI);
 	if (op >= 0xa4 && op <= 0xaf)				/* strings */
 		return REG(AX) | REG(CX) | REG(SI) | REG(DI);
 	if (op >= 0x90 && op <= 0x97)				/* nop, xchg */
@@ -95,6 +98,8 @@ static u32 vector_clobbers(const struct x86_fields *f)
 		else if (f->opcode == 0xf0)			/* rorx */
 			clobbers = BIT(f->reg);
 		break;
+	default:
+		clobbers = written(f, TO_BOTH) | BIT(f->vvvv);		/* FP16, XOP */
 	}
 	return clobbers & ~REG(SP);
 }
@@ -230,13 +235,27 @@ static void decode_group5(const struct unwind_isa *isa, unsigned long pc,
 		insn->flow = UNWIND_FLOW_STOP;
 }
 
+/* A REX2 prefix also makes a jump of the move from an absolute address. */
+static bool is_32bit_only(const struct x86_fields *f)
+{
+	u8 op = f->opcode;
+
+	return f->map == X86_MAP_PRIMARY &&
+	       ((op < 0x40 && (op & 6) == 6) || op == 0x82 || op == 0xd4 || op == 0xd5 ||
+		(op == 0xa1 && f->len == 11 && f->rex == 0x40));
+}
+
 static __always_inline void describe(const struct unwind_isa *isa, unsigned long pc,
 				     const struct x86_fields *f, struct unwind_insn *insn)
 {
 	u8 effect = x86_effects[f->map][f->opcode];
 	enum x86_action action = ACTION(effect);
 
+	if (x86_is_64bit(isa) && is_32bit_only(f))
+		action = STOP;
 	if (action == BRANCH || action == JUMP || action == CALL) {
+		if (f->map == X86_MAP_PRIMARY && f->opcode >= 0xe0 && f->opcode <= 0xe2)
+			insn->clobbers = REG(CX);			/* loop */
 		insn->target = (pc + f->len + f->imm) & isa->addr_mask;
 		insn->flow = action == BRANCH ? UNWIND_FLOW_BRANCH :
 			     action == JUMP ? UNWIND_FLOW_JUMP : UNWIND_FLOW_CALL;
@@ -249,6 +268,8 @@ static __always_inline void describe(const struct unwind_isa *isa, unsigned long
 		/* With one prefix, this moves between vector registers. */
 		if (f->opcode == OPCODE_MOVD)
 			insn->clobbers &= ~REG(SP);
+		else if (f->map == X86_MAP_0F && f->opcode == OPCODE_GROUP15 && f->ext <= 1)
+			insn->clobbers = written(f, TO_RM);		/* rdfsbase */
 		else if (unwind_isa_is_wide(isa))
 			decode_frame_size(isa, f, insn);
 		break;
@@ -309,7 +330,10 @@ static noinline enum x86_decoded decode_fields(const struct unwind_isa *isa, con
 		}
 		if (f.map > X86_MAP_0F || f.vvvv != UNWIND_REG_NONE) {
 			insn->len = f.len;
-			insn->clobbers = vector_clobbers(&f);
+			if (f.map == X86_MAP_APX)
+				x86_describe_apx(&f, insn);
+			else
+				insn->clobbers = vector_clobbers(&f);
 			return decoded;
 		}
 	}

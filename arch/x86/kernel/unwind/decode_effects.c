@@ -20,6 +20,8 @@ const u8 x86_effects[][256] = {
 		[0x06] = PUSH, [0x07] = POP, [0x0e] = PUSH,
 		[0x16] = PUSH, [0x17] = POP,
 		[0x1e] = PUSH, [0x1f] = POP,
+		[0x27] = FIXED, [0x2f] = FIXED,		/* daa, das */
+		[0x37] = FIXED, [0x3f] = FIXED,		/* aaa, aas */
 		[0x40 ... 0x4f]	= TO_OPCODE,		/* inc, dec */
 		[0x50 ... 0x57]	= PUSH | TO_OPCODE,
 		[0x58 ... 0x5f]	= POP | TO_OPCODE,
@@ -29,6 +31,7 @@ const u8 x86_effects[][256] = {
 		[0x69]		= TO_REG,		/* imul */
 		[0x6a]		= PUSH,
 		[0x6b]		= TO_REG,		/* imul */
+		[0x6c ... 0x6f]	= FIXED,		/* ins, outs */
 		[0x70 ... 0x7f]	= BRANCH,
 		[0x80]		= ALU_IMM | TO_RM | BYTE,
 		[0x81]		= ALU_IMM | TO_RM,
@@ -61,15 +64,21 @@ const u8 x86_effects[][256] = {
 		[0xc9]		= LEAVE,
 		[0xca ... 0xcc]	= STOP,			/* far return, int3 */
 		[0xcd]		= FIXED,		/* int */
-		[0xcf]		= STOP,			/* iret */
+		[0xce ... 0xcf]	= STOP,			/* into, iret */
 		/* shifts */
 		[0xd0] = TO_RM | BYTE, [0xd1] = TO_RM,
 		[0xd2] = TO_RM | BYTE, [0xd3] = TO_RM,
+		[0xd4 ... 0xd5]	= FIXED,		/* aam, aad */
+		[0xd6]		= STOP,			/* undefined */
+		[0xd7]		= FIXED,		/* xlat */
+		[0xdf]		= FIXED,		/* fnstsw */
 		[0xe0 ... 0xe3]	= BRANCH,		/* loop, jcxz */
+		[0xe4 ... 0xe5]	= FIXED,		/* in */
 		[0xe8]		= CALL,
 		[0xe9]		= JUMP,
 		[0xea]		= STOP,			/* far jump */
 		[0xeb]		= JUMP,
+		[0xec ... 0xed]	= FIXED,		/* in */
 		[0xf1]		= STOP,			/* int1 */
 		[0xf4]		= STOP,			/* hlt */
 		[0xf6]		= GROUP3 | TO_RM | BYTE,
@@ -78,14 +87,19 @@ const u8 x86_effects[][256] = {
 		[0xff]		= GROUP5 | TO_RM,
 	},
 	[X86_MAP_0F] = {
+		[0x00]		= TO_RM,		/* sldt, str */
 		[0x01]		= FIXED,		/* rdtscp, xgetbv */
 		[0x02 ... 0x03]	= TO_REG,		/* lar, lsl */
+		[0x04]		= STOP,			/* undefined */
 		[0x05]		= FIXED,		/* syscall */
-		[0x0b]		= STOP,			/* ud2 */
+		[0x06 ... 0x0c]	= STOP,			/* privileged, ud2 */
+		[0x20 ... 0x27]	= STOP,			/* privileged */
 		[0x2c ... 0x2d]	= TO_REG,		/* cvtsd2si */
 		[0x31 ... 0x33]	= FIXED,		/* rdtsc, rdpmc */
+		[0x35 ... 0x3f]	= STOP,			/* privileged, undefined */
 		[0x40 ... 0x4f]	= TO_REG,		/* cmov */
 		[0x50]		= TO_REG,		/* movmskps */
+		[0x7a ... 0x7b]	= STOP,			/* undefined */
 		[0x7e]		= TO_RM,		/* movd */
 		[0x80 ... 0x8f]	= BRANCH,
 		[0x90 ... 0x9f]	= TO_RM | BYTE,		/* set */
@@ -94,11 +108,14 @@ const u8 x86_effects[][256] = {
 		[0xa8] = PUSH, [0xa9] = POP,
 		[0xa2]		= FIXED,		/* cpuid */
 		[0xa4 ... 0xa5]	= TO_RM,		/* shld */
+		[0xaa]		= STOP,			/* rsm */
 		[0xab ... 0xad]	= TO_RM,		/* bts, shrd */
 		[0xaf]		= TO_REG,		/* imul */
 		[0xb0]		= FIXED | TO_RM | BYTE,	/* cmpxchg */
 		[0xb1]		= FIXED | TO_RM,
+		[0xb2]		= STOP,			/* lss */
 		[0xb3]		= TO_RM,		/* btr */
+		[0xb4 ... 0xb5]	= TO_REG,		/* lfs, lgs */
 		[0xb6 ... 0xb8]	= TO_REG,		/* movzx, popcnt */
 		[0xb9]		= STOP,			/* ud1 */
 		[0xba ... 0xbb]	= TO_RM,		/* bts, btr, btc */

@@ -11,7 +11,7 @@
 #include <linux/kernel.h>
 #include <linux/types.h>
 #include <linux/unaligned.h>
-#include <linux/unwind_rule.h>
+#include <linux/unwind_insn.h>
 
 #include <asm/insn.h>
 
@@ -20,6 +20,7 @@ enum x86_opcode_map {
 	X86_MAP_0F,
 	X86_MAP_0F38,
 	X86_MAP_0F3A,
+	X86_MAP_APX,
 	X86_MAP_OTHER,
 };
 
@@ -31,13 +32,14 @@ enum x86_opcode_map {
  * @map: an enum x86_opcode_map
  * @opcode: the last opcode byte
  * @rex: the REX prefix, or 0
+ * @rex4: the same, for the fifth bit of each register number
  * @opnd_bytes: operand size, as the prefixes have it
  * @ext: the reg field of ModRM, as an extension of the opcode
  * @reg: the same field, as a register
  * @rm: the register operand, or the base of a memory operand; %UNWIND_REG_NONE
  *	if it has none, or is not a plain address
  * @index: with @indexed, that register
- * @vvvv: the register in a VEX prefix, or %UNWIND_REG_NONE without one
+ * @vvvv: the register in a VEX prefix, the destination in an APX one, or %UNWIND_REG_NONE
  * @memory: @rm is a memory operand
  * @indexed: which has an index register
  *
@@ -50,6 +52,7 @@ struct x86_fields {
 	u8 map;
 	u8 opcode;
 	u8 rex;
+	u8 rex4;
 	u8 opnd_bytes;
 	u8 ext;
 	u8 reg;
@@ -178,5 +181,6 @@ static __always_inline bool x86_split_common(const u8 *code, bool is_64bit,
 
 bool x86_split_any(const u8 *code, unsigned int size, bool is_64bit,
 		   struct x86_fields *f);
+void x86_describe_apx(const struct x86_fields *f, struct unwind_insn *insn);
 
 #endif /* _X86_KERNEL_UNWIND_DECODE_FIELDS_H */

@@ -87,6 +87,9 @@ struct call_check check_calls(const struct recording *recording, const struct sa
 		     !mapping_find(recording, sample->pid, pc - !interrupted) ||
 		     (readable && !interrupted && !may_follow(site, callee))))
 			break;
+		/* A leaf's caller is in no slot. In a recursion, it must not take the next one's. */
+		if (check.sound == 2 && chain->pcs[1] == sample->frame.regs[LIVE_LINK])
+			records = sample->memory[0].addr;
 		link = site || interrupted || check.sound + 1 < known ? LINK_UNKNOWN :
 		       find_link(recording, sample, chain, check.sound, &records);
 		if (!is_known && !readable && link != LINK_AGREES && check.checked == chain->nr)

@@ -39,6 +39,8 @@ struct code {
 	/* How far sp is down at @addr for a system call's arguments, and @since where. */
 	unsigned int (*pushed_for_syscall)(const struct image *image, uint64_t addr,
 					   uint64_t *since);
+	/* Set @row where the table, if @has_row, is known to be silent or untrue. */
+	bool (*mend_row)(const struct image *image, uint64_t addr, bool has_row, struct row *row);
 };
 
 extern const struct code mips_code, powerpc_code, x86_code;

@@ -38,6 +38,10 @@
 /* A type of record: a struct live_memory, then what the process had there a little later. */
 #define LIVE_RECORD_MEMORY	0x1000
 
+/* The same, of the code at the next sample's pc. */
+#define LIVE_RECORD_CODE	0x1001
+#define LIVE_CODE_BYTES		8
+
 struct live_memory {
 	__u64 pid, addr;
 };

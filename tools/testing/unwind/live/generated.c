@@ -4,6 +4,8 @@
  * keeps. A function that is interrupted may have no record at that moment, and
  * the frame pointer then leads past its caller.
  */
+#include <string.h>
+
 #include "calls.h"
 #include "code.h"
 #include "unwinding.h"
@@ -22,6 +24,21 @@ static bool may_return_to(const struct unwinding *u, const struct site *site, ui
 		return false;
 	caller = site_at(u->recording, u->sample->pid, pc, false);
 	return !caller || may_call(caller, site);
+}
+
+static bool is_called_from(const struct unwinding *u, const struct site *site, uint64_t slot)
+{
+	const struct site *caller;
+	uint64_t pc;
+
+	caller = load(u, slot, &pc) ? site_at(u->recording, u->sample->pid, pc, false) : NULL;
+	return caller && calls_directly(caller, site);
+}
+
+/* "mov %rsp, %rbp", in either encoding, or "pop %rbp" */
+static bool takes_up_record(const uint8_t *code)
+{
+	return !memcmp(code, "\x48\x89\xe5", 3) || !memcmp(code, "\x48\x8b\xec", 3) || *code == 0x5d;
 }
 
 /* node's built-in functions are generated too, but are in a file, where they can be read. */
@@ -50,14 +67,21 @@ static enum step step_x86_64(struct unwinding *u, const struct site *site)
 
 	if (!u->frame.interrupted)
 		return step_by_record(u, X86_64_BP);
-	/* The record is pushed, and the next instruction points the register at it. */
+	/* This is a record that has just been pushed, or one that an earlier call has left. */
 	if (load(u, sp_of(u), &top) && top == u->frame.regs[X86_64_BP] &&
 	    may_return_to(u, site, sp_of(u) + u->word)) {
-		u->frame.regs[X86_64_BP] = sp_of(u);
+		if (u->recording->code_addr != pc_of(u))
+			return STEP_LOST;
+		if (takes_up_record(u->recording->code))
+			u->frame.regs[X86_64_BP] = sp_of(u);
 		return step_by_record(u, X86_64_BP);
 	}
 
 	record = site ? record_by_code(site) : RECORD_UNKNOWN;
+	/* An indirect jump on the way may be a switch, rather than a tail call. */
+	if (record == RECORD_ABSENT && is_called_from(u, site, u->frame.regs[X86_64_BP] + u->word) &&
+	    !is_called_from(u, site, sp_of(u)))
+		return STEP_LOST;
 	if (record == RECORD_ABSENT)
 		return may_return_to(u, site, sp_of(u)) ? step_frameless(u) : STEP_LOST;
 	/* It may be the return address, or one that an earlier call left there. */

@@ -76,6 +76,15 @@ enum step step_without_table(struct unwinding *u, const struct site *site)
 	return STEP_LOST;
 }
 
+enum step step_by_mended_row(struct unwinding *u, const struct site *site)
+{
+	struct unwinding trial = *u;
+
+	if (step_by_row(&trial, &site->row, NULL) == STEP_ON && take_if_called(u, &trial, site))
+		return STEP_ON;
+	return site->has_row ? STEP_LOST : step_without_table(u, site);
+}
+
 /*
  * OpenSSL's SHA-2 keeps the old sp just below the new one, where no dump has it.
  * It leaves a copy further up each time it moves sp, so try the nearest that fits.

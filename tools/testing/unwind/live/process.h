@@ -10,7 +10,10 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
+
+#include "format.h"
 
 #define MEMORY_CHUNK	32768
 #define Elf_Ehdr	ElfW(Ehdr)
@@ -77,6 +80,15 @@ static void read_range(const struct process_maps *process, unsigned long addr, s
 			return;
 		sink(process->pid, addr, chunk, len);
 	}
+}
+
+static inline void process_read_code(pid_t pid, unsigned long pc, memory_sink *sink)
+{
+	char code[LIVE_CODE_BYTES];
+	struct iovec to = { code, sizeof(code) }, from = { (void *)pc, sizeof(code) };
+
+	if (process_vm_readv(pid, &to, 1, &from, 1, 0) == sizeof(code))
+		sink(pid, pc, code, sizeof(code));
 }
 
 static bool read_section(int file, const Elf_Ehdr *elf, unsigned int nr, Elf_Shdr *section)

@@ -88,16 +88,24 @@ static void put_dump(uint64_t addr, const uint8_t *data, uint64_t size)
 	}
 }
 
-static void put_memory(pid_t pid, uint64_t addr, const void *data, size_t size)
+static void put_copy(uint32_t type, pid_t pid, uint64_t addr, const void *data, size_t size)
 {
 	struct live_memory where = { pid, addr };
-	struct perf_event_header record = {
-		LIVE_RECORD_MEMORY, 0, sizeof(record) + sizeof(where) + size
-	};
+	struct perf_event_header record = { type, 0, sizeof(record) + sizeof(where) + size };
 
 	put(&record, sizeof(record));
 	put(&where, sizeof(where));
 	put(data, size);
+}
+
+static void put_memory(pid_t pid, uint64_t addr, const void *data, size_t size)
+{
+	put_copy(LIVE_RECORD_MEMORY, pid, addr, data, size);
+}
+
+static void put_code(pid_t pid, uint64_t addr, const void *data, size_t size)
+{
+	put_copy(LIVE_RECORD_CODE, pid, addr, data, size);
 }
 
 /* Lazy binding and a growing stack settle down, so look at a process ever less often. */
@@ -154,6 +162,12 @@ static void put_user_sample(const uint64_t *sample, const uint64_t *dump)
 	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
 	watch(*(const uint32_t *)(sample + 2));
+#ifdef __x86_64__
+	/* Only the code tells a frame pointer that was just pushed from a stale copy. */
+	if (*dump && dump[1] == reg_value(abi, DWARF_BP))
+		process_read_code(*(const uint32_t *)(sample + 2), reg_value(abi, LIVE_PC),
+				  put_code);
+#endif
 	put(sample, (abi + regs_words() - sample) * sizeof(*sample));
 	put_dump(reg_value(abi, DWARF_SP), (const uint8_t *)(dump + 1),
 		 *dump ? dump[1 + *dump / sizeof(*dump)] : 0);

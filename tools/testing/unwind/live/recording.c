@@ -189,6 +189,12 @@ static void get_kernel_state(struct recording *recording, struct sample *sample)
 	}
 }
 
+static void note_code(struct recording *recording, const uint8_t *body)
+{
+	recording->code_addr = recording_number(recording, body + 8, 8);
+	memcpy(recording->code, body + sizeof(struct live_memory), sizeof(recording->code));
+}
+
 static void note_side_band(struct recording *recording, unsigned int type, unsigned int misc,
 			   size_t size)
 {
@@ -202,6 +208,8 @@ static void note_side_band(struct recording *recording, unsigned int type, unsig
 		mapping_fork(recording, recording_number(recording, body + 4, 4), pid);
 	else if (type == PERF_RECORD_COMM && (misc & PERF_RECORD_MISC_COMM_EXEC))
 		mapping_exec(recording, pid);
+	else if (type == LIVE_RECORD_CODE)
+		note_code(recording, body);
 	else if (type == PERF_RECORD_MMAP && size > 32)
 		mapping_add(recording, (struct mapping){
 			.pid = pid,

@@ -69,6 +69,8 @@ struct recording {
 	struct table processes;
 	void *files;			/* a tree, by name */
 	const struct image *first_image;
+	uint64_t code_addr;		/* of the last LIVE_RECORD_CODE */
+	uint8_t code[LIVE_CODE_BYTES];
 };
 
 void recording_open(struct recording *recording);

@@ -44,6 +44,7 @@ static bool is_ahead_of_code(const struct site *site)
 static void describe(struct site *site, bool interrupted)
 {
 	const struct image *image = site->image;
+	const struct code *code = code_for(image);
 
 	site->has_row = image_row(image, site->inside, syntax_for(image)->link, &site->row);
 	if (interrupted && is_ahead_of_code(site)) {
@@ -56,6 +57,9 @@ static void describe(struct site *site, bool interrupted)
 	site->trampoline = find_trampoline(site, interrupted);
 	go_function_at(image, site->inside, &site->go);
 	site->root = find_root(site);
+	if (interrupted && code && code->mend_row && !site->root && !site->go.name &&
+	    !site_is_signal_return(site))
+		site->is_mended = code->mend_row(image, site->pc, site->has_row, &site->row);
 }
 
 const struct site *site_at(const struct recording *recording, uint32_t pid, uint64_t pc,

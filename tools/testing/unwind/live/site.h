@@ -17,6 +17,7 @@ struct site {
 	uint64_t pc;		/* as the file has it, with MIPS's mode bit */
 	uint64_t inside;	/* the current instruction, which for a caller is its call */
 	bool has_row;
+	bool is_mended;		/* @row is from the code, and so only a guess */
 	struct row row;
 	Dwarf_Frame *rules;	/* if the row leaves out an expression */
 	unsigned int pushed;	/* bytes on the stack that no table accounts for */

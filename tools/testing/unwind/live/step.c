@@ -42,8 +42,12 @@ static bool find_cfa(const struct unwinding *u, const struct row *row, Dwarf_Fra
 	*cfa = (u->frame.regs[row->cfa_reg] + row->cfa_offset) & u->mask;
 	if (row->cfa_indirect && !load(u, *cfa, cfa))
 		return false;
-	/* powerpc assembly code may use the frame pointer, and not say so in its table. */
-	return !u->syntax->back_chain || row->cfa_reg == u->syntax->sp || u->frame.interrupted ||
+	/*
+	 * powerpc assembly code may use the frame pointer, and not say so in its table. And after
+	 * a wrong guess, any two zeros on the stack would pass for the root.
+	 */
+	return !u->syntax->back_chain || u->frame.interrupted ||
+	       (row->cfa_reg == u->syntax->sp && (!u->guessed || !row->cfa_offset)) ||
 	       (load(u, sp_of(u), &chain) && chain == *cfa);
 }
 

@@ -40,6 +40,8 @@ static enum step step_user(struct unwinding *u, enum judge by)
 		return step_go(u, site);
 	if (site && (site->root == ROOT_START || (site->root == ROOT_CLONE && is_new_thread(u))))
 		return STEP_DONE;
+	if (site && site->is_mended)
+		return step_by_mended_row(u, site);
 	if (site && site->has_row)
 		return step_by_table(u, site);
 	if (by == JUDGE_RECORDS && mapping_find(u->recording, u->sample->pid, pc_of(u)))

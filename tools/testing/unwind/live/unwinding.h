@@ -68,6 +68,7 @@ bool evaluate_register(const struct unwinding *u, Dwarf_Frame *rules, int column
 		       uint64_t *value);
 
 /* guess.c */
+enum step step_by_mended_row(struct unwinding *u, const struct site *site);
 enum step step_without_table(struct unwinding *u, const struct site *site);
 enum step step_by_copy_of_sp(struct unwinding *u, const struct site *site);
 

@@ -24,6 +24,7 @@ static unsigned int perf_reg_of(unsigned int reg)
 }
 #elif defined(__x86_64__)
 #define DWARF_SP 7
+#define DWARF_BP 6
 
 static unsigned int perf_reg_of(unsigned int reg)
 {
