@@ -19,11 +19,13 @@ typedef enum unwind_end unwind_method_fn(struct unwind_search *search, unsigned 
  * struct unwind_method - an entry in a table of methods
  * @find: the method
  * @max_work: its share of the search's budget; 0 for all of that
+ * @long_work: if not 0, its share in a function that was too long for the first method
  * @is_quick: it is tried even if a frame record will do
  */
 struct unwind_method {
 	unwind_method_fn *find;
 	u16 max_work;
+	u16 long_work;
 	bool is_quick;
 };
 

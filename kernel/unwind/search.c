@@ -7,20 +7,25 @@
 /* Few rules for generated code can be kept, so it gets to the frame pointer sooner. */
 #define BRIEF_WORK	256
 
+static unsigned int share_of(const struct unwind_search *search, const struct unwind_method *method)
+{
+	if (search->has_record || search->mapping.kind == UNWIND_TEXT_MUTABLE)
+		return BRIEF_WORK;
+	return search->is_long && method->long_work ? method->long_work : method->max_work;
+}
+
 static enum unwind_end try_method(struct unwind_search *search, const struct unwind_method *method,
 				  unsigned long pc, unsigned int flags, struct unwind_rule *rule)
 {
 	struct unwind_text *text = &search->text;
 	unsigned int budget = search->budget, max_text_work = text->max_work;
-	bool is_brief = search->has_record || search->mapping.kind == UNWIND_TEXT_MUTABLE;
 	bool missed = text->missed;
 	enum unwind_end end;
 
 	search->seen = 0;
 	search->resumes = false;
 	if (method->max_work) {
-		search->budget = min(budget,
-				     text->work + (is_brief ? BRIEF_WORK : method->max_work));
+		search->budget = min(budget, text->work + share_of(search, method));
 		text->max_work = search->budget;
 	}
 	end = method->find(search, pc, flags, rule);

@@ -129,11 +129,17 @@ static bool returns_from_here(struct unwind_walk *walk, struct unwind_text *text
 			      unsigned long slot)
 {
 	const struct unwind_isa *isa = walk->isa;
+	enum unwind_text_kind kind;
 	unsigned long ra, callee;
 
-	if ((slot + isa->word_size) % isa->stack_align ||
-	    !unwind_read_word(&walk->reader, slot, isa->word_size, &ra) ||
-	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
+	if (!unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
+		return false;
+	kind = unwind_text_kind(&walk->reader, ra);
+	/* V8 calls its built-in functions with any alignment, and they jump from one to the next. */
+	if (kind == UNWIND_TEXT_MUTABLE &&
+	    unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc)))
+		return x86_follows_call(isa, text, ra, &callee);
+	if (kind == UNWIND_TEXT_NONE || (slot + isa->word_size) % isa->stack_align)
 		return false;
 	if (!x86_follows_call(isa, text, ra, &callee))
 		return unwind_x86_classify(isa, text, ra, false);

@@ -16,8 +16,10 @@
 #define BLOCK_WORK	128
 #define UNROLLED_WORK	8192
 #define METHOD_WORK	1600
+#define LONG_WORK	4096
 
 #define MAX_SCAN_BYTES	SZ_64K
+#define MAX_LONG_SCAN_BYTES	SZ_256K
 #define MAX_FRAME_BYTES	SZ_8K
 /* How far into a function its prologue may begin. */
 #define MAX_PREAMBLE	512
@@ -30,6 +32,12 @@
 static bool out_of_budget(const struct unwind_search *search)
 {
 	return search->text.work > search->budget;
+}
+
+/* How far before the frame's pc its function may begin. */
+static unsigned long reach(const struct unwind_search *search)
+{
+	return search->is_long ? MAX_LONG_SCAN_BYTES : MAX_SCAN_BYTES;
 }
 
 enum verdict { RETURNS, MAY_RETURN, NEVER_RETURNS };
@@ -254,14 +262,16 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 	int args = at_call ? x86_pushed_for_call(search->isa, &search->text, pc) : 0;
 	enum unwind_end end;
 
-	/* The code after a call that does not return would not show what was pushed for it. */
-	if (args <= 0) {
-		search->refused.cfa.from = UNWIND_FROM_NOWHERE;
-		end = unwind_pass(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
-		if (end != UNWIND_END_NO_RULE || args < 0 ||
-		    search->refused.cfa.from != UNWIND_FROM_NOWHERE)
-			return end;
-	}
+	search->refused.cfa.from = UNWIND_FROM_NOWHERE;
+	end = unwind_pass(search, pc, 0, BLOCK_WORK, flags | PUSHED_TO_BODY, rule);
+	if (end == UNWIND_END_BUDGET || args < 0)
+		return end;
+	/* After a call that does not return, the code does not show what was pushed for it. */
+	if (end && search->refused.cfa.from != UNWIND_FROM_NOWHERE)
+		*rule = search->refused;
+	if ((!end || search->refused.cfa.from != UNWIND_FROM_NOWHERE) &&
+	    (!args || rule->cfa_offset >= search->body.cfa_offset + args))
+		return end;
 
 	*rule = search->body;
 	rule->cfa_offset += args;
@@ -292,7 +302,7 @@ static enum unwind_end from_prologue(struct unwind_search *search, unsigned long
 				     unsigned int flags, bool nearest_will_do,
 				     struct unwind_rule *rule)
 {
-	unsigned long limit = pc - min_t(unsigned long, pc, MAX_SCAN_BYTES);
+	unsigned long limit = pc - min_t(unsigned long, pc, reach(search));
 	const struct unwind_isa *isa = search->isa;
 	unsigned long prologue = pc;
 	enum unwind_end end;
@@ -315,7 +325,7 @@ static enum unwind_end from_prologue(struct unwind_search *search, unsigned long
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			/* No path leads to a case, or to a landing pad at the end. */
 			connected = replay_was_partial(search) ||
-				    (nearest_will_do &&
+				    (nearest_will_do && !(flags & FOLLOW_INTERRUPTED) &&
 				     pc - search->pushed.nearest <= MAX_COLD_BYTES);
 			end = by_body(search, pc, flags, rule);
 		}
@@ -378,13 +388,16 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 			continue;
 
 		entry = unwind_pushed_past_stub(search, entry);
+		/* Only a cold part is far from its entry, and that is short. */
+		if (!entry || (search->is_long && pc - entry >= reach(search)))
+			continue;
 		search->pushed.slot = slot;
 		end = replay(search, entry, pc, PUSHED_EXPECT_SLOT, rule);
 		if (end == UNWIND_END_NO_RULE && !search->has_body &&
 		    search->seen & SEEN_MISALIGNED && pc - entry <= MAX_PREAMBLE) {
 			end = replay(search, entry, pc, PUSHED_LOOSE, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
-			bool hidden = (replay_was_partial(search) && pc - entry < MAX_SCAN_BYTES) ||
+			bool hidden = (replay_was_partial(search) && pc - entry < reach(search)) ||
 				      (is_threaded(search) && entry - pc < MAX_SCAN_BYTES);
 
 			end = by_body(search, pc, flags, rule);
@@ -460,8 +473,8 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_switch,		.max_work = METHOD_WORK },
 	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = unwind_by_interpreter },
-	{ .find = by_prologue,		.max_work = METHOD_WORK },
-	{ .find = by_caller,		.max_work = METHOD_WORK },
+	{ .find = by_prologue,		.max_work = METHOD_WORK, .long_work = LONG_WORK },
+	{ .find = by_caller,		.max_work = METHOD_WORK, .long_work = LONG_WORK },
 	{ .find = by_nearest_prologue,	.max_work = METHOD_WORK },
 	{}
 };

@@ -92,6 +92,9 @@ struct call_check check_calls(const struct recording *recording, const struct sa
 			records = sample->memory[0].addr;
 		link = site || interrupted || check.sound + 1 < known ? LINK_UNKNOWN :
 		       find_link(recording, sample, chain, check.sound, &records);
+		if (check.sound == 1 && link == LINK_DIFFERS && pc == chain->pcs[2] &&
+		    pc == sample->frame.regs[LIVE_LINK])
+			link = LINK_UNKNOWN;
 		if (!is_known && !readable && link != LINK_AGREES && check.checked == chain->nr)
 			check.checked = check.sound;
 		ended = site && has_no_caller(site, interrupted);

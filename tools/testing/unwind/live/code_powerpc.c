@@ -13,6 +13,7 @@ enum { TO_LR = 16, TO_CTR = 528 };
 #define LR_SLOT		16
 #define MAX_BLOCK_BYTES	256
 #define MAX_FUNCTION_BYTES	65536
+#define LD_R0_LR_SLOT	0xe8010010
 #define MTLR_R0		0x7c0803a6
 
 static struct instruction powerpc_read(const struct image *image, uint64_t addr)
@@ -54,6 +55,11 @@ static bool pushes(uint32_t word)
 static bool pops(uint32_t word)
 {
 	return (word & 0xffff8000) == 0x38210000 || word == 0xe8210000;
+}
+
+static bool loads_lr(uint32_t word)
+{
+	return word == LD_R0_LR_SLOT;
 }
 
 static bool restores_lr(uint32_t word)
@@ -103,13 +109,14 @@ static bool powerpc_mend_row(const struct image *image, uint64_t addr, bool has_
 			     struct row *row)
 {
 	bool restores = block_has(image, addr, 4, restores_lr);
+	bool is_helper = !has_row && restores && !block_has(image, addr, 4, pops) &&
+			 (block_has(image, addr, 4, loads_lr) || block_has(image, addr, -4, loads_lr));
 
 	if (!image_is_64bit(image) || (has_row && row->cfa_reg == SP && !row->cfa_offset))
 		return false;
 	if (block_has(image, addr, 4, pushes) && (!has_row || row->cfa_reg == SP)) {
 		*row = plain_row(SP, 0);
-	} else if (block_has(image, addr - 4, -4, pops) ||
-		   (!has_row && restores && !block_has(image, addr, 4, pops))) {
+	} else if (block_has(image, addr - 4, -4, pops) || is_helper) {
 		*row = plain_row(SP, 0);
 		if (restores)
 			row->regs[CFI_RA] = (struct place){ PLACE_SLOT, LR_SLOT };

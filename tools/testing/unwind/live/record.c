@@ -19,6 +19,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -371,6 +372,9 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	if (tap)
 		load_tap(tap, chains.fd);
 
+	/* Among hundreds of threads, it would get too little time to empty the rings. */
+	if (!user_only && !tap && setpriority(PRIO_PROCESS, 0, -20))
+		err(1, "cannot raise the priority");
 	kill(child, SIGCONT);
 	while (taken < wanted && !ended) {
 		poll(&event, 1, 500);
