@@ -359,6 +359,22 @@ static bool spans(struct unwind_search *search, unsigned long entry,
 	return true;
 }
 
+/* Whether a replay has met only calls, and so cannot tell the frame from their arguments. */
+static bool is_one_long_block(const struct unwind_search *search)
+{
+	return search->seen & SEEN_UNFINISHED && !search->pushed.body_is_final &&
+	       search->body.cfa.from == search->isa->sp;
+}
+
+/* The return address is in @slot, which is as near to the end of that frame as can be told. */
+static enum unwind_end by_slot(struct unwind_search *search, unsigned long slot,
+			       struct unwind_rule *rule)
+{
+	*rule = search->body;
+	rule->cfa_offset = slot + search->isa->word_size - search->walk->frame.regs[search->isa->sp];
+	return UNWIND_END_NONE;
+}
+
 /*
  * Take each word on the stack for the return address. If the call before it
  * names a function, and that has a frame that ends just there, it is.
@@ -400,6 +416,9 @@ static enum unwind_end by_caller(struct unwind_search *search, unsigned long pc,
 			bool hidden = (replay_was_partial(search) && pc - entry < reach(search)) ||
 				      (is_threaded(search) && entry - pc < MAX_SCAN_BYTES);
 
+			/* A caller between that entry and the pc shows that they are apart. */
+			if (hidden && is_one_long_block(search) && ra - entry > pc - entry)
+				return by_slot(search, slot, rule);
 			end = by_body(search, pc, flags, rule);
 			if (!end && (!unwind_pushed_slot(search, rule, &found) ||
 				     found != slot || !(hidden || spans(search, entry, pc))))
