@@ -47,7 +47,7 @@ static bool is_on_new_stack(struct unwind_search *search, enum unwind_end end,
 	const struct unwind_frame *frame = &search->walk->frame;
 	const struct unwind_isa *isa = search->isa;
 
-	if (!isa->switches_stack || (end ? end != UNWIND_END_NO_RULE : rule->cfa.from != isa->sp))
+	if (!isa->switches_stack || end == UNWIND_END_BUDGET || (!end && rule->cfa.from != isa->sp))
 		return false;
 	if (!end && !search->method && (frame->interrupted || !unwind_call_pushes(isa)))
 		return false;

@@ -26,7 +26,7 @@
 /* For a walk that another task, which wants the CPU, may have to wait for. */
 #define UNWIND_SWITCH_BUDGET	4096
 /* The learner can be preempted. */
-#define UNWIND_LEARN_BUDGET	49152
+#define UNWIND_LEARN_BUDGET	32768
 
 /* A chain that begins in start code, and so should have one entry, gets no longer than this. */
 #define UNWIND_SHORT_CHAIN	4

@@ -4,12 +4,12 @@
  */
 #include "policy.h"
 
-/* Few rules for generated code can be kept, so it gets to the frame pointer sooner. */
+/* What a method gets where a frame record will do. */
 #define BRIEF_WORK	256
 
 static unsigned int share_of(const struct unwind_search *search, const struct unwind_method *method)
 {
-	if (search->has_record || search->mapping.kind == UNWIND_TEXT_MUTABLE)
+	if (search->has_record)
 		return BRIEF_WORK;
 	return search->is_long && method->long_work ? method->long_work : method->max_work;
 }

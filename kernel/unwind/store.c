@@ -15,8 +15,8 @@
 #define MAX_TABLES		4096
 /* The store has a way for each so many bytes of its limit. */
 #define BYTES_PER_TABLE		SZ_4K
-/* Rules for generated code soon go out of date, so their table starts again at this size. */
-#define MAX_CHECKED_BYTES	SZ_64K
+/* Rules for generated code soon go out of date, so their table starts again at this share. */
+#define CHECKED_SHARE		4
 /* A table that has not been used for this long is the first to go. */
 #define IDLE_TIME		HZ
 #define USER_CLASS_BITS		4
@@ -200,7 +200,7 @@ static bool replace(struct unwind_table **way, struct unwind_table *table,
 static void grow(struct unwind_store *store, struct unwind_table **way, struct unwind_table *table)
 {
 	bool is_checked = table->slot_size != sizeof(struct unwind_slot);
-	size_t most = is_checked ? MAX_CHECKED_BYTES : store->limit;
+	size_t most = is_checked ? store->limit / CHECKED_SHARE : store->limit;
 	struct unwind_table *larger = NULL;
 
 	if (unwind_table_bytes(table) < most)

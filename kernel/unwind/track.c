@@ -166,7 +166,7 @@ u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
 	while (store-- != track->stores) {
 		if (store->addr == addr)
 			return store->value;
-		if (store->value == reg &&
+		if (store->value == reg && track->isa->ra != UNWIND_REG_NONE &&
 		    value_sym(store->addr) == track->isa->sp &&
 		    value_sym(addr) != track->isa->sp &&
 		    (reg == track->isa->ra ||

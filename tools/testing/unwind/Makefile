@@ -60,7 +60,8 @@ $(LIBRARY): $(call objects,$(ENGINE) $(DECODERS)) $(O)/hweight.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-$(O)/unwind-test: $(call objects,tools/testing/unwind/harness.c $(TESTS)) $(TEST_LIBRARY)
+$(O)/unwind-test: $(call objects,$(addprefix tools/testing/unwind/,harness.c scene.c) \
+			 $(TESTS)) $(TEST_LIBRARY)
 	$(LINK) -o $@ $^
 
 check: all

@@ -31,7 +31,7 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *code,
 	return unwind_x86_classify(walk->isa, code, pc, interrupted);
 }
 
-static const struct unwind_walk_ops ops = {
+const struct unwind_walk_ops x86_ops = {
 	.classify = classify,
 	.fallback = unwind_x86_fallback,
 };
@@ -91,7 +91,7 @@ static void check_walk(const struct unwind_isa *isa, const struct row *row,
 	unsigned long ra = flags & INDIRECT ? INDIRECT_RA : DIRECT_RA;
 	struct unwind_walk walk = {
 		.isa = isa,
-		.ops = &ops,
+		.ops = &x86_ops,
 		.reader = { regions, ARRAY_SIZE(regions) },
 	};
 	unsigned int nr;
@@ -120,7 +120,7 @@ enum unwind_end x86_entry_rule(const void *code, unsigned int size, struct unwin
 	static const struct row frameless = { .frame = SP(8) };
 	struct unwind_walk walk = {
 		.isa = &unwind_isa_x86_64,
-		.ops = &ops,
+		.ops = &x86_ops,
 		.reader = { regions, ARRAY_SIZE(regions) },
 		.frame = { HARNESS_TEXT, .interrupted = true },
 	};

@@ -43,6 +43,8 @@ struct row {
 /* The function is called through a pointer. */
 #define INDIRECT	0x2
 
+extern const struct unwind_walk_ops x86_ops;
+
 void check_x86_rows(const struct unwind_isa *isa, const struct row *rows,
 		    unsigned int nr, unsigned int flags);
 

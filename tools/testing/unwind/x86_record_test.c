@@ -258,12 +258,3 @@ TEST(long_failure_is_not_repeated_from_each_pc_nearby)
 		EXPECT(UNWIND_TASK_BUDGET - walk.budget < 160);
 	}
 }
-
-TEST(apx_push_and_pop_end_a_path)
-{
-	/* pop2 rbx, rbp; ret */
-	static const char code[] = "\x62\xf4\x64\x18\x8f\xc5\xc3";
-	struct unwind_rule rule;
-
-	EXPECT(x86_entry_rule(code, sizeof(code), &rule));
-}

@@ -15,7 +15,6 @@
 
 /* li, syscall, and where the pc is during that system call */
 #define TRAMPOLINE_BYTES	12
-#define MAX_RECORD_GAP		SZ_4K
 
 enum {
 	SITE_SIGFRAME = UNWIND_SITE_ARCH,
@@ -114,43 +113,10 @@ static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 	return true;
 }
 
-/*
- * No MIPS ABI has frame records, but V8 does: fp points at its old value and the return
- * address. C leaves fp alone, so the record is this frame's only if its callee has saved fp
- * in one too, or if the code is generated.
- */
-static bool rule_by_record(struct unwind_walk *walk, struct unwind_rule *rule)
-{
-	const struct unwind_frame *frame = &walk->frame;
-	unsigned int word = walk->isa->word_size;
-	unsigned long fp, saved, link, ra;
-
-	if (!unwind_frame_get(frame, MIPS_UNWIND_FP, &fp) ||
-	    fp - frame->regs[MIPS_UNWIND_SP] >= MAX_RECORD_GAP)
-		return false;
-	if (unwind_text_kind(&walk->reader, frame->pc) != UNWIND_TEXT_MUTABLE &&
-	    !(frame->pc_slot &&
-	      unwind_read_word(&walk->reader, frame->pc_slot - word, word, &saved) && saved == fp))
-		return false;
-	if (!unwind_read_word(&walk->reader, fp, word, &link) || link - fp - 1 >= MAX_RECORD_GAP ||
-	    !unwind_read_word(&walk->reader, link + word, word, &ra) ||
-	    unwind_share_mapping(&walk->reader, fp, ra) ||
-	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
-		return false;
-
-	*rule = (struct unwind_rule) {
-		.cfa_offset = 2 * word,
-		.cfa.from = MIPS_UNWIND_FP,
-		.ra = { UNWIND_FROM_CFA_SLOT, -(int)word / UNWIND_SLOT_UNIT },
-		.fp = { { UNWIND_FROM_CFA_SLOT, -2 * (int)word / UNWIND_SLOT_UNIT },
-			{ UNWIND_FROM_NOWHERE } },
-	};
-	return true;
-}
-
 static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
-	return walk->frame.interrupted ? rule_at_entry(walk, rule) : rule_by_record(walk, rule);
+	return walk->frame.interrupted ? rule_at_entry(walk, rule) :
+					 mips_unwind_rule_by_record(walk, rule);
 }
 
 /* The FPU emulator runs a delay slot from a frame of two words. */

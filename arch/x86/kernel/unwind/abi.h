@@ -5,6 +5,9 @@
 #ifndef _X86_KERNEL_UNWIND_ABI_H
 #define _X86_KERNEL_UNWIND_ABI_H
 
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+
 #include "decode.h"
 
 #define OPCODE_CALL		0xe8
@@ -25,6 +28,13 @@ static inline const u8 *x86_peek(struct unwind_text *text, unsigned long addr, u
 	const u8 *code;
 
 	return unwind_text_bytes(text, addr, size, &code) == size ? code : NULL;
+}
+
+/* Return: the address @bytes before @pc, or the start of the code if that is nearer. */
+static inline unsigned long x86_back_up(struct unwind_text *text, unsigned long pc,
+					unsigned int bytes)
+{
+	return unwind_text_has(text, pc - bytes, 1) ? pc - bytes : round_down(pc, SZ_4K);
 }
 
 /* pause or int3, which stop speculation */

@@ -107,7 +107,7 @@ static bool runs_straight_to(const struct unwind_isa *isa, struct unwind_text *t
 	struct unwind_insn insn;
 	unsigned long at;
 
-	for (at = pc - RUN_UP_BYTES; at < pc; at += insn.len, text->work++)
+	for (at = x86_back_up(text, pc, RUN_UP_BYTES); at < pc; at += insn.len, text->work++)
 		if (!unwind_decode(isa, text, at, &insn))
 			return false;
 	if (at != pc)

@@ -132,14 +132,12 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
  */
 int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra)
 {
-	unsigned long pc = ra - BLOCK_BYTES;
+	unsigned long pc = x86_back_up(text, ra, BLOCK_BYTES);
 	struct unwind_insn insn;
 	int depth = -1;
 	u32 clobbers;
 	s32 change;
 
-	if (!unwind_text_has(text, pc, 1))
-		pc = round_up(pc, SZ_4K);
 	for (; pc < ra; pc += insn.len, text->work++) {
 		pc = isa->skim(text, pc, 0, &clobbers);
 		if (!unwind_decode(isa, text, pc, &insn))

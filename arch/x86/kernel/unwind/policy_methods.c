@@ -16,7 +16,7 @@
 #define BLOCK_WORK	128
 #define UNROLLED_WORK	8192
 #define METHOD_WORK	1600
-#define LONG_WORK	4096
+#define LONG_WORK	3072
 
 #define MAX_SCAN_BYTES	SZ_64K
 #define MAX_LONG_SCAN_BYTES	SZ_256K
@@ -298,6 +298,17 @@ static bool is_own_prologue(struct unwind_search *search, unsigned long prologue
 	return connected && search->pushed.body_is_final && !entry;
 }
 
+/*
+ * A landing pad is just after the end of its function. But so is the next function, and if
+ * that has no frame yet, the frame pointer would confirm the rule of the first.
+ */
+static bool may_be_landing_pad(const struct unwind_search *search, unsigned long pc,
+			       unsigned int flags)
+{
+	return pc - search->pushed.nearest <= MAX_COLD_BYTES &&
+	       (!(flags & FOLLOW_INTERRUPTED) || search->body.cfa.from == search->isa->sp);
+}
+
 static enum unwind_end from_prologue(struct unwind_search *search, unsigned long pc,
 				     unsigned int flags, bool nearest_will_do,
 				     struct unwind_rule *rule)
@@ -323,10 +334,9 @@ static enum unwind_end from_prologue(struct unwind_search *search, unsigned long
 			/* What tells a prologue from arguments is yet to come. */
 			from_entry(search, prologue, ~0UL, PROBE_WORK, 0, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
-			/* No path leads to a case, or to a landing pad at the end. */
+			/* No path leads to a case, or to a landing pad. */
 			connected = replay_was_partial(search) ||
-				    (nearest_will_do && !(flags & FOLLOW_INTERRUPTED) &&
-				     pc - search->pushed.nearest <= MAX_COLD_BYTES);
+				    (nearest_will_do && may_be_landing_pad(search, pc, flags));
 			end = by_body(search, pc, flags, rule);
 		}
 		if (end == UNWIND_END_BUDGET ||

@@ -71,7 +71,7 @@ static enum step conclude(struct unwind_search *search,
 	    rule->cfa_offset < (rule->ra.from == UNWIND_FROM_CFA_SLOT ? search->isa->word_size : 0))
 		return STEP_DEAD;
 
-	if (plan->flags & FOLLOW_INTERRUPTED && unwind_pushed_is_early(search, rule)) {
+	if (unwind_pushed_is_early(search, rule)) {
 		search->seen |= SEEN_EARLY;
 		search->nr_forks = 0;
 		return STEP_DEAD;
@@ -509,9 +509,19 @@ static bool start_pass(struct unwind_search *search, const struct follow_plan *p
 	return !is_dead_end(&search->pushed, plan->start);
 }
 
+/* After a call that does not return may be a label, where its arguments are not pushed. */
+static bool came_by_call(struct unwind_search *search)
+{
+	unsigned long pc = search->walk->frame.pc, callee;
+
+	return (has_called(search) && search->pushed.calls[search->path.nr_calls - 1].ra == pc) ||
+	       !x86_may_follow_function(search->isa, &search->text, pc, &callee);
+}
+
 static bool confirm(struct unwind_search *search, const struct unwind_rule *rule)
 {
-	return unwind_pushed_confirm(search, rule, false);
+	return (search->walk->frame.interrupted || came_by_call(search)) &&
+	       unwind_pushed_confirm(search, rule, false);
 }
 
 const struct unwind_policy arch_unwind_policy = {

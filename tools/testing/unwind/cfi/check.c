@@ -100,6 +100,7 @@ static void attach_unwinder(const char *objdump)
 	map_image(&walk.reader, pushes);
 	search.isa = judge.abi->isa;
 	search.budget = UINT_MAX / 2;
+	search.mapping.kind = UNWIND_TEXT_FIXED;
 	search.trace = trace;
 	unwind_text_init(&search.text, &walk.reader);
 	if (!pushes)

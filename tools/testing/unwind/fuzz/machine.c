@@ -15,13 +15,17 @@
 /* Clear of the sites that an architecture defines. */
 #define SIGNAL_SITE	127
 
+static const u8 hooked_sites[] = {
+	UNWIND_SITE_CODE, UNWIND_SITE_OUTERMOST, UNWIND_SITE_HIDDEN, SIGNAL_SITE,
+};
+
 static struct machine machine;
 
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 			     unsigned long pc, bool interrupted)
 {
-	if (pc - HOOK_PAGE < 16 * (UNWIND_SITE_ARCH + 1))
-		return pc - HOOK_PAGE < 16 * UNWIND_SITE_ARCH ? (pc - HOOK_PAGE) / 16 : SIGNAL_SITE;
+	if (pc - HOOK_PAGE < 16 * ARRAY_SIZE(hooked_sites))
+		return hooked_sites[(pc - HOOK_PAGE) / 16];
 	if (machine.decoder->ops.classify)
 		return machine.decoder->ops.classify(walk, text, pc, interrupted);
 	return UNWIND_SITE_CODE;
@@ -103,7 +107,7 @@ static unsigned long expand(u16 value)
 	case FUZZ_NEXT_FRAME:
 		return STACK_START + rest * 4 % MACHINE_STACK_BYTES;
 	case FUZZ_HOOK:
-		return HOOK_PAGE + rest % (UNWIND_SITE_ARCH + 1) * 16;
+		return HOOK_PAGE + rest % ARRAY_SIZE(hooked_sites) * 16;
 	case FUZZ_NUMBER:
 		return rest;
 	case FUZZ_NEGATIVE:

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Walks through the runtimes of Go, LuaJIT and V8 on x86-64, and to a thread's start.
+ */
+#include "go_scene.h"
+#include "x86_frames.h"
+
+#define START(abi)	scene_start(&unwind_isa_##abi, &x86_ops, code, sizeof(code))
+#define REG(name)	UNWIND_X86_##name
+
+TEST(go_system_stack_leads_to_the_goroutine)
+{
+	static const char code[] =
+		"\xcc"					/* int3 */
+		"\x90"					/* nop */
+		"\xe8\x02\x00\x00\x00"			/* goexit: call leaf */
+		"\x90"					/* nop */
+		"\xcc"					/* int3 */
+		"\xc3"					/* leaf: ret */
+		"\x0f\x1f\x84\x00\x00\x00\x00\x00"	/* .nops 8 */
+		"\x0f\x1f\x84\x00\x00\x00\x00\x00"	/* .nops 8 */
+		"\x0f\x1f\x84\x00\x00\x00\x00\x00"	/* .nops 8 */
+		"\x48\x8b\x62\x38"			/* systemstack: mov 56(%rdx), %rsp */
+		"\xff\xd7"				/* call *%rdi */
+		"\x48\x8b\x60\x38"			/* switched: mov 56(%rax), %rsp */
+		"\xc3"					/* ret */
+		"\x48\x8b\x63\x38"			/* morestack: mov 56(%rbx), %rsp */
+		"\xe8\xd3\xff\xff\xff"			/* call leaf */
+		"\x0f\x0b"				/* growing: ud2 */
+		"\x48\x83\xec\x18"			/* function: sub $24, %rsp */
+		"\xe8\xe1\xff\xff\xff"			/* call systemstack */
+		"\x48\x83\xc4\x18"			/* called: add $24, %rsp */
+		"\xc3"					/* ret */
+		"\xe8\xe2\xff\xff\xff"			/* call morestack */
+		"\xeb\xeb";				/* checked: jmp function */
+	enum {
+		GOEXIT = 0x2, LEAF = 0x9, SWITCHED = 0x28, GROWING = 0x36, CALLED = 0x41,
+		CHECKED = 0x4b,
+	};
+
+	START(x86_64);
+	go_scene_start(REG(R14), 8);
+	scene_put(STACK(0), TEXT(SWITCHED));
+	go_scene_save(TEXT(LEAF), GO_STACK, 0);
+	scene_put(GO_STACK, TEXT(CALLED));
+	scene_put(GO_STACK + 32, TEXT(GOEXIT));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(SWITCHED), TEXT(CALLED), TEXT(GOEXIT));
+	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
+
+	scene_put(STACK(0), TEXT(GROWING));
+	go_scene_save(TEXT(CHECKED), GO_STACK + 32, 0);
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(GROWING), TEXT(CHECKED), TEXT(GOEXIT));
+
+	go_scene_park();
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(GROWING));
+	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
+}
+
+TEST(go_preemption_keeps_the_interrupted_function)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\x90"					/* nop */
+		"\xff\xc8"				/* spin: dec %eax */
+		"\x75\xfc"				/* jne spin */
+		"\xc3"					/* leaf: ret */
+		"\x55"					/* push %rbp */
+		"\x48\x89\xe5"				/* mov %rsp, %rbp */
+		"\x9c"					/* pushf */
+		"\x48\x81\xec\x70\x01\x00\x00"		/* sub $368, %rsp */
+		"\xe8\xee\xff\xff\xff"			/* call leaf */
+		"\x48\x8b\x04\x24"			/* preempted: mov (%rsp), %rax */
+		"\x48\x81\xc4\x70\x01\x00\x00"		/* add $368, %rsp */
+		"\x9d"					/* popf */
+		"\x5d"					/* pop %rbp */
+		"\xc3";					/* ret */
+	enum { ROOT = 0x2, SPIN = 0x4, LEAF = 0x8, PREEMPTED = 0x1a };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(PREEMPTED));
+	scene_put(STACK(392), TEXT(SPIN));
+	scene_put(STACK(400), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(PREEMPTED), TEXT(SPIN), TEXT(ROOT));
+}
+
+TEST(interpreter_and_its_compiled_loop)
+{
+	static const char code[] =
+		"\xe8\x0c\x00\x00\x00"			/* call enter */
+		"\xf4"					/* root: hlt */
+		"\xe8\x01\x00\x00\x00"			/* call leaf */
+		"\xf4"					/* stale: hlt */
+		"\xc3"					/* leaf: ret */
+		"\x41\xff\x24\xee"			/* handler: jmp *(%r14,%rbp,8) */
+		"\x55"					/* enter: push %rbp */
+		"\x48\x83\xec\x20"			/* sub $32, %rsp */
+		"\x85\xc0"				/* test %eax, %eax */
+		"\x74\x06"				/* jz one */
+		"\x78\x08"				/* js two */
+		"\x41\xff\x24\xee"			/* jmp *(%r14,%rbp,8) */
+		"\x41\xff\x24\xee"			/* one: jmp *(%r14,%rbp,8) */
+		"\x41\xff\x24\xee";			/* two: jmp *(%r14,%rbp,8) */
+	enum { ROOT = 0x5, STALE = 0xb, HANDLER = 0xd };
+
+	START(x86_64);
+	scene_put(STACK(0x68), TEXT(ROOT));
+	scene_set(REG(SP), STACK(0x40));
+	EXPECT_CHAIN(TEXT(HANDLER), TEXT(ROOT));
+
+	scene_copy(GENERATED(64), "\xff\xc0\xeb\xfc", 4);	/* 1: inc %eax; jmp 1b */
+	scene_set(REG(SP), STACK(0x10));
+	scene_put(STACK(0x38), TEXT(STALE));
+	EXPECT_CHAIN(GENERATED(64), TEXT(ROOT));
+}
+
+TEST(built_in_function_with_no_frame_keeps_its_generated_caller)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\xff\xe1";				/* builtin: jmp *%rcx */
+	enum { ROOT = 0x2, BUILTIN = 0x3 };
+
+	START(x86_64);
+	scene_copy(GENERATED(62), "\xff\xd1\xc9\xc3", 4);	/* call *%rcx; leave; ret */
+	scene_put(STACK(0), GENERATED(64));
+	scene_set(REG(BP), STACK(0x20));
+	scene_put(STACK(0x28), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(BUILTIN), GENERATED(64), TEXT(ROOT));
+}
+
+TEST(start_code_of_any_kind_is_a_root)
+{
+	static const char code[] =
+		"\x41\xff\xd1"				/* call *%r9 */
+		"\xeb\xfe"				/* start: jmp start */
+		"\xc3";					/* leaf: ret */
+	enum { START = 0x3, LEAF = 0x5 };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(START));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
+	EXPECT(scene.walk.end != UNWIND_END_COMPLETE);
+
+	engine_origin = (struct unwind_origin) { TEXT(0x1000), STACK(16) };
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
+	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
+}
