@@ -88,23 +88,31 @@ static bool called_this_frame(struct unwind_walk *walk, unsigned long ra)
 	return walk->frame.pc + MAX_TO_ENTRY - callee_of(walk, ra) <= MAX_FROM_ENTRY + MAX_TO_ENTRY;
 }
 
-/* Of the other saved registers, one at most points at code, and one at the stack. */
-static void restore_registers(struct unwind_walk *walk, unsigned long g)
+/* The first of the other saved words that points at the goroutine's stack, or at code. */
+static unsigned long saved_pointer(struct unwind_walk *walk, unsigned long g, bool to_code)
 {
 	unsigned long low = field(walk, g, G_STACK_LOW), size = field(walk, g, G_STACK_HIGH) - low;
-	const struct unwind_isa *isa = walk->isa;
 	unsigned long value;
 	unsigned int i;
 
-	unwind_frame_set(&walk->frame, isa->go_reg, g);
 	for (i = 0; i < NR_OTHER_REGS; i++) {
 		value = field(walk, g, G_OTHER_REGS + i);
-		if (unwind_call_pushes(isa) && value - low < size)
-			unwind_frame_set(&walk->frame, isa->fp[0], value);
-		else if (!unwind_call_pushes(isa) && walk->frame.interrupted && value &&
-			 unwind_text_kind(&walk->reader, value) != UNWIND_TEXT_NONE)
-			unwind_frame_set(&walk->frame, isa->ra, value);
+		if (to_code ? value && unwind_text_kind(&walk->reader, value) != UNWIND_TEXT_NONE :
+			      value - low < size)
+			return value;
 	}
+	return 0;
+}
+
+static void restore_registers(struct unwind_walk *walk, unsigned long g)
+{
+	const struct unwind_isa *isa = walk->isa;
+	bool pushes = unwind_call_pushes(isa);
+	unsigned long value = saved_pointer(walk, g, !pushes);
+
+	unwind_frame_set(&walk->frame, isa->go_reg, g);
+	if (value && (pushes || walk->frame.interrupted))
+		unwind_frame_set(&walk->frame, pushes ? isa->fp[0] : isa->ra, value);
 }
 
 /* systemstack() and a call to C leave their own small frame on the goroutine's stack. */

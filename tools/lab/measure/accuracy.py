@@ -14,7 +14,10 @@ from lab.measure.oracle import Score
 COLUMNS = {'stock': 'stock kernel', 'off': 'stock walker',
            'patched': 'patched', 'dwarf': 'dwarf'}
 # In per cent.
-MAX_NOT_EXACT = 1.0
+MAX_NOT_EXACT = 0.5
+# Rows that have stacks of their own, or code that is generated or patched.
+MAX_NOT_EXACT_IN_RUNTIME = 1.0
+RUNTIMES = {'go', 'java', 'node', 'luajit', 'kernel'}
 MAX_WRONG = 0.1
 MAX_NO_TRUTH = 2.0
 FAULTS_SHOWN = 12
@@ -42,7 +45,8 @@ class Row:
             return
         for what, part, whole, limit in (
                 ('not exact', score.cut + score.wrong, score.judged,
-                 MAX_NOT_EXACT),
+                 MAX_NOT_EXACT_IN_RUNTIME if RUNTIMES & set(name.split())
+                 else MAX_NOT_EXACT),
                 ('wrong', score.wrong, score.judged, MAX_WRONG),
                 ('no truth', score.no_truth, score.samples, MAX_NO_TRUTH)):
             yield Figure(f'{name} {what}', _percent(part, whole), limit,
