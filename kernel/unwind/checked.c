@@ -107,7 +107,8 @@ enum unwind_kept unwind_keep_checked(struct unwind_walk *walk, const struct unwi
 	struct unwind_slot *slot;
 
 	/* A site may be known by its address, which another process uses for other code. */
-	if (entry->site && entry->site != UNWIND_SITE_NEW_STACK && entry->site != UNWIND_SITE_INJECTED)
+	if (entry->site && entry->site != UNWIND_SITE_NEW_STACK &&
+	    entry->site != UNWIND_SITE_INJECTED)
 		return UNWIND_NOT_WORTH_KEEPING;
 	if (!set_ranges(&checked, &search->reads, pc) || entry->end == UNWIND_END_NO_TEXT) {
 		if (!entry->end)

@@ -107,10 +107,8 @@ static bool in_frame(const struct unwind_track *track, struct unwind_loc loc)
 /* Was @value loaded from a slot that no rule can name? The walk then looks for it. */
 static bool is_far_in_frame(const struct unwind_track *track, u32 value)
 {
-	unsigned int sym = value_sym(value);
-
-	return unwind_isa_is_wide(track->isa) && sym >= SYM_FIRST_LOAD &&
-	       value_sym(track->loads[sym - SYM_FIRST_LOAD]) == track->isa->sp;
+	return unwind_isa_is_wide(track->isa) &&
+	       value_sym(track_origin(track, value)) == track->isa->sp;
 }
 
 bool unwind_rule_for_start(const struct unwind_track *track,

@@ -21,9 +21,7 @@ static bool pops_arguments(struct unwind_search *search, const struct unwind_cal
 	struct unwind_caller above_record = *caller;
 	const s8 word = isa->word_size / UNWIND_SLOT_UNIT;
 
-	if (value_sym(caller->ra) < SYM_FIRST_LOAD)
-		return false;
-	above_record.sp = unwind_value_add(search->track.loads[value_sym(caller->ra) - SYM_FIRST_LOAD],
+	above_record.sp = unwind_value_add(track_origin(&search->track, caller->ra),
 					   isa->word_size);
 	return !isa->call_rule && search->track.lost_sp &&
 	       unwind_rule_for_start(&search->track, &above_record, rule) &&

@@ -31,7 +31,7 @@
 /* A chain that begins in start code, and so should have one entry, gets no longer than this. */
 #define UNWIND_SHORT_CHAIN	4
 
-/* Those of the current program and thread; an sp of 0 is for none. Whoever starts walks has this. */
+/* Whoever starts walks provides those of the program and the thread. An sp of 0 is none. */
 #define UNWIND_NR_ORIGINS	2
 void unwind_get_origins(struct unwind_origin *origins);
 

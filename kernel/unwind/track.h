@@ -94,6 +94,14 @@ static inline u32 track_get(const struct unwind_track *track, unsigned int reg)
 	return track->now.changed & 1U << reg ? track->regs[reg] : reg;
 }
 
+/* Return: the slot that @value was loaded from, or %VALUE_UNKNOWN. */
+static inline u32 track_origin(const struct unwind_track *track, u32 value)
+{
+	unsigned int sym = value_sym(value);
+
+	return sym >= SYM_FIRST_LOAD ? track->loads[sym - SYM_FIRST_LOAD] : VALUE_UNKNOWN;
+}
+
 static inline void track_mark(struct unwind_track *track,
 			      struct track_mark *mark)
 {

@@ -145,7 +145,7 @@ const struct unwind_rule unwind_ppc_back_chain_64 = BACK_CHAIN_RULE(LR_SAVE_64);
 	.word_size	= (bytes),					\
 	.record_ra	= (lr_offset),					\
 	.stack_align	= 16,						\
-	.go_reg		= (bytes) == 8 ? GO_G : 0,			\
+	.go_reg		= GO_G,						\
 	.go_min_frame	= GO_MIN_FRAME,					\
 	.grain_bits	= 2,						\
 	.sp		= SP,						\

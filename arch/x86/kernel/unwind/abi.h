@@ -62,7 +62,7 @@ bool x86_is_uprobe_call(const struct unwind_isa *isa, struct unwind_text *text,
 bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 		      unsigned long ra, unsigned long *callee);
 bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *text,
- 			    unsigned long ra, unsigned long *callee);
+			     unsigned long ra, unsigned long *callee);
 int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra);
 bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
 			unsigned long pc);

@@ -35,7 +35,6 @@
 #define MODRM_AND_SP	0xe4
 #define MODRM_SUB_SP	0xec
 #define MODRM_AX_SP	0xc4
-#define MODRM_DIFFERENCE (MODRM_SUB_SP ^ MODRM_AX_SP)
 #define BLOCK_BYTES	192
 
 /**
@@ -181,6 +180,7 @@ static bool back_to_sub_byte(struct unwind_text *text, unsigned long *end)
 {
 	unsigned long start = (*end - 1) & ~(UNWIND_TEXT_WINDOW - 1UL);
 	const unsigned long *words = &text->window.align;
+	const unsigned long either = ~0UL / 0xff * (MODRM_SUB_SP ^ MODRM_AX_SP);
 	int i = *end - 1 - start;
 
 	text->work++;
@@ -190,7 +190,7 @@ static bool back_to_sub_byte(struct unwind_text *text, unsigned long *end)
 	}
 
 	for (; i >= 0; i--) {
-		if (!has_byte(words[i / sizeof(long)] | ~0UL / 0xff * MODRM_DIFFERENCE, MODRM_SUB_SP))
+		if (!has_byte(words[i / sizeof(long)] | either, MODRM_SUB_SP))
 			i -= i % sizeof(long);
 		else if (text->window.bytes[i] == MODRM_SUB_SP ||
 			 text->window.bytes[i] == MODRM_AX_SP)

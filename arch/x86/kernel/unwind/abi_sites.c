@@ -82,7 +82,8 @@ static bool ends_goroutine(struct unwind_text *text, unsigned long ra)
 	const u8 *code = x86_peek(text, ra - 2, DIRECT_CALL_SIZE + 4);
 
 	return code && code[0] == OPCODE_INT3 && code[1] == OPCODE_NOP &&
-	       code[DIRECT_CALL_SIZE + 2] == OPCODE_NOP && code[DIRECT_CALL_SIZE + 3] == OPCODE_INT3;
+	       code[DIRECT_CALL_SIZE + 2] == OPCODE_NOP &&
+	       code[DIRECT_CALL_SIZE + 3] == OPCODE_INT3;
 }
 
 /* Return: the enum unwind_site or enum unwind_x86_site of @pc. */
@@ -135,7 +136,7 @@ static bool returns_from_here(struct unwind_walk *walk, struct unwind_text *text
 	if (!unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
 		return false;
 	kind = unwind_text_kind(&walk->reader, ra);
-	/* V8 calls its built-in functions with any alignment, and they jump from one to the next. */
+	/* V8 calls its built-in functions with any alignment, and one jumps to the next. */
 	if (kind == UNWIND_TEXT_MUTABLE &&
 	    unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc)))
 		return x86_follows_call(isa, text, ra, &callee);

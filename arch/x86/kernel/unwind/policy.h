@@ -31,7 +31,7 @@
 #define SEEN_MISALIGNED		(SEEN_POLICY << 0)	/* a path that takes PUSHED_LOOSE */
 #define SEEN_SHORT_FRAME	(SEEN_POLICY << 1)	/* sp one word short of alignment */
 #define SEEN_EARLY		(SEEN_POLICY << 2)	/* a path that takes PUSHED_IN_PROLOGUE */
-#define SEEN_LOST_SP		(SEEN_POLICY << 3)	/* a return, with sp from an unknown place */
+#define SEEN_LOST_SP		(SEEN_POLICY << 3)	/* a return with an unknown sp */
 #define SEEN_CALL		(SEEN_POLICY << 4)
 
 /* In &follow_path.flags: */
@@ -43,7 +43,20 @@
 #define PATH_IN_CALLEE		0x20	/* is of a PUSHED_CALLEE pass */
 #define PATH_PAST_BLOCK		0x40	/* has set pushed_state.first_block_sp */
 
+/* How far before an address its function may begin, and how far into that its prologue. */
+#define MAX_SCAN_BYTES		SZ_64K
+#define MAX_PREAMBLE		512
+/* How far a cold part may begin before an address in it. */
+#define MAX_COLD_BYTES		512
+
+static inline bool out_of_budget(const struct unwind_search *search)
+{
+	return search->text.work > search->budget;
+}
+
 extern const struct unwind_method unwind_pushed_methods[];
+unwind_method_fn unwind_pushed_by_prologue, unwind_pushed_by_caller,
+		 unwind_pushed_by_nearest_prologue;
 
 enum unwind_effort unwind_pushed_effort(struct unwind_walk *walk,
 					const struct unwind_record *record, unsigned int learnt);

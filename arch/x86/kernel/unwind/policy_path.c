@@ -113,7 +113,7 @@ static enum step leave(struct unwind_search *search,
 	}
 
 	unwind_caller_at_return(&search->track, VALUE_UNKNOWN, true, &caller);
-	/* No call can confirm this rule. Go makes one call on the way, to a function that returns. */
+	/* No call can confirm this rule. Go makes one call on the way, which returns. */
 	if (search->insn.flags & UNWIND_INSN_RESUMES) {
 		search->resumes = search->path.nr_calls <= 1 &&
 				  unwind_rule_for_start(&search->track, &caller, rule);
@@ -390,10 +390,9 @@ static void branch(struct unwind_search *search, const struct follow_plan *plan,
 /* Whether the path has loaded @reg from a slot that is now below sp. */
 static bool has_restored(const struct unwind_search *search, unsigned int reg)
 {
-	unsigned int sym = value_sym(track_get(&search->track, reg));
+	const struct unwind_track *track = &search->track;
 
-	return sym >= SYM_FIRST_LOAD &&
-	       value_below(search->track.loads[sym - SYM_FIRST_LOAD], current_sp(search));
+	return value_below(track_origin(track, track_get(track, reg)), current_sp(search));
 }
 
 /*
@@ -409,7 +408,8 @@ static bool has_left_frame(const struct unwind_search *search, const struct foll
 	if (plan->goal || plan->flags & (PUSHED_CALLEE | PUSHED_TO_BODY) || !has_called(search) ||
 	    search->insn.target - end + FAR_JUMP < 2 * FAR_JUMP)
 		return false;
-	return misalignment(search, sp) == isa->word_size && value_below(search->path.call_sp, sp) &&
+	return misalignment(search, sp) == isa->word_size &&
+	       value_below(search->path.call_sp, sp) &&
 	       (x86_is_64bit(isa) || has_restored(search, isa->fp[0]) ||
 		has_restored(search, isa->fp[1]));
 }

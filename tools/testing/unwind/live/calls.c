@@ -87,7 +87,7 @@ struct call_check check_calls(const struct recording *recording, const struct sa
 		     !mapping_find(recording, sample->pid, pc - !interrupted) ||
 		     (readable && !interrupted && !may_follow(site, callee))))
 			break;
-		/* A leaf's caller is in no slot. In a recursion, it must not take the next one's. */
+		/* A leaf's caller is in no slot. In a recursion, it must not take the next's. */
 		if (check.sound == 2 && chain->pcs[1] == sample->frame.regs[LIVE_LINK])
 			records = sample->memory[0].addr;
 		link = site || interrupted || check.sound + 1 < known ? LINK_UNKNOWN :

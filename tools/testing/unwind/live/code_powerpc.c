@@ -110,7 +110,8 @@ static bool powerpc_mend_row(const struct image *image, uint64_t addr, bool has_
 {
 	bool restores = block_has(image, addr, 4, restores_lr);
 	bool is_helper = !has_row && restores && !block_has(image, addr, 4, pops) &&
-			 (block_has(image, addr, 4, loads_lr) || block_has(image, addr, -4, loads_lr));
+			 (block_has(image, addr, 4, loads_lr) ||
+			  block_has(image, addr, -4, loads_lr));
 
 	if (!image_is_64bit(image) || (has_row && row->cfa_reg == SP && !row->cfa_offset))
 		return false;

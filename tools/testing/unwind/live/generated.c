@@ -38,7 +38,8 @@ static bool is_called_from(const struct unwinding *u, const struct site *site, u
 /* "mov %rsp, %rbp", in either encoding, or "pop %rbp" */
 static bool takes_up_record(const uint8_t *code)
 {
-	return !memcmp(code, "\x48\x89\xe5", 3) || !memcmp(code, "\x48\x8b\xec", 3) || *code == 0x5d;
+	return !memcmp(code, "\x48\x89\xe5", 3) || !memcmp(code, "\x48\x8b\xec", 3) ||
+	       *code == 0x5d;
 }
 
 /* node's built-in functions are generated too, but are in a file, where they can be read. */
@@ -79,7 +80,8 @@ static enum step step_x86_64(struct unwinding *u, const struct site *site)
 
 	record = site ? record_by_code(site) : RECORD_UNKNOWN;
 	/* An indirect jump on the way may be a switch, rather than a tail call. */
-	if (record == RECORD_ABSENT && is_called_from(u, site, u->frame.regs[X86_64_BP] + u->word) &&
+	if (record == RECORD_ABSENT &&
+	    is_called_from(u, site, u->frame.regs[X86_64_BP] + u->word) &&
 	    !is_called_from(u, site, sp_of(u)))
 		return STEP_LOST;
 	if (record == RECORD_ABSENT)
