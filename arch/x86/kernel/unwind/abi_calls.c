@@ -79,10 +79,11 @@ bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *t
 {
 	struct unwind_insn insn __uninitialized;
 
-	if (!x86_follows_call(isa, text, ra, callee) || x86_is_64bit(isa))
+	if (!x86_follows_call(isa, text, ra, callee))
 		return true;
 	if (!*callee)
-		return !X86_CODE_IS(text, ra - (sizeof(I386_VSYSCALL) - 1), I386_VSYSCALL);
+		return x86_is_64bit(isa) ||
+		       !X86_CODE_IS(text, ra - (sizeof(I386_VSYSCALL) - 1), I386_VSYSCALL);
 	return !unwind_decode(isa, text, ra - DIRECT_CALL_SIZE, &insn) ||
 	       (insn.flow == UNWIND_FLOW_CALL && !(insn.flags & UNWIND_INSN_CALLS_HELPER));
 }
