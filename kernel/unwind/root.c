@@ -12,6 +12,23 @@
 #define MAX_POPPED	32
 #define MAX_START_BYTES	128
 
+static bool is_at(const struct unwind_origin *origin, unsigned long sp)
+{
+	return origin->sp && sp - origin->sp <= MAX_POPPED;
+}
+
+/* Whether the walk's frame has no room for a caller. Its frame pointer may be the parent's. */
+bool unwind_is_at_origin(struct unwind_walk *walk)
+{
+	struct unwind_origin origins[UNWIND_NR_ORIGINS];
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
+
+	if (!walk->reader.user)
+		return false;
+	unwind_get_origins(origins);
+	return is_at(&origins[0], sp) || is_at(&origins[1], sp);
+}
+
 /**
  * unwind_settle_root - see whether a walk has got to where its stack began
  * @walk: a user walk that has ended
@@ -32,8 +49,7 @@ unsigned int unwind_settle_root(struct unwind_walk *walk, unsigned long pc, unsi
 		if (!origin->sp)
 			continue;
 		/* The link register is still the parent's, or the dynamic linker's. */
-		if (sp - origin->sp <= MAX_POPPED &&
-		    (!origin->pc || pc - origin->pc < MAX_START_BYTES))
+		if (is_at(origin, sp) && (!origin->pc || pc - origin->pc < MAX_START_BYTES))
 			nr = 1;
 		else if (walk->end <= UNWIND_END_FULL || walk->end == UNWIND_END_BUDGET ||
 			 last_sp - (origin->sp - MAX_START_FRAME) > 2 * MAX_START_FRAME)

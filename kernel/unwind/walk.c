@@ -9,6 +9,7 @@
 
 #include "go.h"
 #include "policy.h"
+#include "sample.h"
 #include "walk.h"
 
 #define FAST_FRAMES_PER_WORK	4
@@ -282,6 +283,8 @@ static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_
 		return apply(state, &rule);
 	if (!unwind_has_records(walk->isa))
 		return end;
+	if (!unwind_has_back_chain(walk->isa) && unwind_is_at_origin(walk))
+		return UNWIND_END_COMPLETE;
 
 	if (walk->frame.interrupted &&
 	    unwind_step_by_link(walk, find_record(state) ? &state->record : NULL)) {

@@ -104,6 +104,34 @@ TEST(go_preemption_keeps_the_interrupted_function)
 	EXPECT_CHAIN(TEXT(PREEMPT), TEXT(SPIN), TEXT(GOEXIT));
 }
 
+TEST(go_calls_the_vdso_on_its_system_stack)
+{
+	static const u32 code[] = {
+		0x60000000,	/* nop */
+		0xe8410018,	/* ld r2, 24(r1) */
+		0x48000009,	/* goexit: bl vdso */
+		0x7c000378,	/* mr r0, r0 */
+		0x4e800020,	/* vdso: blr */
+		0x4e800421,	/* nanotime: bctrl */
+		0x38000000,	/* timed: li r0, 0 */
+		0x7de17b78,	/* mr r1, r15 */
+		0x7fe00008,	/* trap */
+		0x4bfffff1,	/* bl nanotime */
+		0xebe10000,	/* called: ld r31, 0(r1) */
+		0x7fe803a6,	/* mtlr r31 */
+		0x38210030,	/* addi r1, r1, 48 */
+		0x4e800020,	/* blr */
+	};
+	enum { GOEXIT = 0x8, VDSO = 0x10, TIMED = 0x18, CALLED = 0x28 };
+
+	start(&unwind_isa_ppc64, code, sizeof(code));
+	scene_set(UNWIND_PPC_LR, TEXT(TIMED));
+	scene_set(UNWIND_PPC_GO_OLD_SP, GO_STACK);
+	scene_put(GO_STACK, TEXT(CALLED));
+	scene_put(GO_STACK + 48, TEXT(GOEXIT));
+	EXPECT_CHAIN(TEXT(VDSO), TEXT(TIMED), TEXT(CALLED), TEXT(GOEXIT));
+}
+
 TEST(go_panic_does_not_take_the_next_function_s_frame)
 {
 	static const u32 code[] = {

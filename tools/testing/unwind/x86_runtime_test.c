@@ -56,6 +56,32 @@ TEST(go_system_stack_leads_to_the_goroutine)
 	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
 }
 
+TEST(go_function_that_calls_morestack_has_no_frame_yet)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\xeb\xfe"				/* morestack: jmp morestack */
+		"\x49\x3b\x66\x10"			/* function: cmp 16(%r14), %rsp */
+		"\x76\x17"				/* jbe grow */
+		"\x48\x83\xec\x18"			/* sub $24, %rsp */
+		"\x48\x89\x6c\x24\x10"			/* mov %rbp, 16(%rsp) */
+		"\x48\x8d\x6c\x24\x10"			/* lea 16(%rsp), %rbp */
+		"\xe8\xe7\xff\xff\xff"			/* call function */
+		"\x75\xfe"				/* recursed: jne recursed */
+		"\x0f\x0b"				/* ud2 */
+		"\xe8\xdc\xff\xff\xff"			/* grow: call morestack */
+		"\xeb\xdc";				/* checked: jmp function */
+	enum { ROOT = 0x2, MORESTACK = 0x3, RECURSED = 0x1e, CHECKED = 0x27 };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(CHECKED));
+	scene_put(STACK(8), TEXT(RECURSED));
+	scene_set(REG(BP), STACK(32));
+	scene_put(STACK(40), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(MORESTACK), TEXT(CHECKED), TEXT(RECURSED), TEXT(ROOT));
+}
+
 TEST(go_preemption_keeps_the_interrupted_function)
 {
 	static const char code[] =
@@ -146,4 +172,10 @@ TEST(start_code_of_any_kind_is_a_root)
 	engine_origin = (struct unwind_origin) { TEXT(0x1000), STACK(16) };
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
 	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
+
+	/* The frame pointer still leads up the parent's stack. */
+	engine_origin.sp = STACK(8);
+	scene_set(REG(BP), STACK(0x1000));
+	scene_put(STACK(0x1008), TEXT(START));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
 }

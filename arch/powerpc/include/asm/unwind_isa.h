@@ -14,6 +14,7 @@
 #define UNWIND_PPC_SP		1
 #define UNWIND_PPC_SCRATCH	2
 #define UNWIND_PPC_LR		13
+#define UNWIND_PPC_GO_OLD_SP	15
 #define UNWIND_PPC_FP		31
 
 /* Places where following the code, or the back chain, would go wrong. */
@@ -26,6 +27,8 @@ enum unwind_ppc_site {
 	UNWIND_PPC_AFTER_MCOUNT,
 	/* Likewise, with the return address left in r0, which is lost. */
 	UNWIND_PPC_CALLER_LOST,
+	/* Go has called the vDSO on its system stack, and keeps its sp in r15. */
+	UNWIND_PPC_GO_VDSO,
 	/* The first site that the user and kernel walkers may define. */
 	UNWIND_PPC_NR_SITES
 };
@@ -45,6 +48,7 @@ static inline void unwind_ppc_interrupt(struct unwind_frame *frame, const unsign
 	frame->known = 0;
 	unwind_frame_set(frame, UNWIND_PPC_SP, gprs[UNWIND_PPC_SP]);
 	unwind_frame_set(frame, UNWIND_PPC_FP, gprs[UNWIND_PPC_FP]);
+	frame->regs[UNWIND_PPC_GO_OLD_SP] = gprs[UNWIND_PPC_GO_OLD_SP];
 }
 
 void unwind_ppc_adapt_to_go(struct unwind_walk *walk);

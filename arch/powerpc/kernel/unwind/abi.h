@@ -74,6 +74,10 @@ bool unwind_ppc_follows_call(const struct unwind_isa *isa, struct unwind_text *t
 bool unwind_ppc_breaks_call_rule(const struct unwind_isa *isa, struct unwind_text *text,
 				 unsigned long ra);
 
+/* abi_go.c */
+unsigned int unwind_ppc_classify_go(struct unwind_text *text, u32 before, unsigned long ra);
+enum unwind_end unwind_ppc_leave_go_vdso(struct unwind_walk *walk);
+
 /* abi_prologue.c */
 bool unwind_ppc_refine_store(const struct unwind_isa *isa, struct unwind_text *text,
 			     unsigned long pc, u32 inst, struct unwind_insn *insn);

@@ -17,6 +17,9 @@
 #define SCAN_FOR_PROLOGUE	2048UL
 /* From the load of sp to the end of a call to C. */
 #define SCAN_FOR_SWITCH		20
+/* Of the two functions that call the vDSO for the time. */
+#define SCAN_FOR_OLD_SP		8
+#define GO_VDSO_FRAME		(GO_MIN_FRAME + 16)
 
 /*
  * asyncPreempt() puts back every register, LR too, and then goes on at the interrupted
@@ -112,6 +115,47 @@ const struct unwind_isa unwind_isa_ppc64_go = {
 	.ra		= LR,
 	.fp		= { GO_G, UNWIND_REG_NONE },
 };
+
+static bool is_ahead(struct unwind_text *text, unsigned long pc, unsigned int count, u32 inst)
+{
+	for (; count; count--, pc += INSN_SIZE)
+		if (peek(text, pc) == inst)
+			return true;
+	return false;
+}
+
+/* Return: the site of a return address in Go's runtime, which comes after @before. */
+unsigned int unwind_ppc_classify_go(struct unwind_text *text, u32 before, unsigned long ra)
+{
+	u32 next;
+
+	/* A goroutine's first function returns to the call in "ld r2,24(r1); bl goexit1". */
+	if (before == PPC_RAW_LD(2, 1, 24))
+		return is_call(peek(text, ra)) && !is_call(peek(text, ra - 2 * INSN_SIZE)) ?
+		       UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
+	if (before != PPC_RAW_BCTRL())
+		return UNWIND_SITE_CODE;
+
+	/* After a call to C, Go sets r0 to zero again. */
+	next = peek(text, ra);
+	if (next == PPC_RAW_XOR(0, 0, 0))
+		return UNWIND_SITE_NEW_STACK;
+	if ((next == PPC_RAW_LI(0, 0) || next == PPC_RAW_STD(0, 22, 0)) &&
+	    is_ahead(text, ra, SCAN_FOR_OLD_SP, PPC_RAW_MR(1, UNWIND_PPC_GO_OLD_SP)))
+		return UNWIND_PPC_GO_VDSO;
+	return UNWIND_SITE_CODE;
+}
+
+/* r15 is as the sample found it. If the vDSO has borrowed it, it leads to no return address. */
+enum unwind_end unwind_ppc_leave_go_vdso(struct unwind_walk *walk)
+{
+	unsigned long sp = walk->frame.regs[UNWIND_PPC_GO_OLD_SP], ra;
+
+	if (!unwind_read_word(&walk->reader, sp, sizeof(u64), &ra))
+		return UNWIND_END_NO_STACK;
+	unwind_frame_return(walk, ra, sp, sp + GO_VDSO_FRAME);
+	return UNWIND_END_NONE;
+}
 
 static void switch_to_go(struct unwind_walk *walk)
 {

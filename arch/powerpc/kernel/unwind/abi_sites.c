@@ -16,19 +16,13 @@ static bool ends_context(const struct unwind_isa *isa, struct unwind_text *text,
 	       peek(text, pc) == raw_load(isa, 1, 1, 0);
 }
 
-/* A goroutine's first function returns to the call in "ld r2,24(r1); bl goexit1; nop". */
-static bool ends_goroutine(struct unwind_text *text, unsigned long pc)
-{
-	return peek(text, pc - INSN_SIZE) == PPC_RAW_LD(2, 1, 24) && is_call(peek(text, pc)) &&
-	       !is_call(peek(text, pc - 2 * INSN_SIZE));
-}
-
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted)
 {
 	const struct unwind_isa *isa = walk->isa;
 	unsigned long call = pc - INSN_SIZE;
+	unsigned int site;
 	u32 inst;
 
 	if (interrupted) {
@@ -42,12 +36,11 @@ unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 	}
 
 	inst = peek(text, call);
+	site = unwind_ppc_classify_go(text, inst, pc);
+	if (site)
+		return site;
 	if (!is_call(inst))
-		return ends_context(isa, text, inst, pc) || ends_goroutine(text, pc) ?
-		       UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
-	/* Go has called C from its system stack, and sets r0 to zero again. */
-	if (inst == PPC_RAW_BCTRL() && peek(text, pc) == PPC_RAW_XOR(0, 0, 0))
-		return UNWIND_SITE_NEW_STACK;
+		return ends_context(isa, text, inst, pc) ? UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
 
 	switch (unwind_ppc_mcount_call(isa, text, call)) {
 	case MCOUNT_LR_SAVED:
@@ -92,6 +85,8 @@ enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 		return UNWIND_END_NONE;
 	case UNWIND_PPC_AFTER_MCOUNT:
 		return unwind_ppc_return(walk, sp);
+	case UNWIND_PPC_GO_VDSO:
+		return unwind_ppc_leave_go_vdso(walk);
 	default:
 		return UNWIND_END_NO_RULE;
 	}

@@ -51,6 +51,16 @@ static inline bool x86_subs_ax(const struct unwind_isa *isa, const u8 *code)
 	return code[0] == 0x29 && code[1] == 0xc4;
 }
 
+static inline void x86_frameless_rule(const struct unwind_isa *isa, struct unwind_rule *rule)
+{
+	*rule = (struct unwind_rule) {
+		.cfa_offset = isa->word_size,
+		.cfa.from = SP,
+		.ra = { UNWIND_FROM_CFA_SLOT, -isa->word_size / UNWIND_SLOT_UNIT },
+		.fp = { { .from = BP }, { .from = UNWIND_X86_BX } },
+	};
+}
+
 bool x86_code_is(struct unwind_text *text, unsigned long addr, const char *code,
 		 unsigned int size);
 

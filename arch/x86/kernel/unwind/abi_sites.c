@@ -136,12 +136,15 @@ static bool returns_from_here(struct unwind_walk *walk, struct unwind_text *text
 	if (!unwind_read_word(&walk->reader, slot, isa->word_size, &ra))
 		return false;
 	kind = unwind_text_kind(&walk->reader, ra);
-	/* V8 calls its built-in functions with any alignment, and one jumps to the next. */
-	if (kind == UNWIND_TEXT_MUTABLE &&
-	    unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc)))
-		return x86_follows_call(isa, text, ra, &callee);
-	if (kind == UNWIND_TEXT_NONE || (slot + isa->word_size) % isa->stack_align)
+	if (kind == UNWIND_TEXT_NONE)
 		return false;
+	/* V8 calls its built-in functions with any alignment, and one jumps to the next. */
+	if (!unwind_is_compiled(unwind_text_kind(&walk->reader, walk->frame.pc))) {
+		if ((slot + isa->word_size) % isa->stack_align)
+			return false;
+	} else if (kind == UNWIND_TEXT_MUTABLE) {
+		return x86_follows_call(isa, text, ra, &callee);
+	}
 	if (!x86_follows_call(isa, text, ra, &callee))
 		return unwind_x86_classify(isa, text, ra, false);
 	/* Any frame may have a stale return address at sp. */
@@ -171,12 +174,7 @@ bool unwind_x86_fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 	int word = walk->isa->word_size;
 	struct unwind_text text;
 
-	*rule = (struct unwind_rule) {
-		.cfa_offset = word,
-		.cfa.from = UNWIND_X86_SP,
-		.ra = { UNWIND_FROM_CFA_SLOT, -word / UNWIND_SLOT_UNIT },
-		.fp = { { .from = UNWIND_X86_BP }, { .from = UNWIND_X86_BX } },
-	};
+	x86_frameless_rule(walk->isa, rule);
 	unwind_text_init(&text, &walk->reader);
 	if (returns_from_here(walk, &text, sp))
 		return true;

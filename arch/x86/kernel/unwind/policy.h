@@ -42,6 +42,7 @@
 #define PATH_BARE_CALL		0x10	/* returns with sp as it was at a call */
 #define PATH_IN_CALLEE		0x20	/* is of a PUSHED_CALLEE pass */
 #define PATH_PAST_BLOCK		0x40	/* has set pushed_state.first_block_sp */
+#define PATH_WENT_BACK		0x80	/* jumped back from its first call, with the same sp */
 
 /* How far before an address its function may begin, and how far into that its prologue. */
 #define MAX_SCAN_BYTES		SZ_64K

@@ -146,8 +146,8 @@ static enum unwind_end from_prologue(struct unwind_search *search, unsigned long
 			from_entry(search, prologue, ~0UL, PROBE_WORK, 0, rule);
 		} else if (end == UNWIND_END_NO_RULE && search->has_body) {
 			/* No path leads to a case, or to a landing pad. */
-			connected = replay_was_partial(search) ||
-				    (nearest_will_do && may_be_landing_pad(search, pc, flags));
+			connected = nearest_will_do && (replay_was_partial(search) ||
+							may_be_landing_pad(search, pc, flags));
 			end = by_body(search, pc, flags, rule);
 		}
 		if (end == UNWIND_END_BUDGET ||

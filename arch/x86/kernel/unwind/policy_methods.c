@@ -237,10 +237,11 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
-	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = unwind_by_interpreter },
-	{ .find = unwind_pushed_by_prologue, .max_work = METHOD_WORK, .long_work = LONG_WORK },
+	{ .find = unwind_pushed_by_prologue, .max_work = METHOD_WORK },
+	{ .find = by_far_return,	.max_work = FAR_WORK },
 	{ .find = unwind_pushed_by_caller, .max_work = METHOD_WORK, .long_work = LONG_WORK },
-	{ .find = unwind_pushed_by_nearest_prologue, .max_work = METHOD_WORK },
+	{ .find = unwind_pushed_by_nearest_prologue, .max_work = METHOD_WORK,
+	  .long_work = LONG_WORK },
 	{}
 };

@@ -266,6 +266,33 @@ static enum step call(struct unwind_search *search,
 }
 
 /*
+ * Go calls morestack() before it has a frame, and then jumps back to its entry. That shows
+ * at the end of the first block that has built a frame.
+ */
+static bool restarts_function(struct unwind_search *search, const struct follow_plan *plan,
+			      struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct follow_path *path = &search->path;
+	u32 sp = current_sp(search);
+
+	if (path->nr_calls == 1 && !(path->flags & PATH_PAST_BLOCK) && sp == isa->sp &&
+	    search->insn.flow == UNWIND_FLOW_JUMP && search->insn.target < plan->start &&
+	    !plan->goal && !(plan->flags & (FOLLOW_INTERRUPTED | PUSHED_CALLEE)))
+		path->flags |= PATH_WENT_BACK;
+	if (!(path->flags & PATH_WENT_BACK) || sp == isa->sp)
+		return false;
+
+	path->flags &= ~PATH_WENT_BACK;
+	if (!value_below(sp, isa->sp) ||
+	    value_sym(track_get(&search->track, isa->fp[0])) != isa->sp)
+		return false;
+	x86_frameless_rule(isa, rule);
+	path->flags |= PATH_GUESSED;
+	return unwind_pushed_confirm(search, rule, false);
+}
+
+/*
  * At the end of a block, what was pushed for its calls is off the stack again.
  * If it is not, one of them did not return.
  */
@@ -281,6 +308,8 @@ static enum step end_block(struct unwind_search *search,
 		return unwind_conclude_by_rule(search, plan, &search->body, rule);
 	}
 
+	if (restarts_function(search, plan, rule))
+		return STEP_FOUND;
 	if (search->insn.flow != UNWIND_FLOW_JUMP && !(path->flags & PATH_PAST_BLOCK)) {
 		path->flags |= PATH_PAST_BLOCK;
 		search->pushed.first_block_sp = sp;

@@ -120,7 +120,10 @@ static void find_flow(const struct parts *parts, const uint8_t *operand, uint64_
 		*insn = (struct instruction){ insn->size, FLOW_JUMP, next + offset };
 		break;
 	case 0xe8:
-		*insn = (struct instruction){ insn->size, FLOW_CALL, next + offset };
+		/* With a text relocation, the file has a call into its own operand. */
+		*insn = (struct instruction){
+			insn->size, FLOW_CALL, offset == -4 ? 0 : next + offset
+		};
 		break;
 	case 0x55:		/* push %rbp, with no REX prefix */
 		insn->saves_fp = insn->size == 1;
