@@ -58,7 +58,6 @@ enum unwind_end unwind_find_rule(struct unwind_search *search, unsigned long pc,
 	enum unwind_end end = UNWIND_END_NO_RULE;
 
 	search->method = 0;
-	search->resumes = false;
 	search->first_call = 0;
 	search->first_indirect = 0;
 	search->lemma_pc = 0;

@@ -30,8 +30,6 @@
 #define STRETCH_BYTES	192
 #define PROLOGUE_BYTES	96
 
-#define OPCODE_ALU_IMM32 0x81
-#define OPCODE_ALU_IMM8	0x83
 #define MODRM_AND_SP	0xe4
 #define MODRM_SUB_SP	0xec
 #define MODRM_AX_SP	0xc4

@@ -15,6 +15,9 @@
 #define BP		UNWIND_X86_BP
 #define REG(name)	BIT(UNWIND_X86_##name)
 
+#define OPCODE_ALU_IMM32	0x81
+#define OPCODE_ALU_IMM8		0x83
+
 /*
  * Apart from sp and bp, these are tracked: bx, which the dynamic linker keeps
  * its frame in; those that GCC keeps the incoming sp in while it realigns the

@@ -6,8 +6,6 @@
 #include "decode.h"
 #include "decode_fields.h"
 
-#define OPCODE_ALU_IMM32	0x81
-#define OPCODE_ALU_IMM8		0x83
 #define OPCODE_POP2		0x8f
 #define OPCODE_PUSH2		0xff
 #define EXT_ADD			0
