@@ -35,6 +35,7 @@ bool sched_switching_mm(void);
 
 void unwind_code_init_task(struct task_struct *task);
 void unwind_code_note_origin(struct task_struct *task);
+void unwind_code_forget_origin(void);
 void unwind_code_start(void);
 void unwind_code_stop(void);
 
@@ -57,6 +58,7 @@ void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_reg
 static inline bool unwind_code_enabled(void) { return false; }
 static inline void unwind_code_init_task(struct task_struct *task) { }
 static inline void unwind_code_note_origin(struct task_struct *task) { }
+static inline void unwind_code_forget_origin(void) { }
 static inline void unwind_code_start(void) { }
 static inline void unwind_code_stop(void) { }
 

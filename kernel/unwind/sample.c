@@ -27,6 +27,12 @@ void unwind_code_note_origin(struct task_struct *task)
 		};
 }
 
+/* After execve(), that stack is gone, and other frames may come to be where it was. */
+void unwind_code_forget_origin(void)
+{
+	current->unwind_code.origin = (struct unwind_origin) {};
+}
+
 void unwind_get_origins(struct unwind_origin *origins)
 {
 	origins[0] = (struct unwind_origin) { .sp = current->mm->start_stack };
