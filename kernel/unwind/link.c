@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The link register of an interrupted function that has no rule.
+ * The link register of an interrupted function that has no rule, or the word at its sp.
  *
  * Until the function makes a call, the register holds its return address, which is
  * in no frame record. Afterwards it is stale: it points into the function itself.
@@ -46,6 +46,35 @@ static bool may_be_in(unsigned long entry, unsigned long addr)
 	return addr - entry < UNWIND_MAX_FUNCTION_SIZE;
 }
 
+/*
+ * A function that was reached by a jump may have no frame, and a step by @record would leave
+ * its caller out. The word at sp is stale instead if the record's call came here. In generated
+ * code, or code that is not read yet, it is stale too often.
+ */
+static bool step_by_top_word(struct unwind_walk *walk, const struct unwind_record *record)
+{
+	const struct unwind_isa *isa = walk->isa;
+	struct unwind_frame *frame = &walk->frame;
+	unsigned long sp = frame->regs[isa->sp], ra, entry = 0;
+	struct unwind_text text __uninitialized;
+
+	if (!walk->budget || sp >= record->addr ||
+	    !unwind_is_compiled(unwind_text_kind(&walk->reader, frame->pc)) ||
+	    !unwind_record_word(walk, sp, &ra) ||
+	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
+		return false;
+
+	unwind_text_init(&text, &walk->reader);
+	text.max_work = MAX_WORK;
+	if (!isa->follows_call(isa, &text, record->ra, &entry) ||
+	    (entry && may_be_in(entry, frame->pc)) || !isa->follows_call(isa, &text, ra, &entry))
+		return false;
+
+	unwind_frame_return(walk, ra, sp, sp + isa->word_size);
+	unwind_frame_set(frame, isa->fp[0], record->addr);
+	return true;
+}
+
 /**
  * unwind_step_by_link - go to the caller that the link register names, if it does
  * @walk: at an interrupted frame
@@ -64,7 +93,9 @@ bool unwind_step_by_link(struct unwind_walk *walk, const struct unwind_record *r
 	unsigned long entries[2] = {};
 	enum boundary boundary;
 
-	if (unwind_call_pushes(isa) || !(frame->known & 1U << isa->ra))
+	if (unwind_call_pushes(isa))
+		return record && step_by_top_word(walk, record);
+	if (!(frame->known & 1U << isa->ra))
 		return false;
 	link = frame->regs[isa->ra] & isa->addr_mask;
 	if ((record && link == record->ra) ||

@@ -156,6 +156,61 @@ TEST(built_in_function_with_no_frame_keeps_its_generated_caller)
 	EXPECT_CHAIN(TEXT(BUILTIN), GENERATED(64), TEXT(ROOT));
 }
 
+TEST(built_in_function_that_was_jumped_to_keeps_its_caller)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\xe8\x04\x00\x00\x00"			/* call elsewhere */
+		"\xc9"					/* caller: leave */
+		"\xc3"					/* ret */
+		"\xff\xe1"				/* builtin: jmp *%rcx */
+		"\xff\xe2"				/* elsewhere: jmp *%rdx */
+		"\xe8\xf7\xff\xff\xff"			/* call builtin */
+		"\xf4";					/* direct: hlt */
+	enum { ROOT = 0x2, CALLER = 0x8, BUILTIN = 0xa, DIRECT = 0x13 };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(CALLER));
+	scene_set(REG(BP), STACK(0x20));
+	scene_put(STACK(0x28), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(BUILTIN), TEXT(CALLER), TEXT(ROOT));
+
+	/* The record is its own, so the word at sp is stale. */
+	scene_put(STACK(0x28), TEXT(DIRECT));
+	EXPECT_CHAIN(TEXT(BUILTIN), TEXT(DIRECT));
+}
+
+TEST(block_that_builds_and_drops_its_own_frame)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\xff\xd0"				/* call *%rax */
+		"\xc9"					/* caller: leave */
+		"\xc3"					/* ret */
+		"\xff\xe1"				/* dispatch: jmp *%rcx */
+		"\x55"					/* push %rbp */
+		"\x48\x89\xe5"				/* mov %rsp, %rbp */
+		"\x85\xc0"				/* test %eax, %eax */
+		"\x74\xf6"				/* jz dispatch */
+		"\xff\xe2"				/* jmp *%rdx */
+		"\xe8\x06\x00\x00\x00"			/* call leaf */
+		"\x48\x89\xec"				/* slow: mov %rbp, %rsp */
+		"\x5d"					/* pop %rbp */
+		"\xeb\xe9"				/* jmp dispatch */
+		"\xc3";					/* leaf: ret */
+	enum { ROOT = 0x2, CALLER = 0x5, SLOW = 0x18, LEAF = 0x1e };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(SLOW));
+	scene_set(REG(BP), STACK(0x18));
+	scene_put(STACK(0x18), STACK(0x40));
+	scene_put(STACK(0x20), TEXT(CALLER));
+	scene_put(STACK(0x48), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(SLOW), TEXT(CALLER), TEXT(ROOT));
+}
+
 TEST(start_code_of_any_kind_is_a_root)
 {
 	static const char code[] =

@@ -292,6 +292,14 @@ static bool restarts_function(struct unwind_search *search, const struct follow_
 	return unwind_pushed_confirm(search, rule, false);
 }
 
+/* Whether the path has loaded @reg from a slot that is now below sp. */
+static bool has_restored(const struct unwind_search *search, unsigned int reg)
+{
+	const struct unwind_track *track = &search->track;
+
+	return value_below(track_origin(track, track_get(track, reg)), current_sp(search));
+}
+
 /*
  * At the end of a block, what was pushed for its calls is off the stack again.
  * If it is not, one of them did not return.
@@ -305,6 +313,10 @@ static enum step end_block(struct unwind_search *search,
 
 	if (plan->flags & PUSHED_TO_BODY) {
 		path->flags |= PATH_GUESSED;
+		/* The block has taken the frame down, so the body's rule would skip a caller. */
+		if (search->body.cfa.from == search->isa->fp[0] &&
+		    has_restored(search, search->isa->fp[0]))
+			return leave(search, plan, rule);
 		return unwind_conclude_by_rule(search, plan, &search->body, rule);
 	}
 
@@ -414,14 +426,6 @@ static void branch(struct unwind_search *search, const struct follow_plan *plan,
 		search->path.flags = flags;
 		*pc = next;
 	}
-}
-
-/* Whether the path has loaded @reg from a slot that is now below sp. */
-static bool has_restored(const struct unwind_search *search, unsigned int reg)
-{
-	const struct unwind_track *track = &search->track;
-
-	return value_below(track_origin(track, track_get(track, reg)), current_sp(search));
 }
 
 /*
