@@ -97,6 +97,28 @@ TEST(stack_probe_in_a_function_that_never_returns)
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(BACK), TEXT(ROOT));
 }
 
+TEST(stack_probe_after_pushes_that_keep_the_alignment)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\xc3"					/* probe: ret */
+		"\x55"					/* push %rbp */
+		"\x53"					/* push %rbx */
+		"\xb8\x08\x30\x00\x00"			/* mov $0x3008, %eax */
+		"\xe8\xf3\xff\xff\xff"			/* call probe */
+		"\x48\x29\xc4"				/* sub %rax, %rsp */
+		"\xe8\x02\x00\x00\x00"			/* loop: call leaf */
+		"\xeb\xf9"				/* back: jmp loop */
+		"\xc3";					/* leaf: ret */
+	enum { ROOT = 0x2, BACK = 0x18, LEAF = 0x1a };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(BACK));
+	scene_put(STACK(0x3020), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(BACK), TEXT(ROOT));
+}
+
 TEST(retpoline_and_return_thunk)
 {
 	static const char code[] =

@@ -38,7 +38,7 @@
 /**
  * struct descent - straight code in which sp only goes down
  * @start: its first instruction, or 0 if there is none yet
- * @depth: how far, or 1 once the stack is realigned
+ * @depth: how far, with 1 for a realignment or a probed frame
  * @in_body: sp has just gone up, which no prologue follows
  */
 struct descent {
@@ -75,6 +75,13 @@ static bool realigns(struct unwind_text *text, unsigned long pc,
 	return code && code[0] == OPCODE_ALU_IMM8 && code[1] == MODRM_AND_SP;
 }
 
+static bool subs_ax_at(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc)
+{
+	const u8 *code = x86_peek(text, pc, 3);
+
+	return code && x86_subs_ax(isa, code);
+}
+
 static bool may_be_prologue(const struct unwind_isa *isa,
 			    const struct descent *descent, bool at_call)
 {
@@ -102,8 +109,10 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 			insn.len = 0;
 		}
 
-		if (insn.flags & UNWIND_INSN_CALLS_HELPER)
+		if (insn.flags & UNWIND_INSN_CALLS_HELPER) {
 			insn.flow = UNWIND_FLOW_NEXT;
+			descent.depth += descent.start && subs_ax_at(isa, text, pc + insn.len);
+		}
 		change = sp_change(&insn);
 		if (change > 0 || insn.flow > UNWIND_FLOW_BRANCH ||
 		    (long)(pc - end) > PROLOGUE_BYTES) {
