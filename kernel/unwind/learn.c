@@ -7,6 +7,7 @@
 #include "fast.h"
 #include "learn.h"
 #include "policy.h"
+#include "sample.h"
 
 /* What a miss costs before any code is followed. */
 #define MISS_WORK	6
@@ -113,6 +114,13 @@ static enum unwind_end search_frame(struct unwind_walk *walk, struct unwind_entr
 		return UNWIND_END_CHECK;
 	if (!interrupted && !isa->follows_call(isa, &search->text, pc, &callee))
 		return UNWIND_END_CHECK;
+
+	/* What lies above a new stack may confirm any rule. Others may get here with a caller. */
+	if (unwind_is_thread_start(walk)) {
+		search->text.fleeting = true;
+		entry->rule.cfa.from = UNWIND_FROM_NOWHERE;
+		return UNWIND_END_NO_RULE;
+	}
 
 	/* One step is enough to find that the pc is in a range with a rule. */
 	if (walk->mode == UNWIND_LOOK_UP)

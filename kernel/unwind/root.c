@@ -17,6 +17,23 @@ static bool is_at(const struct unwind_origin *origin, unsigned long sp)
 	return origin->sp && sp - origin->sp <= MAX_POPPED;
 }
 
+static bool is_near_start(const struct unwind_origin *origin, unsigned long pc)
+{
+	return pc - origin->pc < MAX_START_BYTES;
+}
+
+/* Whether the walk's frame is the one that clone() has begun a thread with. */
+bool unwind_is_thread_start(struct unwind_walk *walk)
+{
+	struct unwind_origin origins[UNWIND_NR_ORIGINS];
+
+	if (!walk->reader.user || !(walk->frame.known & 1U << walk->isa->sp))
+		return false;
+	unwind_get_origins(origins);
+	return is_at(&origins[1], walk->frame.regs[walk->isa->sp]) &&
+	       is_near_start(&origins[1], walk->frame.pc);
+}
+
 /* Whether the walk's frame has no room for a caller. Its frame pointer may be the parent's. */
 bool unwind_is_at_origin(struct unwind_walk *walk)
 {
@@ -49,7 +66,7 @@ unsigned int unwind_settle_root(struct unwind_walk *walk, unsigned long pc, unsi
 		if (!origin->sp)
 			continue;
 		/* The link register is still the parent's, or the dynamic linker's. */
-		if (is_at(origin, sp) && (!origin->pc || pc - origin->pc < MAX_START_BYTES))
+		if (is_at(origin, sp) && (!origin->pc || is_near_start(origin, pc)))
 			nr = 1;
 		else if (walk->end <= UNWIND_END_FULL || walk->end == UNWIND_END_BUDGET ||
 			 last_sp - (origin->sp - MAX_START_FRAME) > 2 * MAX_START_FRAME)

@@ -35,6 +35,7 @@
 #define UNWIND_NR_ORIGINS	2
 void unwind_get_origins(struct unwind_origin *origins);
 
+bool unwind_is_thread_start(struct unwind_walk *walk);
 bool unwind_is_at_origin(struct unwind_walk *walk);
 unsigned int unwind_settle_root(struct unwind_walk *walk, unsigned long pc, unsigned long sp,
 				unsigned int nr);

@@ -204,6 +204,8 @@ TEST(block_that_builds_and_drops_its_own_frame)
 
 	START(x86_64);
 	scene_put(STACK(0), TEXT(SLOW));
+	/* With this stale address in the frame, its record is in doubt. */
+	scene_put(STACK(0x10), TEXT(ROOT));
 	scene_set(REG(BP), STACK(0x18));
 	scene_put(STACK(0x18), STACK(0x40));
 	scene_put(STACK(0x20), TEXT(CALLER));
@@ -233,4 +235,24 @@ TEST(start_code_of_any_kind_is_a_root)
 	scene_set(REG(BP), STACK(0x1000));
 	scene_put(STACK(0x1008), TEXT(START));
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
+}
+
+TEST(data_above_a_new_stack_is_no_caller)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* stale: hlt */
+		"\x0f\x05"				/* syscall */
+		"\x41\xff\xd4"				/* child: call *%r12 */
+		"\x5b"					/* started: pop %rbx */
+		"\xc3"					/* ret */
+		"\xc3";					/* leaf: ret */
+	enum { STALE = 0x2, CHILD = 0x5, STARTED = 0x8, LEAF = 0xa };
+
+	START(x86_64);
+	engine_origin = (struct unwind_origin) { TEXT(CHILD), STACK(8) };
+	scene_put(STACK(0), TEXT(STARTED));
+	scene_put(STACK(0x10), TEXT(STALE));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(STARTED));
+	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
 }
