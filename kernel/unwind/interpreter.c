@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Generated code that runs in its interpreter's frame.
+ * Code that runs in an interpreter's frame, but that no path from its entry leads to.
  *
  * LuaJIT jumps to a compiled loop, which may lower sp a little more. The loop leaves by a
  * handler that takes sp from the heap, so no path leads from it to a return. But the call
@@ -14,15 +14,19 @@
 /* What generated code may add to that frame, and how large both may be. */
 #define MAX_EXTRA_BYTES	256
 #define MAX_FRAME_BYTES	512
+/* How far from its entry the rest of an interpreter may be. */
+#define MAX_CODE_BYTES	SZ_32K
 
 /* Return: true, with @rule set, if the call that returns by @slot went to an interpreter. */
 static bool enters_interpreter(struct unwind_search *search, unsigned long slot, unsigned long ra,
 			       struct unwind_rule *rule)
 {
 	const struct unwind_isa *isa = search->isa;
+	bool generated = search->mapping.kind == UNWIND_TEXT_MUTABLE;
 	unsigned long entry, size;
 
-	if (!isa->follows_call(isa, &search->text, ra, &entry) || !entry)
+	if (!isa->follows_call(isa, &search->text, ra, &entry) || !entry ||
+	    (!generated && search->walk->frame.pc - entry + MAX_CODE_BYTES > 2 * MAX_CODE_BYTES))
 		return false;
 	unwind_pass(search, entry, ~0UL, ENTRY_WORK, 0, rule);
 	if (!search->has_body || search->has_return || search->nr_indirect < MIN_DISPATCHES)
@@ -31,7 +35,7 @@ static bool enters_interpreter(struct unwind_search *search, unsigned long slot,
 	*rule = search->body;
 	size = slot - rule->ra.slot * UNWIND_SLOT_UNIT - search->walk->frame.regs[isa->sp];
 	if (rule->cfa.from != isa->sp || rule->ra.from != UNWIND_FROM_CFA_SLOT ||
-	    size - rule->cfa_offset > MAX_EXTRA_BYTES)
+	    size - rule->cfa_offset > (generated ? MAX_EXTRA_BYTES : 0))
 		return false;
 	rule->cfa_offset = size;
 	return true;
@@ -76,4 +80,17 @@ enum unwind_end unwind_by_interpreter(struct unwind_search *search, unsigned lon
 		unwind_text_has(text, pc & ~1UL, 1);
 	}
 	return end;
+}
+
+/*
+ * The way back from a compiled loop is in the interpreter's own file. A leaf that the
+ * interpreter has called would have the same sp, but also an address in the link register.
+ */
+enum unwind_end unwind_in_interpreter(struct unwind_search *search, unsigned long pc,
+				      unsigned int flags, struct unwind_rule *rule)
+{
+	if (search->mapping.kind != UNWIND_TEXT_FIXED || !search->walk || !search->live_ra ||
+	    unwind_text_kind(&search->walk->reader, search->live_ra) != UNWIND_TEXT_NONE)
+		return UNWIND_END_NO_RULE;
+	return scan_stack(search, rule);
 }

@@ -253,5 +253,6 @@ const struct unwind_method unwind_linked_methods[] = {
 	{ .find = unwind_by_interpreter },
 	{ .find = by_prologue },
 	{ .find = by_far_return },
+	{ .find = unwind_in_interpreter },
 	{}
 };

@@ -74,7 +74,7 @@ static __always_inline const struct unwind_policy *unwind_policy(const struct un
 	return unwind_call_pushes(isa) ? &arch_unwind_policy : &unwind_linked_policy;
 }
 
-unwind_method_fn unwind_by_interpreter;
+unwind_method_fn unwind_by_interpreter, unwind_in_interpreter;
 
 enum step unwind_follow_callee(struct unwind_search *search, unsigned long *pc);
 enum step unwind_conclude_by_rule(struct unwind_search *search, const struct follow_plan *plan,

@@ -150,6 +150,34 @@ TEST(compiled_loop_in_its_interpreter_s_frame)
 	EXPECT_CHAIN(GENERATED(64), TEXT(CALLER));
 }
 
+TEST(way_back_from_a_compiled_loop)
+{
+	static const u32 code[] = {
+		0x00000000,	/* nop */
+		0x04110002,	/* bal enter */
+		0x00000000,	/* nop */
+		0x0000000d,	/* caller: break */
+		0x27bdff90,	/* enter: addiu $sp, $sp, -112 */
+		0xafbf006c,	/* sw $ra, 108($sp) */
+		0x10800003,	/* beqz $4, other */
+		0x00000000,	/* nop */
+		0x00200008,	/* jr $1 */
+		0x00000000,	/* nop */
+		0x00200008,	/* other: jr $1 */
+		0x00000000,	/* nop */
+		0x27bdfe70,	/* addiu $sp, $sp, -400 */
+		0x8e9d0028,	/* lw $sp, 40($20) */
+		0x00200008,	/* back: jr $1 */
+		0x00000000,	/* nop */
+	};
+	enum { CALLER = 0xc, BACK = 0x38 };
+
+	start(code, sizeof(code));
+	scene_set(REG(RA), 1);
+	scene_put(STACK(108), TEXT(CALLER));
+	EXPECT_CHAIN(TEXT(BACK), TEXT(CALLER));
+}
+
 TEST(v8_frames_pop_their_arguments_or_have_only_a_record)
 {
 	static const u32 code[] = {
