@@ -20,6 +20,8 @@
 
 /* It may have to be emptied with interrupts off. */
 #define QUEUE_BYTES	SZ_16K
+/* Samples of the walk itself leave the rest for those that come before the next walk. */
+#define WALKING_BYTES	(QUEUE_BYTES / 4 * 3)
 #define QUEUE_GFP	(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 /* The fields that come before the callchain and take one word each. */
 #define LEADING_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |	\
@@ -59,6 +61,7 @@ struct held_sample {
  * @first: the offset of the oldest
  * @last_chain: the offset of the newest that has a user chain
  * @end: the offset after the newest; 0 if there is none
+ * @has_asked: the task has been asked to walk its stack, and to ask again would not help
  * @busy: it is being changed. A sample that interrupts that goes past the queue.
  * @lost: scratch space for a record of lost samples
  */
@@ -67,6 +70,7 @@ struct held_queue {
 	unsigned int first;
 	unsigned int last_chain;
 	unsigned int end;
+	bool has_asked;
 	bool busy;
 	struct perf_sample_data lost;
 };
@@ -104,6 +108,12 @@ bool perf_holds_samples(void)
 bool perf_holds_many_samples(void)
 {
 	return this_cpu_read(held_queues.end) > QUEUE_BYTES / 2;
+}
+
+/* A walk has got further, but not to the end. The next sample is to ask for another. */
+void perf_held_ask_again(void)
+{
+	this_cpu_write(held_queues.has_asked, false);
 }
 
 /* Interrupts are off. Return: NULL if the queue is busy. */
@@ -183,6 +193,7 @@ static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int 
 
 	if (queue->first == queue->end) {
 		queue->first = 0;
+		queue->has_asked = false;
 		WRITE_ONCE(queue->end, 0);
 	}
 	return changes;
@@ -297,11 +308,10 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	/* A wakeup is also reported to the woken task's events, which may be on another CPU. */
 	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
 			READ_ONCE(event->oncpu) == smp_processor_id();
-	bool had_many;
 
 	/* It would measure only the wait, and cut all the others. */
-	if (can_wait && queue->end + size >= QUEUE_BYTES && unwind_code_is_walking() &&
-	    samples_by_interrupt(event))
+	if (can_wait && queue->end && queue->end + size >= WALKING_BYTES &&
+	    unwind_code_is_walking() && samples_by_interrupt(event))
 		return true;
 
 	if (can_wait ? queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
@@ -312,7 +322,6 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	if (!can_wait || (!queue->end && (!new.nr_user || !READ_ONCE(queue->bytes))))
 		return false;
 
-	had_many = perf_holds_many_samples();
 	sample = queue->bytes + queue->end;
 	*sample = new;
 	handle.addr = sample->record;
@@ -323,7 +332,8 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	WRITE_ONCE(queue->end, queue->end + size);
 
 	/* The system call is long. The task walks its stack as soon as it enters the scheduler. */
-	if (!had_many && perf_holds_many_samples() && !unwind_code_is_walking()) {
+	if (!queue->has_asked && perf_holds_many_samples() && !unwind_code_is_walking()) {
+		queue->has_asked = true;
 		set_tsk_need_resched(current);
 		set_preempt_need_resched();
 	}

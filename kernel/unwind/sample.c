@@ -243,6 +243,8 @@ static void walk_for_held_samples(u64 *ips, bool may_wait)
 		unwind_stats_add_searches(&context->walk);
 		if (!may_wait || context->walk.budget)
 			unwind_give_chain(&context->walk, ips, nr);
+		else if (context->walk.nr_kept)
+			perf_held_ask_again();
 	}
 	arch_unwind_user_end(saved);
 	put_context(cpu);
