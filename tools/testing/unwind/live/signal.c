@@ -8,31 +8,38 @@
 #define MIPS_LI_V0	0x24020000
 #define POWERPC_LR	65
 
-/* Where the kernel puts the registers, from the sp at the trampoline. Each has 8 bytes. */
+/* Where the kernel puts the registers, from the sp at the trampoline. */
 struct trampoline {
 	unsigned int syscall;
 	unsigned int regs, pc;
 	const uint8_t *order;	/* their DWARF numbers, if those do not ascend */
-	unsigned int nr_regs;
+	unsigned int nr_regs, reg_size;
 };
 
 static const uint8_t x86_64_order[] = { 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7 };
-static const struct trampoline x86_64_trampoline = { 15, 40, 168, x86_64_order, 16 };
+static const struct trampoline x86_64_trampoline = { 15, 40, 168, x86_64_order, 16, 8 };
+static const uint8_t i386_order[] = { 7, 6, 5, 4, 3, 2, 1, 0 };
+static const struct trampoline i386_trampoline = { 173, 176, 216, i386_order, 8, 4 };
 static const struct trampoline mips_trampolines[] = {
-	{ 4119, 40, 32, NULL, 32 },	/* o32 sigreturn */
-	{ 4193, 192, 184, NULL, 32 },	/* o32 rt_sigreturn */
-	{ 5211, 192, 768, NULL, 32 },	/* n64 */
-	{ 6211, 176, 752, NULL, 32 },	/* n32 */
+	{ 4119, 40, 32, NULL, 32, 8 },	/* o32 sigreturn */
+	{ 4193, 192, 184, NULL, 32, 8 },	/* o32 rt_sigreturn */
+	{ 5211, 192, 768, NULL, 32, 8 },	/* n64 */
+	{ 6211, 176, 752, NULL, 32, 8 },	/* n32 */
 };
 
 static const struct trampoline *starts_at(const struct image *image, uint64_t addr)
 {
 	static const uint8_t x86_64_code[] = { 0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05 };
+	static const uint8_t i386_code[] = { 0xb8, 173, 0, 0, 0, 0xcd, 0x80 };
 	uint8_t code[sizeof(x86_64_code)] = {};
 
 	if (image->header.e_machine == EM_X86_64) {
 		image_read(image, addr, code, sizeof(code));
 		return memcmp(code, x86_64_code, sizeof(code)) ? NULL : &x86_64_trampoline;
+	}
+	if (image->header.e_machine == EM_386) {
+		image_read(image, addr, code, sizeof(i386_code));
+		return memcmp(code, i386_code, sizeof(i386_code)) ? NULL : &i386_trampoline;
 	}
 	if (image->header.e_machine != EM_MIPS || image_number(image, addr + 4, 4) != MIPS_SYSCALL)
 		return NULL;
@@ -45,26 +52,28 @@ static const struct trampoline *starts_at(const struct image *image, uint64_t ad
 /* Those of musl, Go and MIPS have no table, so they are known by their two instructions. */
 const struct trampoline *find_trampoline(const struct site *site, bool interrupted)
 {
-	bool is_mips = site->image->header.e_machine == EM_MIPS;
+	unsigned int machine = site->image->header.e_machine;
+	unsigned int to_syscall = machine == EM_MIPS ? 4 : machine == EM_386 ? 5 : 7;
 	const struct trampoline *found = starts_at(site->image, site->pc);
 
 	if (found || !interrupted)
 		return found;
-	return starts_at(site->image, site->pc - (is_mips ? 4 : 7)) ?:
-	       starts_at(site->image, site->pc - (is_mips ? 8 : 9));
+	return starts_at(site->image, site->pc - to_syscall) ?:
+	       starts_at(site->image, site->pc - to_syscall - (machine == EM_MIPS ? 4 : 2));
 }
 
 static bool restore_by_layout(const struct unwinding *u, const struct trampoline *layout,
 			      struct frame *frame)
 {
+	unsigned int size = layout->reg_size;
 	uint64_t value;
 
 	for (unsigned int i = 0; i < layout->nr_regs; i++) {
-		if (!load_sized(u, sp_of(u) + layout->regs + 8 * i, 8, &value))
+		if (!load_sized(u, sp_of(u) + layout->regs + size * i, size, &value))
 			return false;
 		frame_set(frame, layout->order ? layout->order[i] : i, value);
 	}
-	if (!load_sized(u, sp_of(u) + layout->pc, 8, &value))
+	if (!load_sized(u, sp_of(u) + layout->pc, size, &value))
 		return false;
 	frame_set(frame, LIVE_PC, value);
 	if (u->syntax->link >= 0)
