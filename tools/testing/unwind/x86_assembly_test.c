@@ -119,6 +119,34 @@ TEST(stack_probe_after_pushes_that_keep_the_alignment)
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(BACK), TEXT(ROOT));
 }
 
+TEST(callee_that_pops_two_arguments)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%eax */
+		"\xf4"					/* root: hlt */
+		"\xff\xd0"				/* call *%eax */
+		"\xf4"					/* stale: hlt */
+		"\x83\xec\x1c"				/* sub $28, %esp */
+		"\x50"					/* here: push %eax */
+		"\x50"					/* push %eax */
+		"\x50"					/* push %eax */
+		"\x50"					/* push %eax */
+		"\xe8\x0c\x00\x00\x00"			/* call callee */
+		"\x83\xc4\x08"				/* add $8, %esp */
+		"\x85\xc0"				/* test %eax, %eax */
+		"\x74\x01"				/* jz done */
+		"\x90"					/* nop */
+		"\x83\xc4\x1c"				/* done: add $28, %esp */
+		"\xc3"					/* ret */
+		"\xc2\x08\x00";				/* callee: ret $8 */
+	enum { ROOT = 0x2, STALE = 0x5, HERE = 0x9 };
+
+	START(i386);
+	scene_put(STACK(20), TEXT(STALE));
+	scene_put(STACK(28), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(HERE), TEXT(ROOT));
+}
+
 TEST(retpoline_and_return_thunk)
 {
 	static const char code[] =

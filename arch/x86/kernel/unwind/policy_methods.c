@@ -12,6 +12,8 @@
 #define METHOD_WORK	1600
 #define LONG_WORK	3072
 
+#define RET_POP_SIZE	3
+
 enum verdict { RETURNS, MAY_RETURN, NEVER_RETURNS };
 
 static enum verdict look_into(struct unwind_search *search, unsigned long callee,
@@ -47,12 +49,17 @@ static enum verdict look_into(struct unwind_search *search, unsigned long callee
 static bool leaves_arguments(struct unwind_search *search, const struct follow_path *path, u32 sp,
 			     const struct pushed_call *call, bool is_start)
 {
+	enum verdict verdict;
+
 	if (!call->pushes ||
 	    (is_start && x86_pushed_for_call(search->isa, &search->text, call->ra) <= 0))
 		return false;
 	if (is_start && path->flags & PATH_PAST_BLOCK && sp == search->isa->sp)
 		return look_into(search, call->callee, PUSHED_LOOSE) != RETURNS;
-	return look_into(search, call->callee, 0) == NEVER_RETURNS;
+	verdict = look_into(search, call->callee, 0);
+	/* A stdcall function pops its arguments, which the path has not allowed for. */
+	return verdict == NEVER_RETURNS ||
+	       (verdict == RETURNS && !call->pops && search->insn.len == RET_POP_SIZE);
 }
 
 /* Return: a call that the path just found had better not have passed, or NULL. */
