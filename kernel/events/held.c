@@ -184,10 +184,12 @@ static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int 
 {
 	struct held_sample *sample = queue->bytes + queue->first;
 	const u64 *own = &sample->record[sample->user];
-	bool changes = nr && is_same_stack(sample, ips[0]) && (whole || nr >= sample->nr_user);
+	bool changes = nr && is_same_stack(sample, ips[0]);
 
 	nr = min(nr, sample->room);
-	changes = changes && (nr != sample->nr_user || memcmp(ips, own, nr * sizeof(u64)));
+	/* A sample in a hurry may have left a caller out, so even a shorter chain corrects it. */
+	changes = changes && (nr > sample->nr_user || (whole && nr != sample->nr_user) ||
+			      memcmp(ips, own, nr * sizeof(u64)));
 	queue->first += sizeof(*sample) + header_of(sample)->size;
 	write_sample(queue, sample, changes ? ips : own, changes ? nr : sample->nr_user);
 
@@ -203,7 +205,7 @@ static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int 
  * perf_finish_samples - write out this CPU's held samples
  * @ips: the current task's user callchain, as it is now
  * @nr: its length, at most %PERF_HELD_MAX_FRAMES; 0 to leave the samples as they are
- * @whole: it ends at the outermost frame, so it is better even than a longer one
+ * @whole: it ends at the outermost frame, so a sample that goes on from there is wrong
  *
  * Context: Any.
  * Return: the number of samples that have got another chain.
