@@ -267,7 +267,7 @@ enum unwind_end unwind_follow(struct unwind_search *search, const struct follow_
 			      struct unwind_rule *rule)
 {
 	const struct unwind_policy *policy = unwind_policy(search->isa);
-	unsigned long pc = plan->start;
+	unsigned long pc = plan->start, goal = plan->goal;
 	enum step step;
 
 	search->pass_limit = search->text.work + plan->max_work;
@@ -283,7 +283,13 @@ enum unwind_end unwind_follow(struct unwind_search *search, const struct follow_
 		return UNWIND_END_NO_RULE;
 
 	for (;;) {
-		step = run(search, &pc, plan->goal, min(search->pass_limit, search->budget));
+		step = run(search, &pc, goal, min(search->pass_limit, search->budget));
+		goal = plan->goal;
+		if (step == STEP_FOUND && policy->is_too_soon && policy->is_too_soon(search)) {
+			pc = goal;
+			goal = 0;
+			continue;
+		}
 		if (step == STEP_ON)
 			step = policy->transfer(search, plan, &pc, rule);
 		else if (step == STEP_KNOWN)

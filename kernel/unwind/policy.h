@@ -44,6 +44,7 @@ enum unwind_effort {
  * @transfer: take the instruction that ends at *@pc, and set *@pc to where that leads
  * @conclude: a path from the frame has come to its return, or to a known rule
  * @resume: optional. The pass has gone back to a fork. Returns false to skip that.
+ * @is_too_soon: optional. Whether a path from an entry is to go on past its goal.
  * @confirm: optional. Whether to believe the rule that a path from an entry has given.
  * @holds_now: optional. Whether a rule in &unwind_search.refused holds for this frame.
  * @find_old_sp: optional. For a rule that has the caller's sp in a scratch register, or in
@@ -59,6 +60,7 @@ struct unwind_policy {
 	enum step (*conclude)(struct unwind_search *search, const struct follow_plan *plan,
 			      const struct unwind_caller *caller, struct unwind_rule *rule);
 	bool (*resume)(struct unwind_search *search);
+	bool (*is_too_soon)(struct unwind_search *search);
 	bool (*confirm)(struct unwind_search *search, const struct unwind_rule *rule);
 	bool (*holds_now)(struct unwind_search *search, const struct unwind_rule *rule);
 	enum unwind_end (*find_old_sp)(struct unwind_walk *walk, const struct unwind_rule *rule,

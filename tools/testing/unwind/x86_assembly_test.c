@@ -147,6 +147,26 @@ TEST(callee_that_pops_two_arguments)
 	EXPECT_CHAIN(TEXT(HERE), TEXT(ROOT));
 }
 
+TEST(endless_loop_that_is_entered_at_a_return_address)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\x53"					/* push %rbx */
+		"\xeb\x05"				/* jmp back */
+		"\xe8\x06\x00\x00\x00"			/* again: call leaf */
+		"\x85\xc0"				/* back: test %eax, %eax */
+		"\x74\xf7"				/* jz again */
+		"\xeb\xf5"				/* jmp again */
+		"\xc3";					/* leaf: ret */
+	enum { ROOT = 0x2, BACK = 0xb, LEAF = 0x11 };
+
+	START(x86_64);
+	scene_put(STACK(0), TEXT(BACK));
+	scene_put(STACK(16), TEXT(ROOT));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(BACK), TEXT(ROOT));
+}
+
 TEST(retpoline_and_return_thunk)
 {
 	static const char code[] =

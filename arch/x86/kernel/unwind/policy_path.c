@@ -542,19 +542,24 @@ static bool start_pass(struct unwind_search *search, const struct follow_plan *p
 	return !is_dead_end(&search->pushed, plan->start);
 }
 
-/* After a call that does not return may be a label, where its arguments are not pushed. */
-static bool came_by_call(struct unwind_search *search)
+/*
+ * After a call that does not return may be a label, where its arguments are not pushed. So a
+ * path that has jumped to a return address must go on, and come to it by the call.
+ */
+static bool is_too_soon(struct unwind_search *search)
 {
-	unsigned long pc = search->walk->frame.pc, callee;
+	const struct unwind_frame *frame = &search->walk->frame;
+	unsigned long callee;
 
-	return (has_called(search) && search->pushed.calls[search->path.nr_calls - 1].ra == pc) ||
-	       !x86_may_follow_function(search->isa, &search->text, pc, &callee);
+	if (frame->interrupted ||
+	    (has_called(search) && search->pushed.calls[search->path.nr_calls - 1].ra == frame->pc))
+		return false;
+	return x86_may_follow_function(search->isa, &search->text, frame->pc, &callee);
 }
 
 static bool confirm(struct unwind_search *search, const struct unwind_rule *rule)
 {
-	return (search->walk->frame.interrupted || came_by_call(search)) &&
-	       unwind_pushed_confirm(search, rule, false);
+	return unwind_pushed_confirm(search, rule, false);
 }
 
 const struct unwind_policy arch_unwind_policy = {
@@ -563,6 +568,7 @@ const struct unwind_policy arch_unwind_policy = {
 	.transfer	= transfer,
 	.conclude	= conclude,
 	.resume		= resume,
+	.is_too_soon	= is_too_soon,
 	.confirm	= confirm,
 	.holds_now	= unwind_pushed_holds_now,
 	.find_old_sp	= unwind_pushed_find_old_sp,
