@@ -5,7 +5,7 @@ import struct
 from typing import Mapping, Sequence
 
 LINK, PC, NR_REGS = 32, 33, 34
-MMAP, COMM, FORK, SAMPLE = 1, 3, 7, 9
+MMAP, COMM, FORK, SAMPLE, CODE = 1, 3, 7, 9, 0x1001
 IN_KERNEL, IN_USER, COMM_EXEC = 1, 2, 1 << 13
 KERNEL_CONTEXT, USER_CONTEXT = 2 ** 64 - 128, 2 ** 64 - 512
 BLOCK = 64
@@ -35,6 +35,10 @@ def fork(parent: int, child: int) -> bytes:
 
 def execve(pid: int = PID) -> bytes:
     return _record(COMM, COMM_EXEC, struct.pack('<II8s', pid, pid, b'new'))
+
+
+def code(addr: int, text: bytes, pid: int = PID) -> bytes:
+    return _record(CODE, 0, struct.pack('<QQ8s', pid, addr, text))
 
 
 def sample(chain: Sequence[int], regs: Mapping[int, int], sp: int,

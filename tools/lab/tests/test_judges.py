@@ -45,6 +45,7 @@ class Program(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.directory = Path(scratch.name)
         self.program = self.directory / 'program'
+        self.code = b''     # at the pc, if the recorder has copied that
         self.build()
         self.at = {name.removesuffix('.abi0'): int(address, 16)
                    for address, name in re.findall(
@@ -72,6 +73,7 @@ class Program(unittest.TestCase):
                               self.program.stat().st_size)
             + recordings.mmap('//anon', GENERATED, 0x1000)
             + recordings.mmap('[stack]', STACK, self.EXECUTABLE_STACK)
+            + (recordings.code(pcs[0], self.code) if self.code else b'')
             + recordings.sample(pcs, state, STACK, b''.join(
                 word.to_bytes(self.WORD, 'little')
                 for word in self.values(stack))))
@@ -235,8 +237,16 @@ class Records(Program):
         for chain in (self.CHAIN, longer):
             self.assertEqual(self.verdict(
                 chain, [GENERATED + 5, 2, *self.FRAMES], regs), 'no-truth')
-        self.assert_true(longer, [STACK + 16, GENERATED + 5, *self.FRAMES],
-                         regs)
+
+    def test_code_tells_a_new_record_from_a_stale_one(self) -> None:
+        stack = [STACK + 16, GENERATED + 5, *self.FRAMES]
+        regs = {RBP: STACK + 16}
+        longer = [GENERATED, GENERATED + 5, *self.CHAIN[1:]]
+        self.assertEqual(self.verdict(longer, stack, regs), 'no-truth')
+        self.code = b'\x48\x89\xe5'     # mov %rsp, %rbp
+        self.assert_true(longer, stack, regs)
+        self.code = b'\x90'             # nop
+        self.assert_true(self.CHAIN, stack, regs)
 
     def test_built_in_function_is_read(self) -> None:
         stack, regs = [GENERATED + 5, 2, *self.FRAMES], {RBP: STACK + 16}
