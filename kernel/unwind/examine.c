@@ -22,6 +22,15 @@ static bool is_in_deep_run(struct walk_state *state)
 	return state->deep;
 }
 
+/* Searches in compiled code pay off later, so they are not held against generated code. */
+static unsigned int work_so_far(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+
+	return unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_MUTABLE ?
+	       state->learnt - state->learnt_in_files : state->learnt;
+}
+
 static enum unwind_effort choose_effort(struct walk_state *state)
 {
 	struct unwind_walk *walk = state->walk;
@@ -38,7 +47,7 @@ static enum unwind_effort choose_effort(struct walk_state *state)
 	else if (!walk->budget)
 		return UNWIND_READ_LATER;
 	else if (policy->effort && find_record(state))
-		effort = policy->effort(walk, &state->record, state->learnt);
+		effort = policy->effort(walk, &state->record, work_so_far(state));
 	if (effort == UNWIND_READ_LATER)
 		note_hurry(state);
 	return effort;
@@ -85,6 +94,8 @@ static const struct unwind_entry *best_entry(struct walk_state *state,
 
 	entry = unwind_learn(walk, entry, effort == UNWIND_READ_AHEAD);
 	state->learnt += before - walk->budget;
+	if (walk->search->mapping.kind == UNWIND_TEXT_FIXED)
+		state->learnt_in_files += before - walk->budget;
 	state->doubts_failure = entry->end &&
 				(!walk->search->is_kept || unwind_entry_has_refused(entry));
 	return entry;

@@ -373,6 +373,7 @@ static __always_inline void start_walk(struct unwind_walk *walk, struct walk_sta
 	state->switches = 0;
 	state->overrun = 0;
 	state->learnt = 0;
+	state->learnt_in_files = 0;
 	state->deep = false;
 	state->record_nr = 0;
 

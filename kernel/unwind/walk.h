@@ -14,6 +14,7 @@
  * @walk: the walk
  * @nr: entries in the chain
  * @learnt: the work that has gone on frames that the tables did not have
+ * @learnt_in_files: the part of that in code whose rules are shared
  * @switches: moves to a lower stack
  * @overrun: steps since the budget ran out
  * @record_nr: what @nr was at the last step that sound records vouched for, or 0
@@ -27,6 +28,7 @@ struct walk_state {
 	struct unwind_walk *walk;
 	unsigned int nr;
 	unsigned int learnt;
+	unsigned int learnt_in_files;
 	unsigned int switches;
 	unsigned int overrun;
 	unsigned int record_nr;
