@@ -95,7 +95,7 @@ struct unwind_walk;
  * @begin: set &unwind_walk.isa and &unwind_walk.frame from a sample's registers.
  *	Returns false if the chain must end at that frame's pc. The others are
  *	optional.
- * @adapt: change &unwind_walk.isa, for what shows only on the stack
+ * @adapt: change &unwind_walk.isa, if need be, once the walk has moved to another stack
  * @retry: begin again with an isa that has other registers in &unwind_isa.fp, after a
  *	user walk that has set &unwind_walk.lost_ra. Returns false if there is none.
  * @classify: the enum unwind_site of @pc. Asked if no table has it, before any

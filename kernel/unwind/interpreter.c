@@ -7,6 +7,7 @@
  * that entered the interpreter is just above, and the interpreter shows by its code: it
  * builds a frame, and every way on from there ends in a jump through a table.
  */
+#include "fast.h"
 #include "policy.h"
 
 #define ENTRY_WORK	256
@@ -47,6 +48,9 @@ static enum unwind_end scan_stack(struct unwind_search *search, struct unwind_ru
 	unsigned long sp = search->walk->frame.regs[search->isa->sp], slot, word;
 	unsigned int size = search->isa->word_size;
 
+	/* Such code leaves a back chain as it is, and that leads out of it. */
+	if (unwind_has_back_chain(search->isa))
+		return UNWIND_END_NO_RULE;
 	for (slot = sp; slot - sp < MAX_FRAME_BYTES; slot += size) {
 		if (search->text.work++ > search->budget)
 			return UNWIND_END_BUDGET;

@@ -217,6 +217,7 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 	walk->isa = is_32bit_task() ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
 	start_frame(walk, (unsigned long *)&regs->user_regs, true);
 	unwind_code_leave_xol(&walk->frame);
+	unwind_ppc_adapt_to_go(walk);
 	return true;
 }
 

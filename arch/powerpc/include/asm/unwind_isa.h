@@ -51,7 +51,19 @@ static inline void unwind_ppc_interrupt(struct unwind_frame *frame, const unsign
 	frame->regs[UNWIND_PPC_GO_OLD_SP] = gprs[UNWIND_PPC_GO_OLD_SP];
 }
 
-void unwind_ppc_adapt_to_go(struct unwind_walk *walk);
+void unwind_ppc_adapt_by_stack(struct unwind_walk *walk);
+
+/*
+ * Go keeps r0 at zero, which spares most other code a look at its stack. The exception is a
+ * system call, which has its number there, and does not save r12.
+ */
+static inline void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
+{
+	const struct unwind_frame *frame = &walk->frame;
+
+	if (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0])
+		unwind_ppc_adapt_by_stack(walk);
+}
 
 /* The classify() and cross() of a walk, for all but signals and interrupts. */
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,

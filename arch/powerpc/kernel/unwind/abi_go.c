@@ -167,7 +167,7 @@ static void switch_to_go(struct unwind_walk *walk)
 }
 
 /* In Go, the word at sp is a return address, where other code has the back chain. */
-static noinline void adapt_by_stack(struct unwind_walk *walk)
+void unwind_ppc_adapt_by_stack(struct unwind_walk *walk)
 {
 	unsigned long sp = walk->frame.regs[SP], word;
 
@@ -176,16 +176,4 @@ static noinline void adapt_by_stack(struct unwind_walk *walk)
 	    word - sp >= SZ_4K && !unwind_share_mapping(&walk->reader, sp, word) &&
 	    unwind_is_compiled(unwind_text_kind(&walk->reader, word)))
 		switch_to_go(walk);
-}
-
-/*
- * Go keeps r0 at zero, which spares most other code that read. The exception is a system
- * call, which has its number there, and does not save r12.
- */
-void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
-{
-	const struct unwind_frame *frame = &walk->frame;
-
-	if (!(frame->in_saved & BIT(12)) || !frame->interrupted || !frame->saved[0])
-		adapt_by_stack(walk);
 }
