@@ -13,7 +13,7 @@
 #include "follow.h"
 
 /* The work allowed for a sample with interrupts off: 50,000 to 70,000 instructions. */
-#define UNWIND_IRQ_BUDGET	192
+#define UNWIND_IRQ_BUDGET	176
 /* A kernel chain with no back chain has nothing to fall back on. */
 #define UNWIND_IRQ_KERNEL_BUDGET 288
 /*
@@ -46,11 +46,7 @@ static __always_inline bool unwind_sample_begin(struct unwind_walk *walk, struct
 {
 	walk->ops = ops;
 	walk->frame.detached = false;
-	if (unlikely(!ops->begin(walk, regs)))
-		return false;
-	if (ops->adapt)
-		ops->adapt(walk);
-	return true;
+	return ops->begin(walk, regs);
 }
 
 /* Return: the number of addresses that are now in @ips. There is at least the pc. */

@@ -6,6 +6,7 @@
 #define _ASM_X86_UNWIND_POLICY_H
 
 #include <linux/types.h>
+#include <linux/unwind_text.h>
 
 #define PUSHED_MAX_CALLS	8
 #define PUSHED_MAX_DEAD_ENDS	4
@@ -38,6 +39,8 @@ struct pushed_state {
 	bool body_is_final;
 	/* A rule has led to an address whose code cannot be read. */
 	bool caller_unread;
+	/* For the call that an old sp leads to. It is too large for the stack. */
+	struct unwind_text caller_text;
 };
 
 #endif /* _ASM_X86_UNWIND_POLICY_H */

@@ -21,15 +21,15 @@ static bool is_old_sp(struct unwind_walk *walk, const struct unwind_rule *rule,
 {
 	const struct unwind_isa *isa = walk->isa;
 	unsigned long slot = value + rule->cfa_offset - isa->word_size, ra, callee;
-	struct unwind_text text __uninitialized;
+	struct unwind_text *text = &walk->search->pushed.caller_text;
 
 	if (slot - from >= MAX_FRAME_BYTES ||
 	    !unwind_read_word(&walk->reader, slot, isa->word_size, &ra) ||
 	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
 		return false;
 	unwind_spend(walk, 1);
-	unwind_text_init(&text, &walk->reader);
-	return isa->follows_call(isa, &text, ra, &callee);
+	unwind_text_init(text, &walk->reader);
+	return isa->follows_call(isa, text, ra, &callee);
 }
 
 /* What lies between sp and the slot is this call's work, so the first match is not stale. */
