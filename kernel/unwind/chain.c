@@ -60,8 +60,10 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping, u64 *ips,
 	walk->frame.known = 1U << walk->isa->sp;
 	walk->frame.interrupted = false;
 	*frame_sp = sp;
-	walk->last_run.sp = sp;
-	walk->last_run.link = cfa;
+	if (!user) {
+		walk->last_run.sp = sp;
+		walk->last_run.link = cfa;
+	}
 	return ip - ips;
 }
 

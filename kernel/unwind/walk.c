@@ -12,7 +12,7 @@
 #include "sample.h"
 #include "walk.h"
 
-#define FAST_FRAMES_PER_WORK	4
+#define FAST_FRAMES_PER_WORK	5
 #define RECORDS_PER_WORK	8
 /* A frame that the fast path fails on may be in a page that faults on each read. */
 #define FAULT_WORK		8U
