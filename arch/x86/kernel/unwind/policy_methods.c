@@ -10,7 +10,7 @@
 #define CALLEE_WORK	128
 #define UNROLLED_WORK	8192
 #define METHOD_WORK	1600
-#define LONG_WORK	3072
+#define LONG_WORK	4096
 
 #define RET_POP_SIZE	3
 
