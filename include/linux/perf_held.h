@@ -24,7 +24,7 @@ void perf_held_ask_again(void);
 bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
 			struct perf_event *event);
 unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc);
-unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole);
+unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final);
 
 /* The unwinder's side. */
 bool unwind_code_is_walking(void);

@@ -180,7 +180,7 @@ static void write_sample(struct held_queue *queue, struct held_sample *sample, c
 }
 
 /* Return: true if the oldest sample has got another chain. It is written either way. */
-static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int nr, bool whole)
+static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int nr, bool is_final)
 {
 	struct held_sample *sample = queue->bytes + queue->first;
 	const u64 *own = &sample->record[sample->user];
@@ -188,7 +188,7 @@ static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int 
 
 	nr = min(nr, sample->room);
 	/* A sample in a hurry may have left a caller out, so even a shorter chain corrects it. */
-	changes = changes && (nr > sample->nr_user || (whole && nr != sample->nr_user) ||
+	changes = changes && (nr > sample->nr_user || (is_final && nr != sample->nr_user) ||
 			      memcmp(ips, own, nr * sizeof(u64)));
 	queue->first += sizeof(*sample) + header_of(sample)->size;
 	write_sample(queue, sample, changes ? ips : own, changes ? nr : sample->nr_user);
@@ -205,12 +205,12 @@ static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int 
  * perf_finish_samples - write out this CPU's held samples
  * @ips: the current task's user callchain, as it is now
  * @nr: its length, at most %PERF_HELD_MAX_FRAMES; 0 to leave the samples as they are
- * @whole: it ends at the outermost frame, so a sample that goes on from there is wrong
+ * @is_final: more work would not lengthen it, so a sample that goes on from there has guessed
  *
  * Context: Any.
  * Return: the number of samples that have got another chain.
  */
-unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole)
+unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final)
 {
 	unsigned int nr_changed = 0;
 	struct held_queue *queue;
@@ -221,7 +221,7 @@ unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool whole)
 		if (!queue)
 			break;
 		if (queue->end)
-			nr_changed += write_oldest(queue, ips, nr, whole);
+			nr_changed += write_oldest(queue, ips, nr, is_final);
 		put_queue(queue);
 	}
 	return nr_changed;

@@ -95,7 +95,9 @@ static inline unsigned int unwind_task_frames(void)
 static inline void unwind_give_chain(const struct unwind_walk *walk, const u64 *ips,
 				     unsigned int nr)
 {
-	unwind_stats_add_finished(perf_finish_samples(ips, nr, walk->end == UNWIND_END_COMPLETE));
+	bool is_final = walk->end == UNWIND_END_COMPLETE || (walk->budget && !walk->unfinished);
+
+	unwind_stats_add_finished(perf_finish_samples(ips, nr, is_final));
 }
 
 bool unwind_fetch_text(unsigned long addr);
