@@ -167,6 +167,30 @@ TEST(endless_loop_that_is_entered_at_a_return_address)
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(BACK), TEXT(ROOT));
 }
 
+TEST(branch_to_a_cold_part_before_any_call)
+{
+	static const char code[] =
+		"\xff\xd0"				/* call *%rax */
+		"\xf4"					/* root: hlt */
+		"\xff\xd0"				/* cold: call *%rax */
+		"\xff\xd0"				/* another's: call *%rax */
+		"\x48\x83\xc4\x28"			/* stale: add $40, %rsp */
+		"\xc3";					/* ret */
+	static const char hot[] =
+		"\x53"					/* push %rbx */
+		"\x0f\x87\xfc\xef\xfe\xff"		/* here: ja cold */
+		"\xff\xe0"				/* jmp *%rax */
+		"\x5b"					/* pop %rbx */
+		"\xc3";					/* ret */
+	enum { ROOT = 0x2, STALE = 0x7, HOT = 0x11000, HERE = HOT + 1 };
+
+	START(x86_64);
+	scene_copy(TEXT(HOT), hot, sizeof(hot));
+	scene_put(STACK(8), TEXT(ROOT));
+	scene_put(STACK(40), TEXT(STALE));
+	EXPECT_CHAIN(TEXT(HERE), TEXT(ROOT));
+}
+
 TEST(retpoline_and_return_thunk)
 {
 	static const char code[] =

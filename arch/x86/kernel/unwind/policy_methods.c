@@ -210,6 +210,18 @@ static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 	return end;
 }
 
+/* The first call of a large function faults at its entry, which is far from any return. */
+static enum unwind_end at_entry(struct unwind_search *search, unsigned long pc,
+				unsigned int flags, struct unwind_rule *rule)
+{
+	if (!(flags & FOLLOW_INTERRUPTED) || !search->is_long)
+		return UNWIND_END_NO_RULE;
+	x86_frameless_rule(search->isa, rule);
+	search->nr_spans = 0;
+	return unwind_pushed_confirm(search, rule, true) && search->pushed.callee == pc ?
+	       UNWIND_END_NONE : UNWIND_END_NO_RULE;
+}
+
 static enum unwind_end by_loose_return(struct unwind_search *search, unsigned long pc,
 				       unsigned int flags, struct unwind_rule *rule)
 {
@@ -242,6 +254,7 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 
 const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
+	{ .find = at_entry },
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
 	{ .find = unwind_by_interpreter },

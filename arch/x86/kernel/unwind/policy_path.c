@@ -397,7 +397,9 @@ static void go_to(struct unwind_search *search, const struct follow_plan *plan, 
 {
 	unsigned long target = search->insn.target;
 
-	if (!plan->goal && has_called(search) && !misalignment(search, current_sp(search))) {
+	/* With no call to show the frame, a jump may be a tail call. A branch seldom is. */
+	if (!plan->goal && (has_called(search) || search->insn.flow == UNWIND_FLOW_BRANCH) &&
+	    !misalignment(search, current_sp(search))) {
 		if (target + UNWIND_MAX_FUNCTION_SIZE < *pc)
 			search->path.flags |= PATH_COLD;
 		else if (target > *pc + UNWIND_MAX_FUNCTION_SIZE)
