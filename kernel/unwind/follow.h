@@ -141,6 +141,7 @@ struct unwind_search {
 	/* The first call and indirect jump that a forward pass came to. */
 	unsigned long first_call;
 	unsigned long first_indirect;
+	bool first_call_saved_ra;
 	/* Set by a replay: the rule at the first call that it passed. */
 	bool has_body;
 	struct unwind_rule body;

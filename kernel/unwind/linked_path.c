@@ -167,8 +167,11 @@ static enum step call(struct unwind_search *search,
 	if (known)
 		return unwind_conclude_by_rule(search, plan, known, rule);
 
-	if (!search->first_call)
+	/* Go calls morestack() before it has a frame, so a call after the prologue is better. */
+	if (!search->first_call || (search->path.saved_ra && !search->first_call_saved_ra)) {
 		search->first_call = ra;
+		search->first_call_saved_ra = search->path.saved_ra;
+	}
 	if (++search->nr_calls < MAX_CALLS_AHEAD || plan->flags & FOLLOW_FAR)
 		return STEP_ON;
 	search->seen |= SEEN_UNFINISHED;

@@ -18,6 +18,7 @@
 #define FAULT_WORK		8U
 #define LOOKUP_WORK		2
 #define MAX_STACK_SWITCHES	16
+#define MAX_RECORD_DISTANCE	SZ_64K
 /* Past the budget, a step passes one frame, or so many known frames or records. */
 #define MAX_OVERRUN_STEPS	16
 #define OVERRUN_FRAMES		8
@@ -266,6 +267,25 @@ static bool has_single_record(struct walk_state *state, enum unwind_end end)
 	       state->record.addr >= walk->frame.regs[walk->isa->sp];
 }
 
+/* Generated code may take too long to read in every sample, and the learner then gives up. */
+static bool is_generated_caller(struct unwind_walk *walk)
+{
+	return !walk->frame.interrupted &&
+	       unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_MUTABLE;
+}
+
+/* A record that leads to another stack may be Go's, and would leave a caller out. */
+static bool may_leave_go(struct walk_state *state)
+{
+	struct unwind_walk *walk = state->walk;
+
+	if (state->has_tried_go || walk->frame.interrupted ||
+	    state->record.addr - walk->frame.regs[walk->isa->sp] < MAX_RECORD_DISTANCE)
+		return false;
+	state->has_tried_go = true;
+	return true;
+}
+
 /* Leave a frame that is in the chain, and that its code does not lead out of, for @end. */
 static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_end end)
 {
@@ -273,9 +293,15 @@ static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_
 	struct unwind_rule rule;
 
 	if (end == UNWIND_END_BUDGET) {
-		if (!find_record(state))
+		if (unwind_has_records(walk->isa) ? !find_record(state) : !is_generated_caller(walk))
 			return end;
 		note_hurry(state);
+		if (state->has_record && may_leave_go(state)) {
+			enum unwind_end left = leave_new_stack(state);
+
+			if (left != UNWIND_END_NO_RULE)
+				return left;
+		}
 	}
 
 	if ((walk->frame.interrupted || !unwind_has_records(walk->isa)) && !walk->frame.detached &&
@@ -375,6 +401,7 @@ static __always_inline void start_walk(struct unwind_walk *walk, struct walk_sta
 	state->learnt = 0;
 	state->learnt_in_files = 0;
 	state->deep = false;
+	state->has_tried_go = false;
 	state->record_nr = 0;
 
 	walk->lost_ra = false;

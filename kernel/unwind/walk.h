@@ -19,6 +19,7 @@
  * @overrun: steps since the budget ran out
  * @record_nr: what @nr was at the last step that sound records vouched for, or 0
  * @deep: the stack is deep, and has shown a long run of records
+ * @has_tried_go: a frame that there was no time to read has been taken for a switch of Go's
  * @has_record: @record is the sound record of the current frame
  * @doubts_failure: the current frame has no rule, but another stack may give it one
  * @record: the record last read
@@ -33,6 +34,7 @@ struct walk_state {
 	unsigned int overrun;
 	unsigned int record_nr;
 	bool deep;
+	bool has_tried_go;
 	bool has_record;
 	bool doubts_failure;
 	struct unwind_record record;

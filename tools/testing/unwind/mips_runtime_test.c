@@ -178,6 +178,39 @@ TEST(way_back_from_a_compiled_loop)
 	EXPECT_CHAIN(TEXT(BACK), TEXT(CALLER));
 }
 
+TEST(go_function_with_no_return_in_reach_has_no_frame_at_morestack)
+{
+	static const u32 code[] = {
+		0x00000000,	/* nop */
+		0x04110006,	/* bal function */
+		0x00000000,	/* nop */
+		0x0000000d,	/* caller: break */
+		0x27bdfff0,	/* addiu $sp, $sp, -16 */
+		0xafbf0000,	/* sw $ra, 0($sp) */
+		0x0411000e,	/* bal other */
+		0x00000000,	/* nop */
+		0x14200006,	/* function: bnez $1, body */
+		0x00000000,	/* nop */
+		0x001f1825,	/* or $3, $0, $ra */
+		0x04110009,	/* bal other */
+		0x00000000,	/* nop */
+		0x1000fffa,	/* grown: b function */
+		0x00000000,	/* nop */
+		0x27bdffe0,	/* body: addiu $sp, $sp, -32 */
+		0xafbf0000,	/* sw $ra, 0($sp) */
+		0x04110003,	/* again: bal other */
+		0x00000000,	/* nop */
+		0x1000fffd,	/* b again */
+		0x00000000,	/* nop */
+		0x0000000d,	/* other: break */
+	};
+	enum { CALLER = 0xc, GROWN = 0x34 };
+
+	start(code, sizeof(code));
+	scene_set(REG(RA), TEXT(CALLER));
+	EXPECT_CHAIN(TEXT(GROWN), TEXT(CALLER));
+}
+
 TEST(v8_frames_pop_their_arguments_or_have_only_a_record)
 {
 	static const u32 code[] = {
