@@ -3,6 +3,7 @@
  * The methods of finding a rule where there is a link register.
  */
 #include "linked.h"
+#include "record.h"
 
 #define FORWARD_WORK	512
 #define REPLAY_WORK	256
@@ -226,6 +227,18 @@ static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
 	return forward(search, pc, flags | FOLLOW_PAST_INDIRECT, REPLAY_WORK, rule);
 }
 
+/* A loop that is compiled while it runs has no prologue, so the nearest is another's. */
+static enum unwind_end by_runtime_record(struct unwind_search *search, unsigned long pc,
+					 unsigned int flags, struct unwind_rule *rule)
+{
+	struct unwind_walk *walk = search->walk;
+
+	if (flags & FOLLOW_INTERRUPTED || search->mapping.kind != UNWIND_TEXT_MUTABLE || !walk ||
+	    unwind_has_records(search->isa) || !walk->ops->fallback)
+		return UNWIND_END_NO_RULE;
+	return walk->ops->fallback(walk, rule) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
+}
+
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
 				   unsigned int flags, struct unwind_rule *rule)
 {
@@ -250,6 +263,7 @@ const struct unwind_method unwind_linked_methods[] = {
 	{ .find = by_return },
 	{ .find = by_entry },
 	{ .find = by_switch },
+	{ .find = by_runtime_record },
 	{ .find = unwind_by_interpreter },
 	{ .find = by_prologue },
 	{ .find = by_far_return },

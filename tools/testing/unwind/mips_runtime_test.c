@@ -360,3 +360,33 @@ TEST(mips16_far_branch_through_the_got)
 	scene_put(STACK(28), TEXT(CALLER));
 	EXPECT_CHAIN(TEXT(FAR), TEXT(CALLER));
 }
+
+TEST(generated_loop_with_a_record_and_no_prologue_of_its_own)
+{
+	static const u32 code[] = {
+		0x00000000,	/* nop */
+		0x0320f809,	/* jalr $25 */
+		0x00000000,	/* nop */
+		0x0000000d,	/* entry: break */
+		0x03e00008,	/* leaf: jr $ra */
+		0x00000000,	/* nop */
+	};
+	enum { ENTRY = 0xc, LEAF = 0x10 };
+	static const u32 generated[] = {
+		0x27bdfff0,	/* addiu $sp, $sp, -16 */
+		0xafbf000c,	/* sw $ra, 12($sp) */
+		0x0320f809,	/* loop: jalr $25 */
+		0x00000000,	/* nop */
+		0x1000fffd,	/* b loop */
+		0x00000000,	/* nop */
+	};
+
+	start(code, sizeof(code));
+	scene_copy(GENERATED(48), generated, sizeof(generated));
+	scene_set(REG(RA), GENERATED(64));
+	scene_set(REG(FP), STACK(0x40));
+	scene_put(STACK(0x40), STACK(0x80));
+	scene_put(STACK(0x44), TEXT(ENTRY));
+	scene_put(STACK(0x84), TEXT(ENTRY));
+	EXPECT_CHAIN(TEXT(LEAF), GENERATED(64), TEXT(ENTRY));
+}
