@@ -209,11 +209,27 @@ static enum unwind_end interrupted_by_prologue(struct unwind_search *search,
 	return end == UNWIND_END_NO_RULE ? by_side_exit(search, pc, rule) : end;
 }
 
+/*
+ * Generated code is read again whenever its rule is used, so a long path is dear. And a loop
+ * that is compiled while it runs has no prologue, so the nearest is another's.
+ */
+static bool has_runtime_record(struct unwind_search *search, unsigned int flags,
+			       struct unwind_rule *rule)
+{
+	struct unwind_walk *walk = search->walk;
+
+	return !(flags & FOLLOW_INTERRUPTED) && search->mapping.kind == UNWIND_TEXT_MUTABLE &&
+	       walk && !unwind_has_records(search->isa) && walk->ops->fallback &&
+	       walk->ops->fallback(walk, rule);
+}
+
 static enum unwind_end by_return(struct unwind_search *search, unsigned long pc,
 				 unsigned int flags, struct unwind_rule *rule)
 {
 	enum unwind_end end;
 
+	if (has_runtime_record(search, flags, rule))
+		return UNWIND_END_NONE;
 	end = forward(search, pc, flags, FORWARD_WORK, rule);
 	search->is_long = search->seen & SEEN_UNFINISHED;
 	return end;
@@ -225,18 +241,6 @@ static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
 	if (!search->first_indirect || search->nr_spans)
 		return UNWIND_END_NO_RULE;
 	return forward(search, pc, flags | FOLLOW_PAST_INDIRECT, REPLAY_WORK, rule);
-}
-
-/* A loop that is compiled while it runs has no prologue, so the nearest is another's. */
-static enum unwind_end by_runtime_record(struct unwind_search *search, unsigned long pc,
-					 unsigned int flags, struct unwind_rule *rule)
-{
-	struct unwind_walk *walk = search->walk;
-
-	if (flags & FOLLOW_INTERRUPTED || search->mapping.kind != UNWIND_TEXT_MUTABLE || !walk ||
-	    unwind_has_records(search->isa) || !walk->ops->fallback)
-		return UNWIND_END_NO_RULE;
-	return walk->ops->fallback(walk, rule) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
 }
 
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
@@ -263,7 +267,6 @@ const struct unwind_method unwind_linked_methods[] = {
 	{ .find = by_return },
 	{ .find = by_entry },
 	{ .find = by_switch },
-	{ .find = by_runtime_record },
 	{ .find = unwind_by_interpreter },
 	{ .find = by_prologue },
 	{ .find = by_far_return },

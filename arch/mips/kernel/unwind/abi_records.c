@@ -8,6 +8,16 @@
 
 #define MAX_RECORD_GAP	SZ_4K
 
+static bool names_code(struct unwind_walk *walk, unsigned long record)
+{
+	unsigned int word = walk->isa->word_size;
+	unsigned long ra;
+
+	return unwind_read_word(&walk->reader, record + word, word, &ra) &&
+	       !unwind_share_mapping(&walk->reader, record, ra) &&
+	       unwind_text_kind(&walk->reader, ra) != UNWIND_TEXT_NONE;
+}
+
 /*
  * No MIPS ABI has frame records, but V8 does: fp points at its old value and the return
  * address. C leaves fp alone, so the record is this frame's only if its callee has saved fp
@@ -17,7 +27,7 @@ bool mips_unwind_rule_by_record(struct unwind_walk *walk, struct unwind_rule *ru
 {
 	const struct unwind_frame *frame = &walk->frame;
 	unsigned int word = walk->isa->word_size;
-	unsigned long fp, saved, link, ra;
+	unsigned long fp, saved, link;
 
 	if (frame->interrupted || !unwind_frame_get(frame, MIPS_UNWIND_FP, &fp) ||
 	    fp - frame->regs[MIPS_UNWIND_SP] >= MAX_RECORD_GAP)
@@ -27,9 +37,7 @@ bool mips_unwind_rule_by_record(struct unwind_walk *walk, struct unwind_rule *ru
 	      unwind_read_word(&walk->reader, frame->pc_slot - word, word, &saved) && saved == fp))
 		return false;
 	if (!unwind_read_word(&walk->reader, fp, word, &link) || link - fp - 1 >= MAX_RECORD_GAP ||
-	    !unwind_read_word(&walk->reader, link + word, word, &ra) ||
-	    unwind_share_mapping(&walk->reader, fp, ra) ||
-	    unwind_text_kind(&walk->reader, ra) == UNWIND_TEXT_NONE)
+	    !names_code(walk, fp) || !names_code(walk, link))
 		return false;
 
 	*rule = (struct unwind_rule) {

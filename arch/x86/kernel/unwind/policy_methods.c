@@ -237,6 +237,16 @@ static enum unwind_end by_loose_return(struct unwind_search *search, unsigned lo
 	return end;
 }
 
+/* Go and V8 do not align sp, and keep records. A far search is long, and would add nothing. */
+static bool is_in_runtime(struct unwind_search *search)
+{
+	struct unwind_record record;
+
+	return search->isa->word_size == 8 && search->pushed.first_seen & SEEN_MISALIGNED &&
+	       unwind_record_of_frame(search->walk, &record) &&
+	       unwind_record_is_sound(search->walk, &record, 0);
+}
+
 static enum unwind_end by_far_return(struct unwind_search *search, unsigned long pc,
 				     unsigned int flags, struct unwind_rule *rule)
 {
@@ -244,7 +254,7 @@ static enum unwind_end by_far_return(struct unwind_search *search, unsigned long
 	unsigned int work = search->pushed.first_seen & SEEN_CALL ? DEEP_WORK : UNROLLED_WORK;
 	enum unwind_end end;
 
-	if (!search->is_long || search->mapping.kind != UNWIND_TEXT_FIXED)
+	if (!search->is_long || search->mapping.kind != UNWIND_TEXT_FIXED || is_in_runtime(search))
 		return UNWIND_END_NO_RULE;
 	end = forward(search, pc, work, flags | FOLLOW_FAR, rule);
 	if (end != UNWIND_END_NO_RULE || !(search->seen & SEEN_MISALIGNED))
