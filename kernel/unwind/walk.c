@@ -293,7 +293,8 @@ static noinline enum unwind_end fall_back(struct walk_state *state, enum unwind_
 	struct unwind_rule rule;
 
 	if (end == UNWIND_END_BUDGET) {
-		if (unwind_has_records(walk->isa) ? !find_record(state) : !is_generated_caller(walk))
+		if (unwind_has_records(walk->isa) ? !find_record(state) :
+						    !is_generated_caller(walk))
 			return end;
 		note_hurry(state);
 		if (state->has_record && may_leave_go(state)) {
