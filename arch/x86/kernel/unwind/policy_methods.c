@@ -49,12 +49,13 @@ static enum verdict look_into(struct unwind_search *search, unsigned long callee
 static bool leaves_arguments(struct unwind_search *search, const struct follow_path *path, u32 sp,
 			     const struct pushed_call *call, bool is_start)
 {
+	bool none_popped = is_start && path->flags & PATH_PAST_BLOCK && sp == search->isa->sp;
 	enum verdict verdict;
 
-	if (!call->pushes ||
+	if (!call->pushes || (!call->callee && !none_popped) ||
 	    (is_start && x86_pushed_for_call(search->isa, &search->text, call->ra) <= 0))
 		return false;
-	if (is_start && path->flags & PATH_PAST_BLOCK && sp == search->isa->sp)
+	if (none_popped)
 		return look_into(search, call->callee, PUSHED_LOOSE) != RETURNS;
 	verdict = look_into(search, call->callee, 0);
 	/* A stdcall function pops its arguments, which the path has not allowed for. */
