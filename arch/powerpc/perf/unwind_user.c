@@ -70,6 +70,9 @@ static unsigned int trampoline_64(struct unwind_text *text, unsigned long pc,
 	/* The back chain passes a signal frame too, so this must not need the code. */
 	if (vdso && pc == VDSO64_SYMBOL(vdso, sigtramp_rt64) + 4)
 		return SITE_RT_SIGRETURN_64;
+	/* A process's first signal faults on the bctrl, whose page is not there to read. */
+	if (vdso && interrupted && pc == VDSO64_SYMBOL(vdso, sigtramp_rt64))
+		return SITE_RT_SIGRETURN_64;
 #endif
 	if (interrupted) {
 		if (in_syscall_stub(text, pc, true, __NR_rt_sigreturn))
