@@ -27,7 +27,7 @@ static unsigned int work_so_far(struct walk_state *state)
 {
 	struct unwind_walk *walk = state->walk;
 
-	return unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_MUTABLE ?
+	return unwind_is_generated(walk, walk->frame.pc) ?
 	       state->learnt - state->learnt_in_files : state->learnt;
 }
 

@@ -30,6 +30,11 @@ static inline bool unwind_has_records(const struct unwind_isa *isa)
 	return isa->record_ra;
 }
 
+static inline bool unwind_is_generated(struct unwind_walk *walk, unsigned long pc)
+{
+	return unwind_text_kind(&walk->reader, pc) == UNWIND_TEXT_MUTABLE;
+}
+
 static __always_inline bool unwind_record_word(struct unwind_walk *walk, unsigned long addr,
 					       unsigned long *value)
 {

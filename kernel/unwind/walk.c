@@ -270,8 +270,7 @@ static bool has_single_record(struct walk_state *state, enum unwind_end end)
 /* Generated code may take too long to read in every sample, and the learner then gives up. */
 static bool is_generated_caller(struct unwind_walk *walk)
 {
-	return !walk->frame.interrupted &&
-	       unwind_text_kind(&walk->reader, walk->frame.pc) == UNWIND_TEXT_MUTABLE;
+	return !walk->frame.interrupted && unwind_is_generated(walk, walk->frame.pc);
 }
 
 /* A record that leads to another stack may be Go's, and would leave a caller out. */

@@ -88,17 +88,12 @@ static bool has_copied_ra(struct unwind_walk *walk, const struct unwind_record *
 	return false;
 }
 
-static bool is_generated(struct unwind_walk *walk, unsigned long pc)
-{
-	return unwind_text_kind(&walk->reader, pc) == UNWIND_TEXT_MUTABLE;
-}
-
 enum unwind_effort unwind_pushed_effort(struct unwind_walk *walk,
 					const struct unwind_record *record, unsigned int learnt)
 {
-	bool generated = is_generated(walk, walk->frame.pc), own;
+	bool generated = unwind_is_generated(walk, walk->frame.pc), own;
 
-	if (generated && !walk->frame.interrupted && is_generated(walk, record->ra))
+	if (generated && !walk->frame.interrupted && unwind_is_generated(walk, record->ra))
 		return UNWIND_READ_NONE;
 	if (!generated && has_copied_ra(walk, record))
 		return UNWIND_READ_ALL;
