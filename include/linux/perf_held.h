@@ -5,7 +5,9 @@
 #ifndef _LINUX_PERF_HELD_H
 #define _LINUX_PERF_HELD_H
 
+#include <linux/cpumask.h>
 #include <linux/sched.h>
+#include <linux/smp.h>
 
 struct perf_event;
 struct perf_event_header;
@@ -25,41 +27,58 @@ bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_dat
 			struct perf_event *event);
 unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc);
 unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final);
+void perf_flush_samples(void);
+
+/* See kernel/events/parked.c. */
+extern struct cpumask perf_parked_cpus;
+
+bool perf_can_park_samples(void);
+void __perf_release_samples(void);
+unsigned int perf_finish_parked_samples(const u64 *ips, unsigned int nr, bool is_final);
+void perf_flush_parked_samples(void);
 
 /* The unwinder's side. */
 bool unwind_code_is_walking(void);
 void unwind_code_before_switch(bool will_sample);
 void unwind_code_finish_samples(void);
 
-/* A CPU holds samples only while this is true of its task. */
+/* A task has held samples only while this is true. */
 static inline bool perf_may_hold_samples(void)
 {
 	return unlikely(READ_ONCE(current->unwind_code.wants_walk));
 }
 
+/* This CPU holds samples that may be another task's. */
+static inline bool perf_has_parked_samples(void)
+{
+	return unlikely(cpumask_test_cpu(raw_smp_processor_id(), &perf_parked_cpus));
+}
+
 static inline bool perf_hold_sample(struct perf_event_header *header,
 				    struct perf_sample_data *data, struct perf_event *event)
 {
-	return perf_may_hold_samples() && __perf_hold_sample(header, data, event);
+	return (perf_may_hold_samples() || perf_has_parked_samples()) &&
+	       __perf_hold_sample(header, data, event);
 }
 
-/* Write out this CPU's held samples as they are. */
+/* The task or an event leaves the CPU. Its samples are parked, or written as they are. */
 static inline void perf_release_samples(void)
 {
 	if (perf_may_hold_samples())
-		perf_finish_samples(NULL, 0, false);
+		__perf_release_samples();
 }
 
-/* The same, but first walk the task's stack for them, if interrupts are on. */
+/* Write out this CPU's samples, after a walk of the task's stack if interrupts are on. */
 static inline void perf_finish_held_samples(void)
 {
-	if (perf_may_hold_samples())
+	if (perf_may_hold_samples() || perf_has_parked_samples())
 		unwind_code_finish_samples();
 }
 
 #else
 
 static inline void perf_finish_held_samples(void) { }
+static inline void perf_flush_parked_samples(void) { }
 static inline void perf_release_samples(void) { }
 
 static inline bool perf_hold_sample(struct perf_event_header *header,

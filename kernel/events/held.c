@@ -8,7 +8,8 @@
  * task has walked the stack. User space sees an ordinary sample.
  *
  * Later samples queue behind it, to keep their order. All are written before the task
- * leaves the CPU, and before any event does, so they need no reference to either.
+ * leaves the CPU, and before any event does, so they need no reference to either. The
+ * exception is in parked.c.
  */
 #include <linux/perf_event.h>
 #include <linux/perf_held.h>
@@ -16,6 +17,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "held.h"
 #include "internal.h"
 
 /* It may have to be emptied with interrupts off. */
@@ -28,16 +30,9 @@
 			 PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |		\
 			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
-/* If any of these has changed, so has the user stack. */
-struct user_state {
-	u64 exec_id;
-	unsigned long pc;
-	unsigned long sp;
-};
-
 /**
  * struct held_sample - a record that is not yet in its ring buffer
- * @event: whose it is
+ * @event: whose it is; the parent, which outlasts an inherited event
  * @state: the task's, at the time
  * @chain: the word of @record with the length of the callchain
  * @user: the word with its first user address
@@ -58,19 +53,23 @@ struct held_sample {
 /**
  * struct held_queue - one CPU's samples
  * @bytes: their memory, or NULL if there was none
+ * @task: whose samples they are, if there are any
  * @first: the offset of the oldest
  * @last_chain: the offset of the newest that has a user chain
  * @end: the offset after the newest; 0 if there is none
  * @has_asked: the task has been asked to walk its stack, and to ask again would not help
+ * @can_park: all of them may stay here while the task is away
  * @busy: it is being changed. A sample that interrupts that goes past the queue.
  * @lost: scratch space for a record of lost samples
  */
 struct held_queue {
 	void *bytes;
+	struct task_struct *task;
 	unsigned int first;
 	unsigned int last_chain;
 	unsigned int end;
 	bool has_asked;
+	bool can_park;
 	bool busy;
 	struct perf_sample_data lost;
 };
@@ -99,15 +98,27 @@ void perf_held_free(void)
 		kfree(xchg(&per_cpu_ptr(&held_queues, cpu)->bytes, NULL));
 }
 
+struct task_struct *perf_held_task(int cpu)
+{
+	return READ_ONCE(per_cpu(held_queues, cpu).task);
+}
+
+/* The current task's, on this CPU. */
 bool perf_holds_samples(void)
 {
-	return this_cpu_read(held_queues.end);
+	return this_cpu_read(held_queues.task) == current;
 }
 
 /* If so, the next sample may have to write them all out. */
 bool perf_holds_many_samples(void)
 {
 	return this_cpu_read(held_queues.end) > QUEUE_BYTES / 2;
+}
+
+/* Context: Preemption off. Return: true if the task can leave the CPU and keep its samples. */
+bool perf_can_park_samples(void)
+{
+	return this_cpu_read(held_queues.can_park) && perf_task_is_back_soon();
 }
 
 /* A walk has got further, but not to the end. The next sample is to ask for another. */
@@ -134,22 +145,12 @@ static void put_queue(struct held_queue *queue)
 	WRITE_ONCE(queue->busy, false);
 }
 
-static struct user_state user_state(void)
+static bool is_same_stack(const struct held_sample *sample, const struct user_state *now,
+			  u64 first_ip)
 {
-	struct pt_regs *regs = task_pt_regs(current);
-
-	return (struct user_state) {
-		current->self_exec_id, instruction_pointer(regs), user_stack_pointer(regs)
-	};
-}
-
-static bool is_same_stack(const struct held_sample *sample, u64 first_ip)
-{
-	struct user_state now = user_state();
-
 	return sample->nr_user && sample->record[sample->user] == first_ip &&
-	       sample->state.exec_id == now.exec_id && sample->state.pc == now.pc &&
-	       sample->state.sp == now.sp;
+	       sample->state.exec_id == now->exec_id && sample->state.pc == now->pc &&
+	       sample->state.sp == now->sp;
 }
 
 static struct perf_event_header *header_of(struct held_sample *sample)
@@ -180,31 +181,57 @@ static void write_sample(struct held_queue *queue, struct held_sample *sample, c
 }
 
 /* Return: true if the oldest sample has got another chain. It is written either way. */
-static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int nr, bool is_final)
+static bool write_oldest(struct held_queue *queue, const struct user_chain *chain)
 {
 	struct held_sample *sample = queue->bytes + queue->first;
 	const u64 *own = &sample->record[sample->user];
-	bool changes = nr && is_same_stack(sample, ips[0]);
+	unsigned int nr = chain ? min(chain->nr, sample->room) : 0;
+	bool changes = nr && is_same_stack(sample, &chain->state, chain->ips[0]);
 
-	nr = min(nr, sample->room);
 	/* A sample in a hurry may have left a caller out, so even a shorter chain corrects it. */
-	changes = changes && (nr > sample->nr_user || (is_final && nr != sample->nr_user) ||
-			      memcmp(ips, own, nr * sizeof(u64)));
+	changes = changes && (nr > sample->nr_user || (chain->is_final && nr != sample->nr_user) ||
+			      memcmp(chain->ips, own, nr * sizeof(u64)));
 	queue->first += sizeof(*sample) + header_of(sample)->size;
-	write_sample(queue, sample, changes ? ips : own, changes ? nr : sample->nr_user);
+	write_sample(queue, sample, changes ? chain->ips : own, changes ? nr : sample->nr_user);
 
 	if (queue->first == queue->end) {
 		queue->first = 0;
 		queue->has_asked = false;
 		WRITE_ONCE(queue->end, 0);
+		WRITE_ONCE(queue->task, NULL);
+		perf_unmark_parked();
 	}
 	return changes;
 }
 
+/* Write out this CPU's samples, if they are @task's. @chain may be NULL. Context: Any. */
+unsigned int perf_write_held(struct task_struct *task, const struct user_chain *chain)
+{
+	unsigned int nr_changed = 0;
+	struct held_queue *queue;
+
+	while (task && this_cpu_read(held_queues.task) == task) {
+		guard(irqsave)();
+		queue = get_queue();
+		if (!queue)
+			break;
+		if (queue->task == task)
+			nr_changed += write_oldest(queue, chain);
+		put_queue(queue);
+	}
+	return nr_changed;
+}
+
+/* Write out this CPU's samples as they are, whoever they belong to. Context: Any. */
+void perf_flush_samples(void)
+{
+	perf_write_held(this_cpu_read(held_queues.task), NULL);
+}
+
 /**
- * perf_finish_samples - write out this CPU's held samples
- * @ips: the current task's user callchain, as it is now
- * @nr: its length, at most %PERF_HELD_MAX_FRAMES; 0 to leave the samples as they are
+ * perf_finish_samples - write out the samples that this CPU holds for the current task
+ * @ips: its user callchain, as it is now
+ * @nr: the length of that, at most %PERF_HELD_MAX_FRAMES; 0 to leave the samples as they are
  * @is_final: more work would not lengthen it, so a sample that goes on from there has guessed
  *
  * Context: Any.
@@ -212,19 +239,7 @@ static bool write_oldest(struct held_queue *queue, const u64 *ips, unsigned int 
  */
 unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final)
 {
-	unsigned int nr_changed = 0;
-	struct held_queue *queue;
-
-	while (perf_holds_samples()) {
-		guard(irqsave)();
-		queue = get_queue();
-		if (!queue)
-			break;
-		if (queue->end)
-			nr_changed += write_oldest(queue, ips, nr, is_final);
-		put_queue(queue);
-	}
-	return nr_changed;
+	return perf_write_held(current, &(struct user_chain) { user_state(), ips, nr, is_final });
 }
 
 /**
@@ -239,13 +254,14 @@ unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final)
 unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc)
 {
 	struct held_queue *queue = get_queue();
+	struct user_state now = user_state();
 	struct held_sample *sample;
 	unsigned int nr = 0;
 
 	if (!queue)
 		return 0;
 	sample = queue->bytes + queue->last_chain;
-	if (queue->end && is_same_stack(sample, pc)) {
+	if (queue->task == current && is_same_stack(sample, &now, pc)) {
 		nr = min(sample->nr_user, room);
 		memcpy(ips, &sample->record[sample->user], nr * sizeof(u64));
 	}
@@ -304,21 +320,24 @@ static bool samples_by_interrupt(struct perf_event *event)
 static bool hold(struct held_queue *queue, struct perf_event_header *header,
 		 struct perf_sample_data *data, struct perf_event *event)
 {
-	struct held_sample new = { .event = event, .state = user_state() }, *sample;
+	struct held_sample new = { .event = event->parent ?: event, .state = user_state() };
 	unsigned int size = sizeof(new) + header->size;
 	struct perf_output_handle handle = {};
 	/* A wakeup is also reported to the woken task's events, which may be on another CPU. */
-	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
+	bool can_wait = perf_may_hold_samples() && size < QUEUE_BYTES &&
+			!(data->type & PERF_SAMPLE_AUX) &&
 			READ_ONCE(event->oncpu) == smp_processor_id();
+	bool is_own = queue->task == current;
+	struct held_sample *sample;
 
 	/* It would measure only the wait, and cut all the others. */
-	if (can_wait && queue->end && queue->end + size >= WALKING_BYTES &&
+	if (can_wait && is_own && queue->end + size >= WALKING_BYTES &&
 	    unwind_code_is_walking() && samples_by_interrupt(event))
 		return true;
 
-	if (can_wait ? queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
+	if (can_wait ? !is_own || queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
 		while (queue->end)
-			write_oldest(queue, NULL, 0, false);
+			write_oldest(queue, NULL);
 
 	find_user_part(&new, data);
 	if (!can_wait || (!queue->end && (!new.nr_user || !READ_ONCE(queue->bytes))))
@@ -331,6 +350,10 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	perf_output_sample(&handle, header, data, event);
 	if (new.nr_user)
 		queue->last_chain = queue->end;
+	/* The buffer of an event that follows its task may be in use on another CPU by then. */
+	queue->can_park = (queue->can_park || !queue->end) && event->cpu >= 0 &&
+			  samples_by_interrupt(event);
+	WRITE_ONCE(queue->task, current);
 	WRITE_ONCE(queue->end, queue->end + size);
 
 	/* The system call is long. The task walks its stack as soon as it enters the scheduler. */

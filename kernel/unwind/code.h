@@ -91,13 +91,19 @@ static inline unsigned int unwind_task_frames(void)
 	return min(READ_ONCE(sysctl_perf_event_max_stack), PERF_HELD_MAX_FRAMES);
 }
 
+static inline bool unwind_chain_is_final(const struct unwind_walk *walk)
+{
+	return walk->end == UNWIND_END_COMPLETE || (walk->budget && !walk->unfinished);
+}
+
 /* Give the chain that @walk has made to the samples that are waiting for it. */
 static inline void unwind_give_chain(const struct unwind_walk *walk, const u64 *ips,
 				     unsigned int nr)
 {
-	bool is_final = walk->end == UNWIND_END_COMPLETE || (walk->budget && !walk->unfinished);
+	bool is_final = unwind_chain_is_final(walk);
 
-	unwind_stats_add_finished(perf_finish_samples(ips, nr, is_final));
+	unwind_stats_add_finished(perf_finish_parked_samples(ips, nr, is_final) +
+				  perf_finish_samples(ips, nr, is_final));
 }
 
 bool unwind_fetch_text(unsigned long addr);

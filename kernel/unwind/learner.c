@@ -188,6 +188,10 @@ static void learn_for_task(struct callback_head *work)
 	tend_store();
 	unwind_stats_add_learner(true, start);
 
+	/* Until the end, so that none of its samples can be left behind on another CPU. */
+	guard(preempt)();
+	perf_finish_parked_samples(NULL, 0, false);
+
 	/* In this order, a sample that is held after the queue is emptied asks again. */
 	guard(irqsave)();
 	WRITE_ONCE(task->hot_pc, 0);

@@ -221,7 +221,15 @@ static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struc
 	return nr;
 }
 
-/* With @may_wait, samples stay held if there was not enough time for their chain. */
+/* The learner has more time, and can read code in. But a long system call needs the room. */
+static bool should_wait_for_learner(const struct unwind_walk *walk)
+{
+	return !walk->budget ||
+	       (!unwind_chain_is_final(walk) && perf_can_park_samples() &&
+		(!perf_holds_many_samples() || learner_is_running()));
+}
+
+/* With @may_wait, samples stay held if their chain could not be finished. */
 static void walk_for_held_samples(u64 *ips, bool may_wait)
 {
 	struct pt_regs *regs = task_pt_regs(current);
@@ -241,7 +249,7 @@ static void walk_for_held_samples(u64 *ips, bool may_wait)
 		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true,
 			     UNWIND_SWITCH_BUDGET);
 		unwind_stats_add_searches(&context->walk);
-		if (!may_wait || context->walk.budget)
+		if (!may_wait || !should_wait_for_learner(&context->walk))
 			unwind_give_chain(&context->walk, ips, nr);
 		else if (context->walk.nr_kept)
 			perf_held_ask_again();
@@ -276,7 +284,10 @@ static void walk_own_stack(bool may_wait)
  */
 void unwind_code_before_switch(bool will_sample)
 {
-	if (will_sample || perf_holds_samples())
+	/* The last walk here has left the stack to the learner, which is at it. */
+	bool is_futile = perf_has_parked_samples() && learner_is_running();
+
+	if (will_sample || (perf_holds_samples() && !is_futile))
 		walk_own_stack(true);
 }
 
@@ -285,7 +296,7 @@ void unwind_code_finish_samples(void)
 {
 	if (perf_holds_samples())
 		walk_own_stack(false);
-	perf_release_samples();
+	perf_flush_samples();
 }
 
 #ifdef CONFIG_UNWIND_USER
