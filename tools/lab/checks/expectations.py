@@ -92,7 +92,8 @@ def for_guest(guest: Guest) -> Expectations:
     skips += [skip for option, skip in WITHOUT_OPTION.items()
               if asked.get(option) != 'y']
     if guest.cpus == 1 or asked.get('SMP') != 'y':
-        skips.append(('*: load.cpu_hotplug', 'there is one CPU'))
+        skips += [(f'*: {name}', 'there is one CPU')
+                  for name in ('load.cpu_hotplug', 'first.moved')]
     if asked.get('UNWINDER_FRAME_POINTER') == 'y':
         skips.append(('*: chain.from_k*probe',
                       "this kernel's unwinder is not exact in top frames"))

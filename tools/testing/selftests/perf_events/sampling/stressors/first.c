@@ -4,6 +4,7 @@
  * They wait for their chains, and must be no different from any others.
  */
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 
@@ -13,6 +14,8 @@
 
 #define NR_LINKS	80
 #define FEW_ENTRIES	60
+/* About every other first sample comes just before a switch. */
+#define NR_ROUNDS	16
 
 /* Some come before the chain in a record, and some after it. */
 #define FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |	\
@@ -28,6 +31,7 @@ static struct sampler sampler;
 static unsigned long callers[NR_LINKS];
 static unsigned int depth;
 static void (*cause)(void);
+static int event_cpu = -1;
 
 /* Each is a function of its own, and so needs a search of its own. */
 #define LINK(n)							\
@@ -88,7 +92,8 @@ static void sample_links(struct perf_event_attr attr, void (*action)(void))
 	attr.sample_regs_user = REG(REG_PC);
 	attr.wakeup_events = 1;
 	stay_on_this_cpu();
-	sampler_open(&sampler, &attr, 0, -1);
+	sampler_open(&sampler, &attr, 0, event_cpu);
+	depth = 0;
 	cause = action;
 	/* Keeps the compiler from knowing what is called. */
 	escape(links);
@@ -158,13 +163,18 @@ static void with_interrupts_on(const void *unused)
 	check_samples();
 }
 
-/* In this mode the scheduler does not search either, so a preempted task's samples are cut. */
-static void by_clock_unpreempted(const void *unused)
+static void keep_cpu_until_yield(void)
 {
 	struct sched_param param = { .sched_priority = 1 };
 
 	if (sched_setscheduler(0, SCHED_FIFO, &param))
 		skip("no real-time priority");
+}
+
+/* In this mode the scheduler does not search, and this event's samples cannot be parked. */
+static void by_clock_unpreempted(const void *unused)
+{
+	keep_cpu_until_yield();
 	by_clock(NULL);
 }
 
@@ -173,11 +183,90 @@ static void by_look_up(const void *unused)
 	with_sysctl(LOOK_AHEAD, "0", by_clock_unpreempted, NULL);
 }
 
+/* Another thread, which is not sampled, does this each time that the CPU is yielded to it. */
+static void (*meanwhile)(void);
+static bool is_yielding;
+static __u32 head_when_stopped;
+static cpu_set_t this_cpu, other_cpus;
+
+static void *take_turns(void *unused)
+{
+	for (;; sched_yield())
+		if (READ_ONCE(is_yielding))
+			meanwhile();
+	return NULL;
+}
+
+static void do_nothing(void)
+{
+}
+
+static void move_away(void)
+{
+	must(!sched_setaffinity(getpid(), sizeof(other_cpus), &other_cpus));
+}
+
+static void stop_event(void)
+{
+	sampler_stop(&sampler);
+	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
+}
+
+static void yield_until_sampled(void)
+{
+	while (!READ_ONCE(*sampler_head(&sampler))) {
+		WRITE_ONCE(is_yielding, true);
+		sched_yield();
+		WRITE_ONCE(is_yielding, false);
+		if (meanwhile == move_away)
+			must(!sched_setaffinity(0, sizeof(this_cpu), &this_cpu));
+		if (meanwhile != stop_event)
+			continue;
+		if (READ_ONCE(*sampler_head(&sampler)) != READ_ONCE(head_when_stopped))
+			fail("a sample has come after its event was stopped");
+		sampler_start(&sampler);
+	}
+}
+
+static void by_yields(const void *action)
+{
+	struct sample sample;
+	pthread_t thread;
+
+	must(!sched_getaffinity(0, sizeof(other_cpus), &other_cpus));
+	event_cpu = stay_on_this_cpu();
+	CPU_SET(event_cpu, &this_cpu);
+	CPU_CLR(event_cpu, &other_cpus);
+	meanwhile = action;
+	if (meanwhile == move_away && !CPU_COUNT(&other_cpus))
+		skip("there is one CPU");
+	keep_cpu_until_yield();
+	must(!pthread_create(&thread, NULL, take_turns, NULL));
+
+	/* The rules go with the last event, so each round starts cold. */
+	for (unsigned int round = 0; round < NR_ROUNDS; round++) {
+		sample_links(clock_event(), yield_until_sampled);
+		must(sampler_next(&sampler, &sample));
+		if (meanwhile != stop_event)
+			check_chain(&sample, 0);
+		sampler_close(&sampler);
+	}
+}
+
+/* Only the learner searches in this mode, so a sample must outlast the switch. */
+static void while_away(const void *action)
+{
+	with_sysctl(LOOK_AHEAD, "0", by_yields, action);
+}
+
 void add_first_sample_tests(void)
 {
 	add_test(by_clock, NULL, "first.clock");
 	add_test(by_clock, (void *)FEW_ENTRIES, "first.max_stack");
 	add_test(by_look_up, NULL, "first.look_up_only");
+	add_test(while_away, do_nothing, "first.preempted");
+	add_test(while_away, move_away, "first.moved");
+	add_test(while_away, stop_event, "first.stopped_while_away");
 	add_test(by_switch, NULL, "first.context_switch");
 	add_test(with_interrupts_off, NULL, "first.interrupts_off");
 	add_test(with_interrupts_on, NULL, "first.interrupts_on");
