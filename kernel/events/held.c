@@ -311,7 +311,8 @@ static bool holds_for_buffer(struct held_queue *queue, const struct perf_event *
 /* Such an event also misses what falls due while interrupts are off. */
 static bool samples_by_interrupt(struct perf_event *event)
 {
-	if (event->attr.type == PERF_TYPE_SOFTWARE)
+	/* A clock's attr.type is changed to its PMU's, and a child inherits that. */
+	if ((event->parent ?: event)->orig_type == PERF_TYPE_SOFTWARE)
 		return event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
 		       event->attr.config == PERF_COUNT_SW_TASK_CLOCK;
 	return !is_software_event(event);
