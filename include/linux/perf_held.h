@@ -5,9 +5,7 @@
 #ifndef _LINUX_PERF_HELD_H
 #define _LINUX_PERF_HELD_H
 
-#include <linux/cpumask.h>
 #include <linux/sched.h>
-#include <linux/smp.h>
 
 struct perf_event;
 struct perf_event_header;
@@ -18,20 +16,24 @@ struct perf_sample_data;
 
 #ifdef CONFIG_UNWIND_CODE
 
+enum perf_held {
+	PERF_HELD_NONE,
+	/* All of them may stay while the task is away. */
+	PERF_HELD_CAN_PARK,
+	PERF_HELD_MUST_GO,
+};
+
 void perf_held_alloc(void);
 void perf_held_free(void);
-bool perf_holds_samples(void);
+enum perf_held perf_held_samples(void);
 bool perf_holds_many_samples(void);
 void perf_held_ask_again(void);
 bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
 			struct perf_event *event);
 unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc);
 unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final);
-void perf_flush_samples(void);
 
 /* See kernel/events/parked.c. */
-extern struct cpumask perf_parked_cpus;
-
 bool perf_can_park_samples(void);
 void __perf_release_samples(void);
 unsigned int perf_finish_parked_samples(const u64 *ips, unsigned int nr, bool is_final);
@@ -48,17 +50,10 @@ static inline bool perf_may_hold_samples(void)
 	return unlikely(READ_ONCE(current->unwind_code.wants_walk));
 }
 
-/* This CPU holds samples that may be another task's. */
-static inline bool perf_has_parked_samples(void)
-{
-	return unlikely(cpumask_test_cpu(raw_smp_processor_id(), &perf_parked_cpus));
-}
-
 static inline bool perf_hold_sample(struct perf_event_header *header,
 				    struct perf_sample_data *data, struct perf_event *event)
 {
-	return (perf_may_hold_samples() || perf_has_parked_samples()) &&
-	       __perf_hold_sample(header, data, event);
+	return perf_may_hold_samples() && __perf_hold_sample(header, data, event);
 }
 
 /* The task or an event leaves the CPU. Its samples are parked, or written as they are. */
@@ -68,10 +63,10 @@ static inline void perf_release_samples(void)
 		__perf_release_samples();
 }
 
-/* Write out this CPU's samples, after a walk of the task's stack if interrupts are on. */
+/* Write out the task's samples, after a walk of its stack if interrupts are on. */
 static inline void perf_finish_held_samples(void)
 {
-	if (perf_may_hold_samples() || perf_has_parked_samples())
+	if (perf_may_hold_samples())
 		unwind_code_finish_samples();
 }
 

@@ -7,10 +7,11 @@
  * record is built at once and held on its CPU, and the chain is put into it when the
  * task has walked the stack. User space sees an ordinary sample.
  *
- * Later samples queue behind it, to keep their order. All are written before the task
- * leaves the CPU, and before any event does, so they need no reference to either. The
- * exception is in parked.c.
+ * The task's later samples queue behind it, to keep their order. All are written before
+ * the task leaves the CPU, and before any event does, so they need no reference to either.
+ * The exception is in parked.c.
  */
+#include <linux/hash.h>
 #include <linux/perf_event.h>
 #include <linux/perf_held.h>
 #include <linux/sched/task_stack.h>
@@ -32,8 +33,11 @@
 
 /**
  * struct held_sample - a record that is not yet in its ring buffer
- * @event: whose it is; the parent, which outlasts an inherited event
+ * @task: whose it is, only to be compared; NULL once it has been written
+ * @event: the parent, which outlasts an inherited event
  * @state: the task's, at the time
+ * @can_park: it may stay while the task is away
+ * @size: the bytes that it takes in the queue
  * @chain: the word of @record with the length of the callchain
  * @user: the word with its first user address
  * @nr_user: how many of those there are
@@ -41,40 +45,46 @@
  * @record: the record, from its header on
  */
 struct held_sample {
+	struct task_struct *task;
 	struct perf_event *event;
 	struct user_state state;
-	unsigned int chain;
-	unsigned int user;
-	unsigned int nr_user;
-	unsigned int room;
+	bool can_park;
+	u16 size;
+	u16 chain;
+	u16 user;
+	u16 nr_user;
+	u16 room;
 	u64 record[];
 };
 
 /**
  * struct held_queue - one CPU's samples
  * @bytes: their memory, or NULL if there was none
- * @task: whose samples they are, if there are any
- * @first: the offset of the oldest
+ * @tasks: task_bit() of each task that has samples here
+ * @first: the offset of the oldest that has not been written
  * @last_chain: the offset of the newest that has a user chain
  * @end: the offset after the newest; 0 if there is none
  * @has_asked: the task has been asked to walk its stack, and to ask again would not help
- * @can_park: all of them may stay here while the task is away
  * @busy: it is being changed. A sample that interrupts that goes past the queue.
  * @lost: scratch space for a record of lost samples
  */
 struct held_queue {
 	void *bytes;
-	struct task_struct *task;
+	u32 tasks;
 	unsigned int first;
 	unsigned int last_chain;
 	unsigned int end;
 	bool has_asked;
-	bool can_park;
 	bool busy;
 	struct perf_sample_data lost;
 };
 
 static DEFINE_PER_CPU(struct held_queue, held_queues);
+
+#define for_each_held(sample, queue)						\
+	for (sample = (queue)->bytes + (queue)->first;				\
+	     (void *)sample < (queue)->bytes + (queue)->end;			\
+	     sample = (void *)sample + sample->size)
 
 /* Calls to these two are serialised. Nothing is held unless an event wants callchains. */
 void perf_held_alloc(void)
@@ -98,27 +108,21 @@ void perf_held_free(void)
 		kfree(xchg(&per_cpu_ptr(&held_queues, cpu)->bytes, NULL));
 }
 
-struct task_struct *perf_held_task(int cpu)
+static u32 task_bit(const struct task_struct *task)
 {
-	return READ_ONCE(per_cpu(held_queues, cpu).task);
+	return BIT(hash_ptr(task, 5));
 }
 
-/* The current task's, on this CPU. */
-bool perf_holds_samples(void)
+/* Return: false if @cpu holds no sample of the current task's. */
+bool perf_may_hold_on(int cpu)
 {
-	return this_cpu_read(held_queues.task) == current;
+	return READ_ONCE(per_cpu(held_queues, cpu).tasks) & task_bit(current);
 }
 
-/* If so, the next sample may have to write them all out. */
+/* If so, the next sample may have to write all of the task's out. */
 bool perf_holds_many_samples(void)
 {
-	return this_cpu_read(held_queues.end) > QUEUE_BYTES / 2;
-}
-
-/* Context: Preemption off. Return: true if the task can leave the CPU and keep its samples. */
-bool perf_can_park_samples(void)
-{
-	return this_cpu_read(held_queues.can_park) && perf_task_is_back_soon();
+	return this_cpu_read(held_queues.end) > QUEUE_BYTES / 2 && perf_may_hold_samples();
 }
 
 /* A walk has got further, but not to the end. The next sample is to ask for another. */
@@ -143,6 +147,35 @@ static void put_queue(struct held_queue *queue)
 {
 	barrier();
 	WRITE_ONCE(queue->busy, false);
+}
+
+/* Return: the oldest sample of @task, or of any task if that is NULL. */
+static struct held_sample *oldest_of(struct held_queue *queue, const struct task_struct *task)
+{
+	struct held_sample *sample;
+
+	for_each_held(sample, queue)
+		if (task ? sample->task == task : !!sample->task)
+			return sample;
+	return NULL;
+}
+
+/* Return: what this CPU holds for the current task. Context: Any. */
+enum perf_held perf_held_samples(void)
+{
+	enum perf_held held = PERF_HELD_NONE;
+	struct held_sample *sample;
+	struct held_queue *queue;
+
+	guard(irqsave)();
+	queue = get_queue();
+	if (!queue)
+		return held;
+	for_each_held(sample, queue)
+		if (sample->task == current)
+			held = max(held, sample->can_park ? PERF_HELD_CAN_PARK : PERF_HELD_MUST_GO);
+	put_queue(queue);
+	return held;
 }
 
 static bool is_same_stack(const struct held_sample *sample, const struct user_state *now,
@@ -180,10 +213,10 @@ static void write_sample(struct held_queue *queue, struct held_sample *sample, c
 	perf_output_end(&handle);
 }
 
-/* Return: true if the oldest sample has got another chain. It is written either way. */
-static bool write_oldest(struct held_queue *queue, const struct user_chain *chain)
+/* Return: true if @sample has got another chain. It is written either way. */
+static bool finish(struct held_queue *queue, struct held_sample *sample,
+		   const struct user_chain *chain)
 {
-	struct held_sample *sample = queue->bytes + queue->first;
 	const u64 *own = &sample->record[sample->user];
 	unsigned int nr = chain ? min(chain->nr, sample->room) : 0;
 	bool changes = nr && is_same_stack(sample, &chain->state, chain->ips[0]);
@@ -191,41 +224,68 @@ static bool write_oldest(struct held_queue *queue, const struct user_chain *chai
 	/* A sample in a hurry may have left a caller out, so even a shorter chain corrects it. */
 	changes = changes && (nr > sample->nr_user || (chain->is_final && nr != sample->nr_user) ||
 			      memcmp(chain->ips, own, nr * sizeof(u64)));
-	queue->first += sizeof(*sample) + header_of(sample)->size;
 	write_sample(queue, sample, changes ? chain->ips : own, changes ? nr : sample->nr_user);
-
-	if (queue->first == queue->end) {
-		queue->first = 0;
-		queue->has_asked = false;
-		WRITE_ONCE(queue->end, 0);
-		WRITE_ONCE(queue->task, NULL);
-		perf_unmark_parked();
-	}
+	sample->task = NULL;
+	if (sample == queue->bytes + queue->first)
+		queue->first += sample->size;
 	return changes;
 }
 
-/* Write out this CPU's samples, if they are @task's. @chain may be NULL. Context: Any. */
-unsigned int perf_write_held(struct task_struct *task, const struct user_chain *chain)
+/* A task's samples have been written. Move those of the others to the front. */
+static void close_gaps(struct held_queue *queue)
+{
+	unsigned int from, to = 0, size;
+	struct held_sample *sample;
+	u32 tasks = 0;
+
+	for (from = queue->first; from < queue->end; from += size) {
+		sample = queue->bytes + from;
+		size = sample->size;
+		if (!sample->task)
+			continue;
+		tasks |= task_bit(sample->task);
+		if (to != from)
+			memmove(queue->bytes + to, sample, size);
+		to += size;
+	}
+	queue->first = 0;
+	queue->last_chain = QUEUE_BYTES;
+	queue->has_asked = false;
+	WRITE_ONCE(queue->end, to);
+	WRITE_ONCE(queue->tasks, tasks);
+	if (!to)
+		perf_unmark_parked();
+}
+
+/**
+ * perf_write_held - write out samples that this CPU holds
+ * @task: whose, or NULL for all
+ * @chain: the chain to give them, or NULL
+ *
+ * Context: Any.
+ * Return: the number of samples that have got another chain.
+ */
+unsigned int perf_write_held(const struct task_struct *task, const struct user_chain *chain)
 {
 	unsigned int nr_changed = 0;
+	struct held_sample *sample;
 	struct held_queue *queue;
+	bool has_more = true;
 
-	while (task && this_cpu_read(held_queues.task) == task) {
+	while (has_more && this_cpu_read(held_queues.end)) {
 		guard(irqsave)();
 		queue = get_queue();
 		if (!queue)
 			break;
-		if (queue->task == task)
-			nr_changed += write_oldest(queue, chain);
+		sample = oldest_of(queue, task);
+		if (sample)
+			nr_changed += finish(queue, sample, chain);
+		has_more = sample && oldest_of(queue, task);
+		if (sample && !has_more)
+			close_gaps(queue);
 		put_queue(queue);
 	}
 	return nr_changed;
-}
-
-/* Write out this CPU's samples as they are, whoever they belong to. Context: Any. */
-void perf_flush_samples(void)
-{
-	perf_write_held(this_cpu_read(held_queues.task), NULL);
 }
 
 /**
@@ -261,7 +321,8 @@ unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc)
 	if (!queue)
 		return 0;
 	sample = queue->bytes + queue->last_chain;
-	if (queue->task == current && is_same_stack(sample, &now, pc)) {
+	if (queue->last_chain < queue->end && sample->task == current &&
+	    is_same_stack(sample, &now, pc)) {
 		nr = min(sample->nr_user, room);
 		memcpy(ips, &sample->record[sample->user], nr * sizeof(u64));
 	}
@@ -294,18 +355,25 @@ static const void *buffer_of(const struct perf_event *event)
 	return READ_ONCE((event->parent ?: event)->rb);
 }
 
-/* Whether a sample of @event would overtake one that is held. */
+/* Whether a sample of @event would overtake one of the task's that is held. */
 static bool holds_for_buffer(struct held_queue *queue, const struct perf_event *event)
 {
 	struct held_sample *sample;
-	unsigned int at;
 
-	for (at = queue->first; at < queue->end; at += sizeof(*sample) + header_of(sample)->size) {
-		sample = queue->bytes + at;
-		if (buffer_of(sample->event) == buffer_of(event))
+	for_each_held(sample, queue)
+		if (sample->task == current && buffer_of(sample->event) == buffer_of(event))
 			return true;
-	}
 	return false;
+}
+
+static void write_own_as_they_are(struct held_queue *queue)
+{
+	struct held_sample *sample;
+
+	for_each_held(sample, queue)
+		if (sample->task == current)
+			finish(queue, sample, NULL);
+	close_gaps(queue);
 }
 
 /* Such an event also misses what falls due while interrupts are off. */
@@ -321,29 +389,29 @@ static bool samples_by_interrupt(struct perf_event *event)
 static bool hold(struct held_queue *queue, struct perf_event_header *header,
 		 struct perf_sample_data *data, struct perf_event *event)
 {
-	struct held_sample new = { .event = event->parent ?: event, .state = user_state() };
+	struct held_sample new = { current, event->parent ?: event, user_state() }, *sample;
 	unsigned int size = sizeof(new) + header->size;
 	struct perf_output_handle handle = {};
 	/* A wakeup is also reported to the woken task's events, which may be on another CPU. */
-	bool can_wait = perf_may_hold_samples() && size < QUEUE_BYTES &&
-			!(data->type & PERF_SAMPLE_AUX) &&
+	bool can_wait = size < QUEUE_BYTES && !(data->type & PERF_SAMPLE_AUX) &&
 			READ_ONCE(event->oncpu) == smp_processor_id();
-	bool is_own = queue->task == current;
-	struct held_sample *sample;
 
 	/* It would measure only the wait, and cut all the others. */
-	if (can_wait && is_own && queue->end + size >= WALKING_BYTES &&
+	if (can_wait && queue->end && queue->end + size >= WALKING_BYTES &&
 	    unwind_code_is_walking() && samples_by_interrupt(event))
 		return true;
 
-	if (can_wait ? !is_own || queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
-		while (queue->end)
-			write_oldest(queue, NULL);
+	if (can_wait ? queue->end + size >= QUEUE_BYTES : holds_for_buffer(queue, event))
+		write_own_as_they_are(queue);
 
 	find_user_part(&new, data);
-	if (!can_wait || (!queue->end && (!new.nr_user || !READ_ONCE(queue->bytes))))
+	if (!can_wait || queue->end + size >= QUEUE_BYTES || !READ_ONCE(queue->bytes) ||
+	    (!new.nr_user && !oldest_of(queue, current)))
 		return false;
 
+	new.size = size;
+	/* The buffer of an event that follows its task may be in use on another CPU by then. */
+	new.can_park = event->cpu >= 0 && samples_by_interrupt(event);
 	sample = queue->bytes + queue->end;
 	*sample = new;
 	handle.addr = sample->record;
@@ -351,10 +419,7 @@ static bool hold(struct held_queue *queue, struct perf_event_header *header,
 	perf_output_sample(&handle, header, data, event);
 	if (new.nr_user)
 		queue->last_chain = queue->end;
-	/* The buffer of an event that follows its task may be in use on another CPU by then. */
-	queue->can_park = (queue->can_park || !queue->end) && event->cpu >= 0 &&
-			  samples_by_interrupt(event);
-	WRITE_ONCE(queue->task, current);
+	WRITE_ONCE(queue->tasks, queue->tasks | task_bit(current));
 	WRITE_ONCE(queue->end, queue->end + size);
 
 	/* The system call is long. The task walks its stack as soon as it enters the scheduler. */

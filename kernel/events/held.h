@@ -30,14 +30,8 @@ static inline struct user_state user_state(void)
 	};
 }
 
-struct task_struct *perf_held_task(int cpu);
-unsigned int perf_write_held(struct task_struct *task, const struct user_chain *chain);
-bool perf_task_is_back_soon(void);
-
-static inline void perf_unmark_parked(void)
-{
-	if (perf_has_parked_samples())
-		cpumask_clear_cpu(smp_processor_id(), &perf_parked_cpus);
-}
+bool perf_may_hold_on(int cpu);
+unsigned int perf_write_held(const struct task_struct *task, const struct user_chain *chain);
+void perf_unmark_parked(void);
 
 #endif /* _KERNEL_EVENTS_HELD_H */

@@ -4,7 +4,7 @@
  *
  * A task may be preempted in a long search, or have to wait for its code to be read in.
  * To write its samples then would cut them all. So those of a clock or a PMU are parked,
- * until the task has walked its stack or another record would overtake them.
+ * until the task has walked its stack. Other tasks' records overtake them.
  *
  * Their events are then no longer on the CPU, and could be freed. So whoever frees or
  * changes an event first has all parked samples written.
@@ -15,24 +15,37 @@
 
 #include "held.h"
 
-struct cpumask perf_parked_cpus __read_mostly;
+static struct cpumask parked_cpus __read_mostly;
 
 /* Any other sleep may outlast the recording. A CPU that is going offline keeps nothing. */
-bool perf_task_is_back_soon(void)
+static bool is_back_soon(void)
 {
 	return (task_is_running(current) || current->in_iowait) &&
-	       !(current->flags & PF_EXITING) && cpu_active(smp_processor_id());
+	       !(current->flags & PF_EXITING) && cpu_active(raw_smp_processor_id());
+}
+
+/* Return: true if the task has samples, and could leave them here. */
+bool perf_can_park_samples(void)
+{
+	return is_back_soon() && perf_held_samples() == PERF_HELD_CAN_PARK;
 }
 
 /* Context: Interrupts off. */
 void __perf_release_samples(void)
 {
-	if (!perf_holds_samples())
+	if (!perf_can_park_samples()) {
+		perf_write_held(current, NULL);
 		return;
-	if (perf_can_park_samples())
-		cpumask_set_cpu(smp_processor_id(), &perf_parked_cpus);
-	else
-		perf_flush_samples();
+	}
+	cpumask_set_cpu(smp_processor_id(), &parked_cpus);
+	perf_held_ask_again();
+}
+
+/* This CPU's queue is empty. */
+void perf_unmark_parked(void)
+{
+	if (cpumask_test_cpu(smp_processor_id(), &parked_cpus))
+		cpumask_clear_cpu(smp_processor_id(), &parked_cpus);
 }
 
 struct finish_request {
@@ -63,15 +76,15 @@ unsigned int perf_finish_parked_samples(const u64 *ips, unsigned int nr, bool is
 	int cpu;
 
 	/* This CPU's are left for perf_finish_samples(), which lets interrupts in between. */
-	for_each_cpu(cpu, &perf_parked_cpus)
-		if (perf_held_task(cpu) == current && cpu != raw_smp_processor_id())
+	for_each_cpu(cpu, &parked_cpus)
+		if (perf_may_hold_on(cpu) && cpu != raw_smp_processor_id())
 			smp_call_function_single(cpu, finish_here, &request, true);
 	return request.nr_changed;
 }
 
 static void flush_here(void *unused)
 {
-	perf_flush_samples();
+	perf_write_held(NULL, NULL);
 }
 
 /* Context: A task, with interrupts on. */
@@ -79,13 +92,13 @@ void perf_flush_parked_samples(void)
 {
 	int cpu;
 
-	for_each_cpu(cpu, &perf_parked_cpus)
+	for_each_cpu(cpu, &parked_cpus)
 		smp_call_function_single(cpu, flush_here, NULL, true);
 }
 
 static int flush_before_offline(unsigned int cpu)
 {
-	perf_flush_samples();
+	perf_write_held(NULL, NULL);
 	return 0;
 }
 

@@ -226,7 +226,7 @@ static bool should_wait_for_learner(const struct unwind_walk *walk)
 {
 	return !walk->budget ||
 	       (!unwind_chain_is_final(walk) && perf_can_park_samples() &&
-		(!perf_holds_many_samples() || learner_is_running()));
+		!perf_holds_many_samples());
 }
 
 /* With @may_wait, samples stay held if their chain could not be finished. */
@@ -284,19 +284,18 @@ static void walk_own_stack(bool may_wait)
  */
 void unwind_code_before_switch(bool will_sample)
 {
-	/* The last walk here has left the stack to the learner, which is at it. */
-	bool is_futile = perf_has_parked_samples() && learner_is_running();
-
-	if (will_sample || (perf_holds_samples() && !is_futile))
+	/* A second walk would only repeat the search that the learner is in. */
+	if (will_sample ||
+	    (perf_held_samples() && !(learner_is_running() && perf_can_park_samples())))
 		walk_own_stack(true);
 }
 
 /* Context: Any but NMI. The chains are finished only by a task with interrupts on. */
 void unwind_code_finish_samples(void)
 {
-	if (perf_holds_samples())
+	if (perf_held_samples())
 		walk_own_stack(false);
-	perf_flush_samples();
+	perf_finish_samples(NULL, 0, false);
 }
 
 #ifdef CONFIG_UNWIND_USER
