@@ -24,6 +24,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "dumps.h"
 #include "process.h"
 #include "ring.h"
 #include "user_regs.h"
@@ -51,7 +52,8 @@ static const char usage[] =
 	"The command must run for long enough, and is then killed. Its output is dropped.\n";
 
 static struct recording_header header = { .magic = RECORDING_MAGIC, .sp_index = DWARF_SP };
-static unsigned long wanted = 3000, taken;
+static unsigned long wanted = 3000, taken, unmatched;
+static unsigned long period = 1000003;
 static struct ring chains, dumps;
 static bool user_only;
 static unsigned int cpu;
@@ -180,33 +182,25 @@ static void put_split_sample(const struct perf_event_header *record)
 {
 	static uint64_t sample[MAX_RECORD / 8];
 	/* After the header, the ip and the ids come the time, the chain, the ABI and the pc. */
-	const uint64_t *words = (const void *)record, *abi = words + 5 + words[4], *dump;
+	const uint64_t *words = (const void *)record, *abi = words + 5 + words[4];
 	const size_t chain_words = 1 + words[4];
 	struct perf_event_header joined = *record;
-	const struct perf_event_header *other;
+	const struct dump *dump;
 
 	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return;
-	for (; (other = ring_peek(&dumps)); ring_drop(&dumps, other)) {
-		/* After the header come the time, the registers and the stack. */
-		dump = (const void *)other;
-		if (other->type != PERF_RECORD_SAMPLE)
-			continue;
-		if (dump[1] > words[3])
-			return;
-		if (dump[2] == *abi && reg_value(dump + 2, LIVE_PC) == abi[1])
-			break;
-	}
-	if (!other)
+	dump = dumps_find(&dumps, words[2], words[3], period);
+	if (!dump || dump->regs[0] != *abi || reg_value(dump->regs, LIVE_PC) != abi[1]) {
+		unmatched++;
 		return;
+	}
 
 	memcpy(sample, words, 3 * sizeof(*words));
 	memcpy(sample + 3, words + 4, chain_words * sizeof(*words));
-	memcpy(sample + 3 + chain_words, dump + 2, regs_words() * sizeof(*dump));
-	joined.size = other->size + (1 + chain_words) * sizeof(*words);
+	memcpy(sample + 3 + chain_words, dump->regs, regs_words() * sizeof(*words));
+	joined.size = dump->header.size + chain_words * sizeof(*words);
 	memcpy(sample, &joined, sizeof(joined));
-	put_user_sample(sample, dump + 2 + regs_words());
-	ring_drop(&dumps, other);
+	put_user_sample(sample, dump->regs + regs_words());
 }
 
 static void drain(void)
@@ -347,7 +341,7 @@ static void open_apart(struct perf_event_attr attr)
 	dump_attr.type = PERF_TYPE_TRACEPOINT;
 	dump_attr.config = tracepoint_id("timer/hrtimer_expire_entry");
 	dump_attr.sample_period = 1;
-	dump_attr.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	dump_attr.sample_type = DUMP_FIELDS;
 	dump_attr.mmap = 0;
 	dump_attr.mmap2 = 0;
 	dump_attr.task = 0;
@@ -388,6 +382,8 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	ring_close(&chains);
 	if (tap && syscall(SYS_delete_module, "stack_tap", 0))
 		err(1, "cannot unload %s", tap);
+	if (unmatched)
+		warnx("%lu samples had no stack dump, and are left out", unmatched);
 	if (taken < wanted)
 		errx(1, "%s ended with %s %d after %lu of %lu samples", command[0],
 		     WIFSIGNALED(status) ? "signal" : "status",
@@ -400,7 +396,6 @@ int main(int argc, char **argv)
 		.size = sizeof(attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = 1000003,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CALLCHAIN,
 		.disabled = 1,
 		.enable_on_exec = 1,
@@ -418,7 +413,7 @@ int main(int argc, char **argv)
 		} else if (option == 'n') {
 			wanted = strtoul(optarg, NULL, 10);
 		} else if (option == 'p') {
-			attr.sample_period = strtoul(optarg, NULL, 10);
+			period = strtoul(optarg, NULL, 10);
 		} else if (option == 'c') {
 			cpu = strtoul(optarg, NULL, 10);
 		} else if (option == 'u') {
@@ -432,10 +427,11 @@ int main(int argc, char **argv)
 			errx(2, "%s", usage);
 		}
 	}
-	if (!path || optind == argc || !wanted || !attr.sample_period || (tap && user_only) ||
+	if (!path || optind == argc || !wanted || !period || (tap && user_only) ||
 	    (!tap && attr.type == PERF_TYPE_TRACEPOINT))
 		errx(2, "%s", usage);
 
+	attr.sample_period = period;
 	if (tap) {
 		attr.sample_type |= PERF_SAMPLE_RAW;
 		attr.exclude_user = 1;

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finding a sample's stack dump in another event's ring. Other threads' samples may
+ * overtake one that waits for its chain, so a dump that is passed over is kept.
+ */
+#ifndef LIVE_DUMPS_H
+#define LIVE_DUMPS_H
+
+#include "ring.h"
+
+#define DUMP_FIELDS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER |	\
+			 PERF_SAMPLE_STACK_USER)
+#define NR_KEPT_DUMPS	32
+
+struct dump {
+	struct perf_event_header header;
+	uint64_t ids;
+	uint64_t time;
+	/* The ABI comes first, and the stack after them. */
+	uint64_t regs[];
+};
+
+/* Return: where the last dump of the thread with @ids is kept; or else the oldest. */
+static struct dump **kept_dump(uint64_t ids)
+{
+	static struct dump *kept[NR_KEPT_DUMPS];
+	struct dump **slot, **oldest = kept;
+
+	for (slot = kept; slot < kept + NR_KEPT_DUMPS; slot++) {
+		if (!*slot || (*slot)->ids == ids)
+			return slot;
+		if ((*slot)->time < (*oldest)->time)
+			oldest = slot;
+	}
+	return oldest;
+}
+
+static void keep_dump(const struct dump *dump)
+{
+	struct dump **slot = kept_dump(dump->ids);
+
+	*slot = *slot ?: malloc(MAX_RECORD);
+	if (!*slot)
+		err(1, "out of memory");
+	memcpy(*slot, dump, dump->header.size);
+}
+
+/*
+ * A thread whose samples are overtaken has stayed in the kernel, so a later dump of its
+ * stack is as good as their own. Return: NULL if there is none; valid until the next call.
+ */
+static const struct dump *dumps_find(struct ring *ring, uint64_t ids, uint64_t time,
+				     uint64_t period)
+{
+	static const struct perf_event_header *used;
+	const struct perf_event_header *record;
+	const struct dump *dump;
+
+	if (used)
+		ring_drop(ring, used);
+	used = NULL;
+	for (; (record = ring_peek(ring)); ring_drop(ring, record)) {
+		dump = (const void *)record;
+		if (record->type != PERF_RECORD_SAMPLE)
+			continue;
+		if (dump->time > time)
+			break;
+		if (dump->ids == ids && dump->time + period > time) {
+			used = record;
+			return dump;
+		}
+		keep_dump(dump);
+	}
+	dump = *kept_dump(ids);
+	return dump && dump->ids == ids && dump->time + period > time ? dump : NULL;
+}
+
+#endif /* LIVE_DUMPS_H */
