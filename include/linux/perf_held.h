@@ -63,7 +63,7 @@ static inline void perf_release_samples(void)
 		__perf_release_samples();
 }
 
-/* Write out the task's samples, after a walk of its stack if interrupts are on. */
+/* Another kind of record comes next. Walk the stack, and write the samples if that will do. */
 static inline void perf_finish_held_samples(void)
 {
 	if (perf_may_hold_samples())

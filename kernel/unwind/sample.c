@@ -293,9 +293,13 @@ void unwind_code_before_switch(bool will_sample)
 /* Context: Any but NMI. The chains are finished only by a task with interrupts on. */
 void unwind_code_finish_samples(void)
 {
+	/* perf sorts its records by time, so a sample can wait for as long as its stack does. */
+	bool may_wait = !current->in_execve && perf_can_park_samples();
+
 	if (perf_held_samples())
-		walk_own_stack(false);
-	perf_finish_samples(NULL, 0, false);
+		walk_own_stack(may_wait);
+	if (!may_wait)
+		perf_finish_samples(NULL, 0, false);
 }
 
 #ifdef CONFIG_UNWIND_USER
