@@ -10,7 +10,14 @@
 #include <linux/unwind_reader.h>
 #include <linux/xarray.h>
 
+#include <asm/unwind_code.h>
+
 #include "peek.h"
+
+/* No page cache has the vDSO, and a task may never fault it in. */
+#ifndef arch_unwind_read_vdso
+#define arch_unwind_read_vdso(addr, buf, len)	false
+#endif
 
 /* More than any folio has, and few enough to bound a racy index. */
 #define MAX_FOLIO_PAGES		BIT(18)
@@ -91,8 +98,10 @@ bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
 		return false;
 	if (!unwind_copy_old_pages(buf, (void __user *)addr, len))
 		return true;
-	/* A page of the task's own that is swapped out may differ from the file's. */
 	mapping = unwind_mapping_at(reader, addr);
+	if (mapping->kind == UNWIND_TEXT_PRIVATE && arch_unwind_read_vdso(addr, buf, len))
+		return true;
+	/* A page of the task's own that is swapped out may differ from the file's. */
 	return (!mapping->copied || mapping->kind == UNWIND_TEXT_FIXED) &&
 	       unwind_read_file(addr, buf, len);
 }

@@ -5,7 +5,12 @@
 #ifndef _ASM_X86_UNWIND_CODE_H
 #define _ASM_X86_UNWIND_CODE_H
 
-#include <linux/types.h>
+#include <linux/mm_types.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+
+#include <asm/vdso.h>
 
 struct perf_callchain_entry_ctx;
 struct pt_regs;
@@ -17,6 +22,19 @@ static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned 
 {
 	return *code == 0xcc;	/* int3 */
 }
+
+static inline bool arch_unwind_read_vdso(unsigned long addr, void *buf, unsigned int len)
+{
+	const struct vdso_image *image = READ_ONCE(current->mm->context.vdso_image);
+	unsigned long offset = addr - (unsigned long)READ_ONCE(current->mm->context.vdso);
+
+	if (!image || offset > image->size - len)
+		return false;
+	memcpy(buf, image->data + array_index_nospec(offset, image->size - len + 1), len);
+	return true;
+}
+
+#define arch_unwind_read_vdso arch_unwind_read_vdso
 
 #ifdef CONFIG_UNWIND_CODE
 bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,

@@ -15,7 +15,6 @@
 #include <asm/sigframe.h>
 #include <asm/unwind_code.h>
 #include <asm/unwind_isa.h>
-#include <asm/vdso.h>
 
 #define URETPROBE_BYTES	32
 
@@ -200,33 +199,12 @@ static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
 	return true;
 }
 
-/*
- * A forked child returns into a vDSO that it has yet to fault in, and that no page cache has.
- * At the place where system calls return, cx, dx and bp are on the stack.
- */
-static bool fallback_32(struct unwind_walk *walk, struct unwind_rule *rule)
-{
-	const struct vdso_image *image = READ_ONCE(current->mm->context.vdso_image);
-	unsigned long vdso = (unsigned long)READ_ONCE(current->mm->context.vdso);
-
-	if (!image || walk->frame.pc != vdso + image->sym_int80_landing_pad)
-		return unwind_x86_fallback(walk, rule);
-
-	*rule = (struct unwind_rule) {
-		.cfa_offset = 4 * sizeof(u32),
-		.cfa.from = UNWIND_X86_SP,
-		.ra = { UNWIND_FROM_CFA_SLOT, -1 },
-		.fp = { { UNWIND_FROM_CFA_SLOT, -4 }, { .from = UNWIND_X86_BX } },
-	};
-	return true;
-}
-
 static const struct unwind_walk_ops ops_32 = {
 	.begin		= begin_32,
 	.classify	= classify,
 	.cross		= cross_32,
 	.reveal		= unwind_code_reveal_uretprobe,
-	.fallback	= fallback_32,
+	.fallback	= unwind_x86_fallback,
 };
 #endif
 

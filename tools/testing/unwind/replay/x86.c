@@ -40,24 +40,6 @@ struct rt_sigframe_ia32 {
 	} uc;
 };
 
-struct vdso_image {
-	long sym_int80_landing_pad;
-};
-
-/* A replay can always read the vDSO's code, so it needs no image. */
-static struct {
-	struct {
-		const struct vdso_image *vdso_image;
-		void *vdso;
-	} context;
-} mm;
-
-static struct {
-	typeof(mm) *mm;
-} task = { &mm };
-
-#define current			(&task)
-
 static bool user_64bit_mode(const struct pt_regs *regs)
 {
 	return regs->cs == __USER_CS;

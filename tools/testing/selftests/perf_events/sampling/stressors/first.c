@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include "callchain/truth.h"
 #include "lib/arch.h"
@@ -86,6 +88,15 @@ static void call_kernel(void)
 	getppid();
 }
 
+/* On i386, the call returns into the very code that it has unmapped. */
+static void unmap_vdso(void)
+{
+	const struct text_map *vdso = maps_find(getauxval(AT_SYSINFO_EHDR));
+
+	if (vdso)
+		must(!madvise((void *)vdso->start, vdso->end - vdso->start, MADV_DONTNEED));
+}
+
 static void sample_links(struct perf_event_attr attr, void (*action)(void))
 {
 	attr.sample_type = FIELDS;
@@ -160,6 +171,13 @@ static void with_interrupts_off(const void *unused)
 static void with_interrupts_on(const void *unused)
 {
 	sample_links(tracepoint_event("raw_syscalls/sys_enter"), call_kernel);
+	check_samples();
+}
+
+static void with_vdso_unmapped(const void *unused)
+{
+	maps_read();
+	sample_links(tracepoint_event("raw_syscalls/sys_exit"), unmap_vdso);
 	check_samples();
 }
 
@@ -270,4 +288,5 @@ void add_first_sample_tests(void)
 	add_test(by_switch, NULL, "first.context_switch");
 	add_test(with_interrupts_off, NULL, "first.interrupts_off");
 	add_test(with_interrupts_on, NULL, "first.interrupts_on");
+	add_test(with_vdso_unmapped, NULL, "first.vdso_unmapped");
 }
