@@ -4,6 +4,7 @@
  */
 #include <sys/mman.h>
 
+#include "lib/maps.h"
 #include "window.h"
 
 #define __uncompressed	__attribute__((__nocompression__))
@@ -55,6 +56,34 @@ CASE(float_stub, EVERYWHERE)
 	CALLED_BY(work, wide_float);
 	WHILE_SAMPLING(float_stub)
 		wide_float(1);
+}
+
+static __opaque __aligned(4) int narrow_probed(int value)
+{
+	return value + 1;
+}
+
+/* The kernel has no breakpoint for this code, and must not plant another. */
+static void probe_is_refused(const void *unused)
+{
+	unsigned long address = (unsigned long)narrow_probed & ~1UL;
+	const struct text_map *map;
+	struct perf_event_attr attr;
+
+	if (!cpu_has(CPU_FEATURE))
+		skip("the CPU lacks %s", CPU_FEATURE);
+	maps_read();
+	map = maps_find(address);
+	must(map);
+	attr = probe_event("uprobe", false, "/proc/self/exe", address - map->start + map->offset);
+	if (event_open(&attr, 0, -1) >= 0)
+		fail("the probe was accepted");
+	must(errno == EINVAL && narrow_probed(1) == 2);
+}
+
+static void __constructor add_probe_test(void)
+{
+	add_test(probe_is_refused, NULL, "uprobe_refused");
 }
 
 #else /* The cases below do not depend on the instruction set around them. */
