@@ -5,9 +5,13 @@ here := $(dir $(lastword $(MAKEFILE_LIST)))
 commands := $(filter-out --init--,$(subst _,-,$(basename $(notdir \
 	$(wildcard $(here)tools/lab/commands/*.py)))))
 
+# The tool refuses a name that no command reads.
+export LAB_GIVEN := $(strip $(foreach name,$(.VARIABLES), \
+	$(if $(filter command line,$(origin $(name))),$(name))))
+
 # Variables go to the tool as they were typed: make must not expand a "$".
-$(foreach name,$(.VARIABLES),$(if $(filter command line,$(origin $(name))), \
-	$(eval override export $(name) := $$(value $(name)))))
+$(foreach name,$(LAB_GIVEN), \
+	$(eval override export $(name) := $$(value $(name))))
 MAKEOVERRIDES :=
 
 .DEFAULT_GOAL := help

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 
+from lab.core import variables
 from lab.core.errors import LabError
 from lab.core.settings import Settings
 
@@ -17,8 +18,10 @@ def main() -> int:
     name = sys.argv[1] if len(sys.argv) > 1 else 'help'
     command = importlib.import_module(
         f'lab.commands.{name.replace("-", "_")}')
+    settings = Settings(dict(os.environ))
     try:
-        command.main(Settings(dict(os.environ)))
+        variables.check(settings)
+        command.main(settings)
     except (LabError, OSError) as error:
         print(f'error: {error}', file=sys.stderr)
         return 1

@@ -89,6 +89,13 @@ def download(package: str, suite: str, into: Path, *,
                      cache.private() / 'logs' / 'apt-download.log', cwd=into)
 
 
+def versions(package: str, suite: str) -> list[str]:
+    """Those that a suite offers."""
+    with _state([_line('deb', suite)]) as options:
+        return re.findall(r'\| +(\S+) \|', process.output(
+            ['apt-cache', *options, 'madison', package]))
+
+
 def download_for(architecture: str, packages: Iterable[str],
                  into: Path) -> None:
     """Fetch packages, each NAME or NAME/SUITE, without their dependencies."""
@@ -150,7 +157,7 @@ def mirror(label: str = 'Debian') -> str:
 
 
 def _line(kind: str, suite: str) -> str:
-    uri = mirror('Debian-Security' if suite == SECURITY else 'Debian')
+    uri = mirror('Debian-Security' if '-security' in suite else 'Debian')
     return f'{kind} [signed-by={KEYRING}] {uri} {suite} main\n'
 
 

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """The failure that a user is meant to read."""
 
+import difflib
 import re
-from typing import Collection
+from typing import Collection, Sequence
 
 
 class LabError(Exception):
@@ -14,6 +15,15 @@ def one_of(variable: str, word: str, known: Collection[str]) -> str:
         raise LabError(f'{variable}: unknown "{word}"; choose from: '
                        + ' '.join(known))
     return word
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    return difflib.get_close_matches(word, known, 1, cutoff=0)[0]
+
+
+def listed(words: Sequence[str]) -> str:
+    """As in a sentence: a, b and c."""
+    return ' and '.join(filter(None, (', '.join(words[:-1]), words[-1])))
 
 
 def tail(text: str, count: int = 25) -> str:

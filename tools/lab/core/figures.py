@@ -25,7 +25,7 @@ A "+" after a commit means that the checkout had changes on top of it.
 # With any of these, a run measures something else than the manual describes.
 UNUSUAL = ('ABI', 'APPEND', 'CLANG', 'CPUS', 'CROSS_COMPILE', 'DEBUG_FILES',
            'FLAGS', 'ICOUNT', 'LINUX', 'LINUX_VERSION', 'METHODS', 'SAMPLES',
-           'STOCK', 'VARIANT')
+           'SKIP', 'STOCK', 'VARIANT')
 
 
 @dataclass

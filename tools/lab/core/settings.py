@@ -54,6 +54,21 @@ class Settings:
         value = self.get(name)
         return Path(value).expanduser().resolve() if value else None
 
+    def existing_path(self, name: str) -> Path | None:
+        path = self.path(name)
+        if path and not path.exists():
+            raise LabError(f'{name}: there is no file or directory {path}')
+        return path
+
+    def directory(self, name: str) -> Path | None:
+        """One that exists, or can be made."""
+        path = self.path(name)
+        for each in (path, *path.parents) if path else ():
+            if each.exists() and not each.is_dir():
+                raise LabError(f'{name} must be a directory, but {each} is a '
+                               'file')
+        return path
+
     def but(self, **changes: str) -> 'Settings':
         """These settings with some variables changed: but(STOCK='1')."""
         return Settings({**self.variables, **changes})
@@ -81,4 +96,4 @@ class Settings:
 
     @property
     def out(self) -> Path:
-        return self.path('OUT') or CHECKOUT / 'out'
+        return self.directory('OUT') or CHECKOUT / 'out'

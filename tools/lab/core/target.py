@@ -101,6 +101,10 @@ def names() -> list[str]:
     return sorted(path.stem for path in DIRECTORY.glob('*.toml'))
 
 
+def families() -> list[str]:
+    return sorted(path.stem for path in DIRECTORY.glob('families/*.toml'))
+
+
 def load(name: str) -> Target:
     path = DIRECTORY / f'{one_of("TARGET", name, names())}.toml'
     try:
