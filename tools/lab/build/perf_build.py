@@ -60,7 +60,7 @@ def without_noise(output: str) -> str:
 
 
 def patches_to_perf(base: linux.Linux) -> list[patch.Patch]:
-    return [each for each in patch.load(base.version)
+    return [each for each in base.patches()
             if any(path.startswith('tools/perf/')
                    for path in overlay.touched([each]))]
 
@@ -68,7 +68,7 @@ def patches_to_perf(base: linux.Linux) -> list[patch.Patch]:
 def _build(settings: Settings, compiler: Compiler, arch: str,
            debian: str, last: patch.Patch | None = None) -> Path:
     base = linux.choose(settings)
-    if base.version != linux.supported()[0] and not last:
+    if base.version != patch.NEWEST and not last:
         # Only the newest series has all our fixes; perf runs on any kernel.
         base = linux.choose(settings.but(LINUX='', LINUX_VERSION=''))
     patches = patches_to_perf(base)

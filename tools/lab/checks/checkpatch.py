@@ -17,10 +17,10 @@ REPORT = re.compile(r'^(\S*):\d*: (?:ERROR|WARNING|CHECK):(\w+): .*', re.M)
 
 
 def cases(linux: Linux) -> Iterator[Case]:
-    patches = patch.load(linux.version)
+    patches = linux.patches()
     with mail.commits(linux, patches, git.NOBODY) as made:
         mails = {each.name: made.mail(index)
-                 for index, each in enumerate(patches)}
+                 for index, each in enumerate(made.patches)}
     in_series = set(overlay.touched(patches))
     for path in project.files():
         if path.suffix in ('.c', '.h') and str(path) not in in_series:

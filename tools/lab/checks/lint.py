@@ -10,7 +10,8 @@ from typing import Iterator, Sequence
 from lab.checks.tally import Case, judge
 from lab.core import cache, process, project
 from lab.core.errors import LabError
-from lab.series import cover, linux, overlay, patch, source
+from lab.series import (alternatives, cover, git, hunks, linux, mail, overlay,
+                        patch, source)
 
 PACKAGES = ('flake8', 'mypy', 'shellcheck', 'git', 'perl', 'python3-ply',
             'python3-git')
@@ -78,6 +79,10 @@ def series(version: str) -> Iterator[Case]:
 
 
 def sets_apply_alone(base: linux.Linux) -> Iterator[Case]:
+    """As a maintainer takes the mails: with all of their context."""
+    with mail.commits(base, base.patches(), git.NOBODY) as made:
+        diffs = {each.name: made.repository.diff(f'{commit}^', commit)
+                 for each, commit in zip(made.patches, made.hashes)}
     for group in patch.read_sets(base.version):
         problem = ''
         with cache.scratch() as stage:
@@ -85,11 +90,26 @@ def sets_apply_alone(base: linux.Linux) -> Iterator[Case]:
                 patches = cover.taken_alone(base.version, group)
                 overlay.copy_files(overlay.touched(patches), base.path, stage)
                 for each in patches:
-                    overlay.apply(each, stage)
+                    overlay.apply_diff(each.name, diffs.get(each.name, ''),
+                                       stage)
             except LabError as error:
                 problem = str(error)
         yield judge(f'{base.version}: the set {group} applies on those that '
                     'its cover letter names', problem)
+
+
+def alternatives_are_current() -> Iterator[Case]:
+    """One that names no hunk would be missed only on the trees it is for."""
+    edits = {(each.name, diff.path, hunk) for version in patch.versions()
+             for each in patch.load(version)
+             for diff in hunks.by_file(each.diff)
+             for hunk in hunks.parse(diff.body)}
+    yield judge('each alternative stands for a hunk', '\n'.join(
+        f'{file.name}: no hunk for {other.path} changes "{other.line}"'
+        for file in sorted(alternatives.DIRECTORY.glob('*'))
+        for other in alternatives.read(file.name)
+        if not any(name == file.name and other.stands_for(path, hunk)
+                   for name, path, hunk in edits)))
 
 
 def new_files() -> Iterator[Case]:

@@ -10,7 +10,7 @@ from lab.checks.tally import Case, judge
 from lab.core import cache, process
 from lab.core.errors import LabError
 from lab.core.settings import Settings
-from lab.series import cover, overlay, patch, source
+from lab.series import cover, overlay, patch, selection, source
 
 # Each architecture in each word size.
 TARGETS = ('mipsel', 'mips64el', 'ppc32', 'ppc64le', 'x86_64', 'i386', 'csky')
@@ -47,14 +47,26 @@ def _link(step: kernel.Kernel, patches: Sequence[patch.Patch]) -> None:
               ['vmlinux'])
 
 
+def _has_unwinder(name: str, step: kernel.Kernel,
+                  patches: Sequence[patch.Patch]) -> Case:
+    with cache.lock(step.source):
+        _link(step, patches)
+        has_unwinder = step.config.get('UNWIND_CODE') == 'y'
+    return judge(f'{step.target.name} with only {name}',
+                 '' if has_unwinder else 'it was built without the unwinder')
+
+
 def own_set_alone(settings: Settings) -> Iterator[Case]:
     """An architecture's maintainer need not wait for any other's."""
     step = _scratch_kernel(settings)
-    with cache.lock(step.source):
-        _link(step, cover.taken_alone(step.linux.version, step.target.arch))
-        has_unwinder = step.config.get('UNWIND_CODE') == 'y'
-    yield judge(f'{step.target.name} with only the sets that it needs',
-                '' if has_unwinder else 'it was built without the unwinder')
+    yield _has_unwinder('the sets that it needs', step, cover.taken_alone(
+        step.linux.version, step.target.arch))
+
+
+def export_alone(settings: Settings) -> Iterator[Case]:
+    step = _scratch_kernel(settings)
+    yield _has_unwinder('its export', step, selection.for_boards(
+        step.linux, [step.target.arch]))
 
 
 def cases(settings: Settings) -> Iterator[Case]:

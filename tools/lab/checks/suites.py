@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from lab.checks import (cfi, checkpatch, docs, host_tests, lint, measured,
-                        offline, other_configs, perf_check, run_check,
-                        selftest, stepwise, stepwise_tools, stress,
-                        upstream_tests)
+from lab.checks import (cfi, checkpatch, docs, exports, host_tests, lint,
+                        measured, offline, other_configs, perf_check,
+                        point_releases, run_check, selftest, stepwise,
+                        stepwise_tools, stress, upstream_tests)
 from lab.checks.tally import Tally
 from lab.core import apt, target
 from lab.core.settings import Settings
-from lab.series import linux
+from lab.series import linux, patch
 
 
 def lints(tally: Tally, settings: Settings) -> None:
@@ -16,8 +16,11 @@ def lints(tally: Tally, settings: Settings) -> None:
     apt.install(lint.PACKAGES)
     tally.run('scripts', lint.scripts)
     tally.run('layers', lint.layers)
-    tally.run('series', lambda: lint.series(base.version))
+    for version in patch.versions():
+        tally.run(f'the series for {version}', lambda: lint.series(version))
+    tally.run('alternatives', lint.alternatives_are_current)
     tally.run('sets', lambda: lint.sets_apply_alone(base))
+    tally.run('exports', lambda: exports.cases(base))
     tally.run('new files', lint.new_files)
     tally.run('checkpatch', lambda: checkpatch.cases(base))
     tally.run('kernel-doc', lambda: lint.kernel_doc(base))
@@ -83,7 +86,10 @@ def perf(tally: Tally, settings: Settings) -> None:
 def series(tally: Tally, settings: Settings) -> None:
     """What maintainers expect of patches, beyond the lints."""
     chosen = settings.each_target(settings.words('TARGET') or stepwise.TARGETS)
-    for version in linux.supported()[1:]:
+    for version in linux.in_debian():
+        tally.run(f'every release of Linux {version}',
+                  lambda: point_releases.cases(version))
+    for version in linux.in_debian()[1:]:
         older = settings.but(LINUX='', LINUX_VERSION=version)
         tally.run(f'Linux {version}',
                   lambda: lint.backport(linux.choose(older)))
@@ -93,6 +99,8 @@ def series(tally: Tally, settings: Settings) -> None:
     for each in chosen:
         tally.run(f'the set for {each.target.name}',
                   lambda: stepwise.own_set_alone(each))
+        tally.run(f'the export for {each.target.name}',
+                  lambda: stepwise.export_alone(each))
         tally.run(f'every patch on {each.target.name}',
                   lambda: stepwise.cases(each))
         tally.run(f'every patch to the selftests on {each.target.name}',

@@ -14,6 +14,8 @@ Variables (Documentation/manual/using.rst has them all):
   STOCK=1           the same kernel without the series
   LINUX=path        your own source tree or release tarball
   LINUX_VERSION=x.y which of Debian's kernels to fetch
+  ARCHES=names      for apply and export: csky, mips, powerpc or x86
+  SKIP=patches      leave these out, if they conflict with your tree
   VARIANT=names     more kernel options: system, another of those in
                     tools/lab/configs/variants/, or your own fragment
   CMD='...'         the shell command to profile

@@ -25,7 +25,7 @@ def main(settings: Settings) -> None:
     tally.run('planted faults',
               lambda: sabotage.cases(settings.but(TARGET='')))
     suites.series(tally, settings.but(TARGET=''))
-    for version in [] if settings.get('LINUX') else linux.supported()[1:]:
+    for version in [] if settings.get('LINUX') else linux.in_debian()[1:]:
         print(f'Linux {version}:')
         for each in settings.each_target(target.ONE_OF_EACH_FAMILY):
             suites.selftests(tally, each.but(LINUX_VERSION=version))

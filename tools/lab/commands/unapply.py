@@ -6,4 +6,4 @@ from lab.series import install
 
 
 def main(settings: Settings) -> None:
-    print(install.unapply(install.users_tree(settings)))
+    print(install.unapply(install.users_tree(settings).path))

@@ -10,8 +10,9 @@ from lab.core.errors import LabError
 from lab.series import overlay
 from lab.series.patch import Patch
 
-# For commits that never leave the machine, made by a user with no identity.
-NOBODY = 'lab <lab@localhost> 0 +0000'
+# Where git must have an author, and no person is meant.
+NO_NAME = 'lab <lab@localhost>'
+NOBODY = f'{NO_NAME} 0 +0000'
 UNFINISHED = {'rebase-merge': 'rebase', 'rebase-apply': 'rebase or git am',
               'MERGE_HEAD': 'merge', 'CHERRY_PICK_HEAD': 'cherry-pick',
               'REVERT_HEAD': 'revert', 'BISECT_LOG': 'bisection'}
@@ -32,6 +33,9 @@ class Repository:
 
     def read(self, commit: str, path: str) -> bytes:
         return process.encode(self('cat-file', 'blob', f'{commit}:{path}'))
+
+    def diff(self, old: str, new: str) -> str:
+        return self('diff-tree', '-p', '--binary', '--no-renames', old, new)
 
     def private_path(self, name: str) -> Path:
         return self.path / self('rev-parse', '--git-path', name).strip()
@@ -64,7 +68,10 @@ class Repository:
 
     def commit_series(self, base: str, source: Path, patches: Sequence[Patch],
                       author: str) -> list[str]:
-        """A commit for each patch, on no branch.  source has base's files."""
+        """A commit for each patch, on no branch.
+
+        source has base's files, and the patches have been fitted to it.
+        """
         stream = []
         with cache.scratch() as stage:
             overlay.copy_files(overlay.touched(patches), source, stage)

@@ -3,15 +3,16 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.core import apt, cache, process
-from lab.core.errors import LabError
+from lab.core.errors import LabError, listed, nearest
 from lab.core.settings import Settings
 from lab.series import patch
 
-# Newest first; the others are fallbacks for the day Debian drops it.
+# The versions that Debian has, newest first; the others are fallbacks for the
+# day Debian drops it.
 SUITES = {patch.NEWEST: 'trixie-backports', '6.12': apt.SECURITY}
 
 
@@ -20,15 +21,20 @@ class Linux:
     """A source tree that nothing may write to."""
     path: Path
     release: str                # 7.3.8
+    skipped: tuple[str, ...] = ()       # patches that its user goes without
 
     @property
     def version(self) -> str:
         return self.release.rpartition('.')[0]
 
+    def patches(self) -> list[patch.Patch]:
+        return [each for each in patch.load(self.version)
+                if each.name not in self.skipped]
 
-def supported() -> list[str]:
-    return [version for version in SUITES
-            if (patch.directory(version) / 'series').exists()]
+
+def in_debian() -> list[str]:
+    """The versions with patches that can be had without LINUX."""
+    return [version for version in SUITES if version in patch.versions()]
 
 
 def identify(path: Path, shown: Path | None = None) -> Linux:
@@ -41,29 +47,47 @@ def identify(path: Path, shown: Path | None = None) -> Linux:
     if not found or not (path / 'kernel' / 'events').is_dir():
         raise LabError(f'{shown or path} is not a Linux source tree')
     linux = Linux(path, '.'.join(found.groups()))
-    if linux.version not in supported():
+    if linux.version not in patch.versions():
         raise LabError(f'{shown or path} is Linux {linux.release}; there are '
-                       f'patches for {" and ".join(supported())} only')
+                       f'patches for {listed(patch.versions())} only')
     return linux
 
 
-def choose(settings: Settings) -> Linux:
-    """The source that LINUX and LINUX_VERSION ask for, in the cache."""
-    wanted = settings.get('LINUX_VERSION')
-    if wanted and wanted not in supported():
+def choose(settings: Settings, *, copy: bool = True) -> Linux:
+    """The source that LINUX and LINUX_VERSION ask for, in the cache.
+
+    Without copy, the user's directory is used where it is.
+    """
+    wanted, skipped = settings.get('LINUX_VERSION'), _skipped(settings)
+    if wanted and wanted not in patch.versions():
         raise LabError(f'LINUX_VERSION is "{wanted}"; there are patches for '
-                       f'{" and ".join(supported())} only')
-    given = settings.path('LINUX')
+                       f'{listed(patch.versions())} only')
+    given = settings.existing_path('LINUX')
     if not given:
-        return _from_debian(wanted) if wanted else _newest_available()
-    linux = _from_tarball(given) if given.is_file() else _snapshot(given)
+        linux = _from_debian(wanted) if wanted else _newest_available()
+    elif given.is_file():
+        linux = _from_tarball(given)
+    else:
+        linux = _snapshot(given) if copy else identify(given)
     if wanted and wanted != linux.version:
         raise LabError(f'{given} is Linux {linux.release}, not {wanted}')
-    return linux
+    return replace(linux, skipped=skipped)
+
+
+def _skipped(settings: Settings) -> tuple[str, ...]:
+    names = tuple(f'{word.removesuffix(".patch")}.patch'
+                  for word in settings.words('SKIP'))
+    known = {name for version in patch.versions()
+             for group in patch.read_sets(version).values() for name in group}
+    for name in names:
+        if name not in known:
+            raise LabError(f'SKIP: no patch is called {name}; the nearest is '
+                           f'{nearest(name, known)}')
+    return names
 
 
 def _newest_available() -> Linux:
-    versions = supported()
+    versions = in_debian()
     for version, fallback in zip(versions, versions[1:]):
         try:
             return _from_debian(version)
@@ -74,15 +98,26 @@ def _newest_available() -> Linux:
     return _from_debian(versions[-1])
 
 
-def _from_debian(version: str) -> Linux:
-    def fetch(into: Path) -> None:
-        package = f'linux-source-{version}'
-        with cache.scratch() as scratch:
-            apt.download(package, SUITES[version], scratch)
-            process.output(['dpkg-deb', '-x', *scratch.glob('*.deb'), scratch])
-            _unpack(scratch / 'usr' / 'src' / f'{package}.tar.xz', into)
+def package(version: str) -> str:
+    return f'linux-source-{version}'
 
-    return identify(cache.entry(cache.root() / 'linux' / version, fetch))
+
+def download(request: str, suite: str, into: Path) -> None:
+    """Unpack Debian's PACKAGE or PACKAGE=VERSION."""
+    with cache.scratch() as scratch:
+        apt.download(request, suite, scratch)
+        process.output(['dpkg-deb', '-x', *scratch.glob('*.deb'), scratch])
+        _unpack(scratch / 'usr/src' / f'{request.partition("=")[0]}.tar.xz',
+                into)
+
+
+def _from_debian(version: str) -> Linux:
+    if version not in SUITES:
+        raise LabError(f'Debian has no Linux {version}; give a tree or '
+                       'tarball of your own as LINUX')
+    return identify(cache.entry(
+        cache.root() / 'linux' / version,
+        lambda into: download(package(version), SUITES[version], into)))
 
 
 def _unpack(tarball: Path, into: Path) -> None:

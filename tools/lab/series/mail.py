@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 from lab.core import cache, process
-from lab.series import cover, git, overlay, patch, source
+from lab.core.errors import LabError
+from lab.series import cover, fit, git, overlay, patch, source
 from lab.series.linux import Linux
 from lab.series.patch import Patch
 
@@ -25,6 +26,7 @@ SECURITY_NOTE = '''\
 class Commits:
     """The series in a repository that has only the files it touches."""
     repository: git.Repository
+    patches: list[Patch]        # less those that the tree has
     hashes: list[str]
 
     def mail(self, index: int) -> str:
@@ -36,17 +38,21 @@ class Commits:
 @contextlib.contextmanager
 def commits(linux: Linux, patches: Sequence[Patch], author: str,
             ) -> Iterator[Commits]:
+    fitted = fit.to_tree(patches, linux.path)
+    if not fitted.patches:
+        raise LabError('the tree already has the series; give one without it')
+    fitted.tell()
     with cache.scratch() as scratch:
         repository = git.create(scratch)
         base = repository.commit_files(linux.path, overlay.touched(patches))
-        yield Commits(repository, repository.commit_series(
-            base, linux.path, patches, author))
+        yield Commits(repository, fitted.patches, repository.commit_series(
+            base, linux.path, fitted.patches, author))
 
 
 def export(linux: Linux, into: Path, *, revision: int, sign_off: bool) -> None:
     author = git.Repository(cache.CHECKOUT).require_identity()
     name, _, address = author.partition('>')[0].partition(' <')
-    patches = patch.load(linux.version)
+    patches = linux.patches()
     if sign_off:
         patches = [replace(each, message=f'{each.message}\n'
                            f'Signed-off-by: {name} <{address}>')
@@ -56,8 +62,8 @@ def export(linux: Linux, into: Path, *, revision: int, sign_off: bool) -> None:
                '--zero-commit', '--no-signature', '--no-signoff', '--no-base',
                '--suffix=.patch', '--no-to', '--no-cc',
                *([f'-v{revision}'] if revision > 1 else [])]
-    tree = source.patched(linux)
     with commits(linux, patches, author) as made:
+        tree, patches = source.patched(linux), made.patches
         for number, group in enumerate(
                 dict.fromkeys(each.group for each in patches), 1):
             process.say(f'Writing the set {group}')

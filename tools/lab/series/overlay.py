@@ -4,7 +4,7 @@
 import re
 import shutil
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Iterable
 
 from lab.core import apt, cache, process
 from lab.core.errors import LabError
@@ -15,6 +15,12 @@ MAINTAINERS = 'MAINTAINERS'
 DIRECTORIES = ('Documentation', 'arch', 'include', 'kernel', 'lib', 'mm',
                'tools')
 NOT_FOR_THE_KERNEL = ('Documentation/manual/', 'tools/lab/')
+
+
+class Rejected(LabError):
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f'{name} does not apply: {cause}')
+        self.cause = cause
 
 
 def home(path: str) -> Path:
@@ -51,47 +57,44 @@ def copy_files(paths: Iterable[str], source: Path, into: Path) -> None:
             shutil.copy(source / path, into / path)
 
 
-def apply_diff(name: str, diff: str, tree: Path, *,
-               reverse: bool = False) -> None:
+def read_files(paths: Iterable[str], tree: Path) -> dict[str, bytes]:
+    return {path: (tree / path).read_bytes()
+            for path in paths if (tree / path).is_file()}
+
+
+def apply_diff(name: str, diff: str, tree: Path, *, reverse: bool = False,
+               by_line: bool = False) -> None:
+    """With by_line, the hunks have no context."""
     if not diff:
         return
     apt.install(['git'])
     # No repository: one around the directory would shift the paths.
     done = process.attempt(
-        ['git', 'apply', '--whitespace=nowarn', *(['-R'] if reverse else [])],
+        ['git', 'apply', '--whitespace=nowarn', *['-R'] * reverse,
+         *['--unidiff-zero'] * by_line],
         cwd=tree, stdin=diff, env={'GIT_DIR': '/dev/null'})
     if done.returncode:
-        cause = done.stderr.partition('\n')[0].removeprefix('error: ')
-        raise LabError(f'{name} does not apply: {cause}')
-
-
-def is_applied(patches: Sequence[Patch], tree: Path) -> bool:
-    """Whether every patch can be taken off a copy of the tree's files."""
-    with cache.scratch() as stage:
-        copy_files(touched(patches), tree, stage)
-        for patch in reversed(patches):
-            for path in patch.new_files:
-                if not (stage / path).is_file() or home(path).read_bytes() \
-                        not in (stage / path).read_bytes():
-                    return False
-            try:
-                apply_diff(patch.name, patch.diff, stage, reverse=True)
-            except LabError:
-                return False
-    return True
+        raise Rejected(name, done.stderr.partition('\n')[0].removeprefix(
+            'error: '))
 
 
 def apply(patch: Patch, tree: Path) -> None:
-    """Apply one patch to a directory that holds the files it changes."""
-    apply_diff(patch.name, patch.diff, tree)
+    """Apply a patch that fit.py has fitted to these files."""
+    apply_diff(patch.name, patch.diff, tree, by_line=True)
     for path in patch.new_files:
         if not home(path).is_file():
             raise LabError(f'{patch.name} brings {path}, which is not in '
                            'the checkout')
         if path != MAINTAINERS and (tree / path).exists():
-            raise LabError(f'{patch.name} does not apply: {path} already '
-                           'exists')
+            raise Rejected(patch.name, f'{path} already exists')
         install(path, tree)
+
+
+def is_installed(path: str, tree: Path) -> bool:
+    if not home(path).is_file() or not (tree / path).is_file():
+        return False
+    ours, theirs = home(path).read_bytes(), (tree / path).read_bytes()
+    return ours in theirs if path == MAINTAINERS else ours == theirs
 
 
 def install(path: str, tree: Path) -> None:

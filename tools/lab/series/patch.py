@@ -7,10 +7,10 @@ from pathlib import Path
 
 from lab.core import cache, process
 from lab.core.errors import LabError
+from lab.series.hunks import DIFF_START, files_in
 
 # Older versions take from this one each patch that they do not have.
 NEWEST = '7.3'
-DIFF_START = re.compile(r'^(?=diff --git )', re.M)
 SERIES_HEADER = ('# One patch a line, in order. '
                  'A "[name]" line starts a set that is mailed alone.\n')
 
@@ -37,10 +37,6 @@ class Patch:
         return f'Subject: {self.message}\n---\n{new}{gap}{self.diff}'
 
 
-def files_in(diff: str) -> list[str]:
-    return re.findall(r'^diff --git a/\S+ b/(\S+)$', diff, re.M)
-
-
 def parse(name: str, group: str, text: str) -> Patch:
     found = re.fullmatch(r'Subject: (.*?)\n---(?:\n(.*?))?(^diff --git .*)?',
                          text, re.S | re.M)
@@ -65,9 +61,35 @@ def directory(version: str) -> Path:
     return cache.CHECKOUT / 'patches' / version
 
 
+def versions() -> list[str]:
+    """Those that have a series, newest first."""
+    return sorted(
+        (path.parent.name for path in directory('').glob('*/series')),
+        key=lambda name: [*map(int, name.split('.'))], reverse=True)
+
+
+def model(version: str) -> str:
+    """The version whose list this one borrows, if it has none of its own."""
+    found = re.search(r'^Like: (\S+)$',
+                      (directory(version) / 'series').read_text(), re.M)
+    return found[1] if found else ''
+
+
+def _borrowed_sets(path: Path, other: str) -> dict[str, list[str]]:
+    sets = read_sets(other)
+    dropped = set(re.findall(r'^Drop: (\S+)$', path.read_text(), re.M))
+    if stale := dropped.difference(*sets.values()):
+        raise LabError(f'{path} drops {min(stale)}, which the series for '
+                       f'{other} does not list')
+    return {group: [name for name in names if name not in dropped]
+            for group, names in sets.items()}
+
+
 def read_sets(version: str) -> dict[str, list[str]]:
     """The series file: each set's name, and its patches in order."""
     path = directory(version) / 'series'
+    if other := model(version):
+        return _borrowed_sets(path, other)
     sets: dict[str, list[str]] = {}
     for line in map(str.strip, path.read_text().splitlines()):
         if line.startswith('['):

@@ -11,7 +11,7 @@ from typing import Iterator, Sequence
 
 from lab.core import cache, process
 from lab.core.target import Target
-from lab.series import overlay, patch
+from lab.series import fit, overlay, patch
 from lab.series.linux import Linux
 
 # Lists the files in which a tree may differ from pristine Linux.
@@ -47,7 +47,7 @@ def patched_and_locked(linux: Linux, tree: Path | None = None,
     with cache.lock(tree):
         # Work in progress is built before any patch lists it.
         drafts = overlay.files() if linux.version == patch.NEWEST else []
-        sync(linux, tree, patch.load(linux.version), drafts)
+        sync(linux, tree, linux.patches(), drafts)
         yield tree
 
 
@@ -78,8 +78,7 @@ def sync(linux: Linux, tree: Path, patches: Sequence[patch.Patch],
     either = sorted({*before, *now})
     with cache.scratch() as stage:
         overlay.copy_files(either, linux.path, stage)
-        for each in patches:
-            overlay.apply(each, stage)
+        fit.apply(patches, stage).tell()
         for path in set(extra_files) - set(in_patches):
             overlay.install(path, stage)
         # Recorded first, so that an interrupted run is put right by the next.

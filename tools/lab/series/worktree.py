@@ -12,7 +12,7 @@ from pathlib import Path
 from lab.core import cache, process
 from lab.core.errors import LabError
 from lab.core.settings import Settings
-from lab.series import git, linux, overlay, patch
+from lab.series import fit, git, linux, overlay, patch
 from lab.series.history import BASE, File, Reader, labelled
 
 # The commit that the checkout is known to hold.
@@ -22,11 +22,13 @@ SAVED_PATCHES = 'lab-patches.json'
 
 
 def location(settings: Settings) -> Path:
-    return settings.path('TREE') or cache.private() / 'tree'
+    return settings.directory('TREE') or cache.private() / 'tree'
 
 
 def create(base: linux.Linux, path: Path) -> None:
-    patches = patch.load(base.version)
+    fitted = fit.to_tree(base.patches(), base.path)
+    fitted.tell()
+    patches = fitted.patches
     origin = _pristine_repository(base)
     with cache.lock(path):
         if not path.exists() or not any(path.iterdir()):
@@ -49,7 +51,8 @@ def create(base: linux.Linux, path: Path) -> None:
         _mark_saved(tree, {
             str(each): process.decode(each.read_bytes())
             for each in patch.directory(base.version).glob('*.patch')})
-    if absent := sorted(set(overlay.files()) - set(overlay.touched(patches))):
+    brought = overlay.touched(patch.load(base.version))
+    if absent := sorted(set(overlay.files()) - set(brought)):
         process.say(f'note: {len(absent)} files, such as {absent[0]}, are in '
                     'no patch and so not in the tree')
 
@@ -76,6 +79,9 @@ def refresh(path: Path) -> list[Path]:
                 before = File(process.encode(text)) if text else None
                 if after:
                     texts[str(name)] = process.decode(after.data)
+            elif name.name == 'series' and patch.model(version):
+                # It borrowed its list, and now gets one of its own.
+                before = File(name.read_bytes())
             if after or name not in _shared_files(version):
                 writes[name] = _merge(name, before, after)
         for name, file in writes.items():
@@ -126,7 +132,7 @@ def _mark_saved(tree: git.Repository, texts: dict[str, str]) -> None:
 
 def _shared_files(version: str) -> set[Path]:
     """Files to keep, because another kernel version's patches bring them."""
-    return {overlay.home(name) for other in linux.supported()
+    return {overlay.home(name) for other in patch.versions()
             if other != version
             for each in patch.load(other) for name in each.new_files}
 
