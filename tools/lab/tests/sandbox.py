@@ -99,6 +99,12 @@ class Sandbox(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout.strip()
 
+    def notes(self, *arguments: str) -> str:
+        done = self._make(arguments)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return '\n'.join(line for line in done.stderr.splitlines()
+                         if line.startswith('note: '))
+
     def refuses(self, message: str, *arguments: str) -> None:
         """The command fails with one line, and the checkout is as it was."""
         before = contents(self.checkout)
