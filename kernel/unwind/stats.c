@@ -6,8 +6,13 @@
 #include <linux/percpu.h>
 #include <linux/seq_file.h>
 
+#include <asm/sections.h>
+
 #include "code.h"
 #include "stats.h"
+
+/* Its outermost frame ends so near the place of a task's saved registers. */
+#define IDLE_START_BYTES	64
 
 enum {
 	STAT_WALKS = UNWIND_END_NONE,
@@ -40,12 +45,26 @@ static const char * const stat_names[NR_COUNTERS] = {
 /* For the kernel, then for tasks. */
 static DEFINE_PER_CPU(unsigned long[2][NR_COUNTERS], unwind_stats);
 
+/* The idle task was started by code that is freed by now, or that has no caller to find. */
+static bool is_at_idle_start(const struct unwind_walk *walk)
+{
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
+
+	return !walk->reader.user && is_idle_task(current) &&
+	       (init_section_contains((void *)walk->frame.pc, 1) ||
+		sp - ((unsigned long)task_pt_regs(current) - IDLE_START_BYTES) <=
+		IDLE_START_BYTES + sizeof(struct pt_regs));
+}
+
 /* Preemption is off. A walk that interrupts this may go uncounted. */
 void unwind_stats_add(const struct unwind_walk *walk, unsigned int frames)
 {
 	unsigned long *stats = (*this_cpu_ptr(&unwind_stats))[walk->reader.user];
 
-	stats[walk->end]++;
+	if (unlikely(walk->end > UNWIND_END_FULL) && is_at_idle_start(walk))
+		stats[UNWIND_END_COMPLETE]++;
+	else
+		stats[walk->end]++;
 	stats[STAT_FRAMES] += frames;
 	stats[STAT_MISSES] += walk->misses;
 	stats[STAT_RECORDS] += walk->record_steps;

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
 	add_device_tests();
 	add_no_memory_tests();
 	add_table_tests();
+	add_counter_tests();
 	add_first_sample_tests();
 	return run_tests(argc, argv);
 }

@@ -40,6 +40,10 @@ void *page_of(const void *address);
 /* Fails the test if a user chain holds what no user chain may. */
 void check_user_chain(const struct sample *sample);
 
+/* One of the unwinder's counters. Skips the test if there are none. */
+unsigned long user_counter(const char *name);
+
+void add_counter_tests(void);
 void add_load_tests(void);
 void add_isolation_tests(void);
 void add_atomic_tests(void);

@@ -8,7 +8,6 @@
 
 #include "stress.h"
 
-#define COUNTERS	"/sys/kernel/debug/unwind_code"
 #define OTHER_USER	4321
 /* A table is given back only once it has not been used for a second. */
 #define IDLE_US		1200000
@@ -16,24 +15,6 @@
 #define MIN_ENTRIES	5
 
 static struct sampler sampler;
-
-static unsigned long user_counter(const char *name)
-{
-	char line[128], word[32];
-	unsigned long value;
-	FILE *file;
-
-	require_file(COUNTERS, "the kernel has no CONFIG_UNWIND_CODE_STATS");
-	file = fopen(COUNTERS, "r");
-	must(file);
-	while (fgets(line, sizeof(line), file)) {
-		if (sscanf(line, "%31s %lu", word, &value) == 2 && !strcmp(word, name)) {
-			fclose(file);
-			return value;
-		}
-	}
-	fail("there is no counter %s", name);
-}
 
 static void sample_signals(void)
 {

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The unwinder's counters: a chain that is whole must not count as a failure.
+ */
+#include <pthread.h>
+
+#include "stress.h"
+
+#define COUNTERS	"/sys/kernel/debug/unwind_code"
+#define NR_CALLS	20
+#define IDLE_US		300000
+
+enum column { USER, KERNEL };
+
+static struct sampler sampler;
+
+static unsigned long counter(const char *name, enum column column)
+{
+	char line[128], word[32];
+	unsigned long values[2];
+	FILE *file;
+
+	require_file(COUNTERS, "the kernel has no CONFIG_UNWIND_CODE_STATS");
+	file = fopen(COUNTERS, "r");
+	must(file);
+	while (fgets(line, sizeof(line), file)) {
+		if (sscanf(line, "%31s %lu %lu", word, &values[USER], &values[KERNEL]) == 3 &&
+		    !strcmp(word, name)) {
+			fclose(file);
+			return values[column];
+		}
+	}
+	fail("there is no counter %s", name);
+}
+
+unsigned long user_counter(const char *name)
+{
+	return counter(name, USER);
+}
+
+/* A cold walk may run out of work, but must not end in any other way. */
+static void expect_complete(enum column column, void (*take_samples)(void))
+{
+	long complete = -counter("end_complete", column);
+	long ended = counter("end_budget", column) - counter("walks", column);
+
+	take_samples();
+	complete += counter("end_complete", column);
+	ended += counter("walks", column) - counter("end_budget", column);
+	/* The clock also finds the kernel in its entry code and its threads. */
+	if (!complete || complete < ended - (column == KERNEL ? ended / 10 : 0))
+		fail("%ld of %ld walks count as complete", complete, ended);
+}
+
+static void *call_kernel(void *unused)
+{
+	struct perf_event_attr attr = tracepoint_event("raw_syscalls/sys_enter");
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	sampler_open(&sampler, &attr, 0, -1);
+	sampler_start(&sampler);
+	for (int i = 0; i < NR_CALLS; i++)
+		getppid();
+	sampler_stop(&sampler);
+	return NULL;
+}
+
+static void sample_thread(void)
+{
+	pthread_t thread;
+
+	must(!pthread_create(&thread, NULL, call_kernel, NULL) && !pthread_join(thread, NULL));
+}
+
+static void in_thread(const void *unused)
+{
+	expect_complete(USER, sample_thread);
+}
+
+#if !defined(__i386__) && !defined(__x86_64__)
+static void sample_idle(void)
+{
+	struct perf_event_attr attr = clock_event();
+
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.sample_period *= 10;
+	sampler_open(&sampler, &attr, -1, stay_on_this_cpu());
+	sampler_start(&sampler);
+	usleep(IDLE_US);
+	sampler_stop(&sampler);
+}
+
+static void while_idle(const void *unused)
+{
+	expect_complete(KERNEL, sample_idle);
+}
+#endif
+
+void add_counter_tests(void)
+{
+	add_test(in_thread, NULL, "counters.thread");
+	/* x86 has an unwinder of its own for the kernel. */
+#if !defined(__i386__) && !defined(__x86_64__)
+	add_test(while_idle, NULL, "counters.idle");
+#endif
+}
