@@ -64,14 +64,14 @@ static __opaque __aligned(4) int narrow_probed(int value)
 }
 
 /* The kernel has no breakpoint for this code, and must not plant another. */
-static void probe_is_refused(const void *unused)
+CASE(uprobe_refused, IN_USER)
 {
 	unsigned long address = (unsigned long)narrow_probed & ~1UL;
 	const struct text_map *map;
 	struct perf_event_attr attr;
 
-	if (!cpu_has(CPU_FEATURE))
-		skip("the CPU lacks %s", CPU_FEATURE);
+	RECORD(uprobe_refused);
+	CALLED_BY(work, narrow_inner);
 	maps_read();
 	map = maps_find(address);
 	must(map);
@@ -79,11 +79,8 @@ static void probe_is_refused(const void *unused)
 	if (event_open(&attr, 0, -1) >= 0)
 		fail("the probe was accepted");
 	must(errno == EINVAL && narrow_probed(1) == 2);
-}
-
-static void __constructor add_probe_test(void)
-{
-	add_test(probe_is_refused, NULL, "uprobe_refused");
+	WHILE_SAMPLING(uprobe_refused)
+		narrow_inner();
 }
 
 #else /* The cases below do not depend on the instruction set around them. */
