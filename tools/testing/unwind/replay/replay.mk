@@ -9,7 +9,7 @@ EMPTY_HEADERS := $(addprefix $(REPLAY)/empty/,callchain.h ../probes-common.h \
 	$(addprefix linux/,init.h linkage.h mm_types.h \
 		sched.h smp.h uaccess.h uprobes.h) \
 	$(addprefix asm/,abi.h cpu-features.h dsemul.h interrupt.h irq.h ptrace.h \
-		text-patching.h unistd.h) \
+		text-patching.h unistd.h vdso.h) \
 	x86/asm/sigframe.h)
 
 $(EMPTY_HEADERS):
