@@ -5,12 +5,7 @@
 #ifndef _ASM_X86_UNWIND_CODE_H
 #define _ASM_X86_UNWIND_CODE_H
 
-#include <linux/mm_types.h>
-#include <linux/nospec.h>
-#include <linux/sched.h>
-#include <linux/string.h>
-
-#include <asm/vdso.h>
+#include <linux/types.h>
 
 struct perf_callchain_entry_ctx;
 struct pt_regs;
@@ -22,6 +17,14 @@ static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned 
 {
 	return *code == 0xcc;	/* int3 */
 }
+
+#ifdef __KERNEL__
+#include <linux/mm_types.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+
+#include <asm/vdso.h>
 
 static inline bool arch_unwind_read_vdso(unsigned long addr, void *buf, unsigned int len)
 {
@@ -35,6 +38,7 @@ static inline bool arch_unwind_read_vdso(unsigned long addr, void *buf, unsigned
 }
 
 #define arch_unwind_read_vdso arch_unwind_read_vdso
+#endif
 
 #ifdef CONFIG_UNWIND_CODE
 bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
