@@ -112,6 +112,7 @@ struct unwind_walk;
  *	checked like any other.
  * @callee: where an indirect call went, if the registers of the interrupted
  *	frame prove that to be the entry of a function; else 0.
+ * @goroutine: what Go would take for the running goroutine, if no register has that
  */
 struct unwind_walk_ops {
 	bool (*begin)(struct unwind_walk *walk, struct pt_regs *regs);
@@ -124,6 +125,7 @@ struct unwind_walk_ops {
 	unsigned long (*reveal)(struct unwind_walk *walk);
 	bool (*fallback)(struct unwind_walk *walk, struct unwind_rule *rule);
 	unsigned long (*callee)(struct unwind_walk *walk, struct unwind_text *text);
+	unsigned long (*goroutine)(struct unwind_walk *walk);
 };
 
 /**

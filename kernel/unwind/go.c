@@ -49,7 +49,8 @@ static unsigned long thread_of(struct unwind_walk *walk, unsigned long g)
 static unsigned long find_thread(struct unwind_walk *walk)
 {
 	const unsigned long *regs = walk->frame.regs;
-	unsigned long m = thread_of(walk, regs[walk->isa->go_reg]);
+	unsigned long m = thread_of(walk, walk->ops->goroutine ? walk->ops->goroutine(walk) :
+								 regs[walk->isa->go_reg]);
 	unsigned int i;
 
 	for (i = 0; !m && i < SAVED_WORDS; i++)
@@ -108,8 +109,11 @@ static void restore_registers(struct unwind_walk *walk, unsigned long g)
 {
 	const struct unwind_isa *isa = walk->isa;
 	bool pushes = unwind_call_pushes(isa);
-	unsigned long value = saved_pointer(walk, g, !pushes);
+	unsigned long value;
 
+	if (!isa->go_reg)
+		return;
+	value = saved_pointer(walk, g, !pushes);
 	unwind_frame_set(&walk->frame, isa->go_reg, g);
 	if (value && (pushes || walk->frame.interrupted))
 		unwind_frame_set(&walk->frame, pushes ? isa->fp[0] : isa->ra, value);
@@ -148,7 +152,7 @@ enum unwind_end unwind_go_leave_system_stack(struct unwind_walk *walk)
 {
 	unsigned long m, g, pc;
 
-	if (!walk->isa->go_reg || !walk->reader.user)
+	if (!(walk->isa->go_reg || walk->ops->goroutine) || !walk->reader.user)
 		return UNWIND_END_NO_RULE;
 	unwind_spend(walk, WORK);
 	m = find_thread(walk);

@@ -25,8 +25,12 @@
 #define UNWIND_TASK_BUDGET	16384
 /* For a walk that another task, which wants the CPU, may have to wait for. */
 #define UNWIND_SWITCH_BUDGET	4096
-/* The learner can be preempted. */
+/* The learner can be preempted. One search must fit, with all of its methods. */
+#ifdef CONFIG_UNWIND_CODE_PUSHED
+#define UNWIND_LEARN_BUDGET	49152
+#else
 #define UNWIND_LEARN_BUDGET	32768
+#endif
 
 /* A chain that begins in start code, and so should have one entry, gets no longer than this. */
 #define UNWIND_SHORT_CHAIN	4

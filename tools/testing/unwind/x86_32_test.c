@@ -112,3 +112,43 @@ TEST(realigned_frame_with_no_return)
 
 	CHECK(i386, DECOYS);
 }
+
+TEST(go_function_that_never_returns)
+{
+	static const struct row rows[] = {
+		{ CODE("\x65\x8b\x0d\0\0\0\0"), SP(4) },	/* mov %gs:0, ecx */
+		{ CODE("\x8b\x89\xfc\xff\xff\xff"), SP(4) },	/* mov -4(ecx), ecx */
+		{ CODE("\x3b\x61\x08"), SP(4) },		/* cmp 8(ecx), esp */
+		{ CODE("\x76\x0d"), SP(4) },			/* jbe 2f */
+		{ CODE("\x83\xec\x14"), SP(4) },		/* sub $20, esp */
+		{ CODE("\xff\xd3"), SP(24) },			/* 1: call *ebx */
+		{ CODE("\x85\xc0"), SP(24) },			/* test eax, eax */
+		{ CODE("\x74\xfa"), SP(24) },			/* je 1b */
+		{ CODE("\xff\xd6"), SP(24) },			/* call *esi */
+		{ CODE("\xeb\xf6"), SP(24) },			/* jmp 1b */
+		{ CODE("\xe8\x02\0\0\0"), SP(4) },		/* 2: call morestack */
+		{ CODE("\xeb\xda"), SP(4) },			/* jmp to the entry */
+		{ CODE("\xc3") },				/* morestack: ret */
+	};
+
+	CHECK(i386, DECOYS | INDIRECT);
+}
+
+/* More calls than there is room for forks come before one that takes a word off. */
+TEST(callee_pops_late_in_straight_code)
+{
+#define EIGHT_CALLS	"\xff\xd3\xff\xd3\xff\xd3\xff\xd3\xff\xd3\xff\xd3\xff\xd3\xff\xd3"
+	static const struct row rows[] = {
+		{ CODE("\x8d\x64\x24\xf4") },			/* lea -12(esp), esp */
+		{ CODE("\xff\xd3"), SP(16) },			/* call *ebx */
+		{ CODE(EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS) },
+		{ CODE(EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS) },
+		{ CODE("\xff\xd6") },				/* call *esi, which pops */
+		{ CODE("\x83\xec\x04") },			/* sub $4, esp */
+		{ CODE("\xff\xd3"), SP(16) },			/* call *ebx */
+		{ CODE("\x83\xc4\x0c"), SP(16) },		/* add $12, esp */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+	};
+
+	CHECK(i386, INDIRECT);
+}

@@ -24,6 +24,7 @@ static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned 
 #include <linux/sched.h>
 #include <linux/string.h>
 
+#include <asm/desc.h>
 #include <asm/vdso.h>
 
 static inline bool arch_unwind_read_vdso(unsigned long addr, void *buf, unsigned int len)
@@ -38,6 +39,20 @@ static inline bool arch_unwind_read_vdso(unsigned long addr, void *buf, unsigned
 }
 
 #define arch_unwind_read_vdso arch_unwind_read_vdso
+
+/* Of a 32-bit task, whose selector stays loaded in the kernel; 0 if it has set up none. */
+static inline unsigned long unwind_x86_gs_base(void)
+{
+	unsigned short selector;
+	unsigned int index;
+
+	savesegment(gs, selector);
+	index = (selector >> 3) - GDT_ENTRY_TLS_MIN;
+	if (selector & SEGMENT_LDT || index >= GDT_ENTRY_TLS_ENTRIES)
+		return 0;
+	index = array_index_nospec(index, GDT_ENTRY_TLS_ENTRIES);
+	return get_desc_base(&current->thread.tls_array[index]);
+}
 #endif
 
 #ifdef CONFIG_UNWIND_CODE

@@ -57,7 +57,7 @@ static inline bool out_of_budget(const struct unwind_search *search)
 
 extern const struct unwind_method unwind_pushed_methods[];
 unwind_method_fn unwind_pushed_by_prologue, unwind_pushed_by_caller,
-		 unwind_pushed_by_nearest_prologue;
+		 unwind_pushed_by_nearest_prologue, unwind_pushed_by_go_entry;
 
 enum unwind_effort unwind_pushed_effort(struct unwind_walk *walk,
 					const struct unwind_record *record, unsigned int learnt);

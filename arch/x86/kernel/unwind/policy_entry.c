@@ -253,6 +253,28 @@ enum unwind_end unwind_pushed_by_caller(struct unwind_search *search, unsigned l
 	return UNWIND_END_NO_RULE;
 }
 
+/* Go on i386 neither aligns sp nor keeps records. But its functions show where they are. */
+enum unwind_end unwind_pushed_by_go_entry(struct unwind_search *search, unsigned long pc,
+					  unsigned int flags, struct unwind_rule *rule)
+{
+	unsigned long entry;
+	enum unwind_end end;
+
+	if (x86_is_64bit(search->isa))
+		return UNWIND_END_NO_RULE;
+	entry = x86_find_go_entry(search->isa, &search->text, pc);
+	if (!entry)
+		return UNWIND_END_NO_RULE;
+	end = replay(search, entry, pc, PUSHED_LOOSE, rule);
+	if (end != UNWIND_END_NO_RULE || !search->has_body)
+		return end;
+	if (flags & FOLLOW_INTERRUPTED)
+		return by_body(search, pc, flags | PUSHED_LOOSE, rule);
+	/* Go pushes no arguments. */
+	*rule = search->body;
+	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
+}
+
 enum unwind_end unwind_pushed_by_prologue(struct unwind_search *search, unsigned long pc,
 					  unsigned int flags, struct unwind_rule *rule)
 {

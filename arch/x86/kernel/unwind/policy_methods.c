@@ -49,7 +49,8 @@ static enum verdict look_into(struct unwind_search *search, unsigned long callee
 static bool leaves_arguments(struct unwind_search *search, const struct follow_path *path, u32 sp,
 			     const struct pushed_call *call, bool is_start)
 {
-	bool none_popped = is_start && path->flags & PATH_PAST_BLOCK && sp == search->isa->sp;
+	bool none_popped = is_start && path->flags & PATH_PAST_BLOCK && sp == search->isa->sp &&
+			   !call->pops;
 	enum verdict verdict;
 
 	if (!call->pushes || (!call->callee && !none_popped) ||
@@ -61,6 +62,15 @@ static bool leaves_arguments(struct unwind_search *search, const struct follow_p
 	/* A stdcall function pops its arguments, which the path has not allowed for. */
 	return verdict == NEVER_RETURNS ||
 	       (verdict == RETURNS && !call->pops && search->insn.len == RET_POP_SIZE);
+}
+
+/* In Go, sp is often a word short of alignment, but no function pops its arguments. */
+static bool pops_nothing(struct unwind_search *search, const struct pushed_call *call)
+{
+	if (look_into(search, call->callee, PUSHED_LOOSE) == RETURNS)
+		return search->insn.len == 1;
+	return call->callee ? x86_is_go_entry(&search->text, call->callee) :
+			      x86_find_go_entry(search->isa, &search->text, call->ra);
 }
 
 /* Return: a call that the path just found had better not have passed, or NULL. */
@@ -79,8 +89,7 @@ static const struct pushed_call *find_dead_end(struct unwind_search *search,
 			return &call[i];
 
 	for (i = 0; i < path.nr_calls; i++)
-		if (call[i].pops && look_into(search, call[i].callee, PUSHED_LOOSE) == RETURNS &&
-		    search->insn.len == 1)
+		if (call[i].pops && pops_nothing(search, &call[i]))
 			return &call[i];
 
 	if (!(path.flags & PATH_FAR_JUMP) && search->isa->word_size == 8)
@@ -267,6 +276,7 @@ const struct unwind_method unwind_pushed_methods[] = {
 	{ .find = by_return,		.max_work = METHOD_WORK, .is_quick = true },
 	{ .find = at_entry },
 	{ .find = by_loose_return,	.max_work = METHOD_WORK },
+	{ .find = unwind_pushed_by_go_entry, .max_work = METHOD_WORK },
 	{ .find = by_switch,		.max_work = METHOD_WORK },
 	{ .find = unwind_by_interpreter },
 	{ .find = unwind_pushed_by_prologue, .max_work = METHOD_WORK },

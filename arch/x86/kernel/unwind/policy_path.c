@@ -230,6 +230,10 @@ static void pass_call(struct unwind_search *search,
 
 	search->seen &= ~SEEN_SHORT_FRAME;
 	if (may_be_popped(search, plan)) {
+		/* sp is aligned, so the last callee has popped nothing. Its fork takes up room. */
+		if (search->nr_forks &&
+		    search->forks[search->nr_forks - 1].path.flags & PATH_CALLEE_POPS)
+			search->nr_forks--;
 		path->flags |= PATH_CALLEE_POPS;
 		fork_at(search, ra);
 		path->flags &= ~PATH_CALLEE_POPS;

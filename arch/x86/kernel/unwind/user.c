@@ -199,12 +199,22 @@ static bool begin_32(struct unwind_walk *walk, struct pt_regs *regs)
 	return true;
 }
 
+/* Go keeps it in the word before the thread's own segment. */
+static unsigned long goroutine_32(struct unwind_walk *walk)
+{
+	unsigned long g;
+
+	return unwind_read_word(&walk->reader, (u32)(unwind_x86_gs_base() - sizeof(u32)),
+				sizeof(u32), &g) ? g : 0;
+}
+
 static const struct unwind_walk_ops ops_32 = {
 	.begin		= begin_32,
 	.classify	= classify,
 	.cross		= cross_32,
 	.reveal		= unwind_code_reveal_uretprobe,
 	.fallback	= unwind_x86_fallback,
+	.goroutine	= goroutine_32,
 };
 #endif
 

@@ -45,6 +45,9 @@ static bool user_64bit_mode(const struct pt_regs *regs)
 	return regs->cs == __USER_CS;
 }
 
+/* A recording has no segments. */
+#define unwind_x86_gs_base()	0UL
+
 #include <arch/x86/kernel/unwind/user.c>
 
 void replay_x86(struct perf_callchain_entry_ctx *ctx, const struct sample *sample,
