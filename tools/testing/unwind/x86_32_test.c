@@ -143,6 +143,8 @@ TEST(callee_pops_late_in_straight_code)
 		{ CODE("\xff\xd3"), SP(16) },			/* call *ebx */
 		{ CODE(EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS) },
 		{ CODE(EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS) },
+		{ CODE(EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS) },
+		{ CODE(EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS EIGHT_CALLS) },
 		{ CODE("\xff\xd6") },				/* call *esi, which pops */
 		{ CODE("\x83\xec\x04") },			/* sub $4, esp */
 		{ CODE("\xff\xd3"), SP(16) },			/* call *ebx */
