@@ -65,7 +65,8 @@ bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 	*callee = 0;
 	if (size >= DIRECT_CALL_SIZE && code[size - DIRECT_CALL_SIZE] == OPCODE_CALL) {
 		*callee = (ra + (s32)get_unaligned_le32(code + size - 4)) & isa->addr_mask;
-		return true;
+		/* Such a call only reads the pc, and leaves a word that would confirm any rule. */
+		return *callee != ra || x86_is_64bit(isa);
 	}
 	for (; size >= 2; size--, code++)
 		if (is_indirect_call(code, size))
