@@ -90,8 +90,11 @@ static __always_inline bool execute(struct unwind_search *search)
 		if (op->reg == isa->ra && op->kind == UNWIND_OP_STORE &&
 		    !note_ra_store(search))
 			return false;
-		if (!unwind_track_op(track, op))
+		/* A log is full. A far search makes room in those as it goes. */
+		if (!unwind_track_op(track, op)) {
+			search->seen |= SEEN_UNFINISHED;
 			return false;
+		}
 	}
 
 	track->now.known &= ~insn->clobbers;

@@ -256,3 +256,53 @@ TEST(data_above_a_new_stack_is_no_caller)
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(STARTED));
 	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
 }
+
+static unsigned long goroutine_in_tls(struct unwind_walk *walk)
+{
+	return GO_G0;
+}
+
+TEST(go_on_i386_finds_its_goroutine_without_a_register)
+{
+	static const char code[] =
+		"\xcc\x90"				/* int3; nop */
+		"\xe8\x02\x00\x00\x00"			/* goexit: call leaf */
+		"\x90\xcc"				/* nop; int3 */
+		"\xc3"					/* leaf: ret */
+		"\x90\x90\x90\x90\x90\x90\x90\x90"	/* .nops 8 */
+		"\x90\x90\x90\x90\x90\x90\x90\x90"	/* .nops 8 */
+		"\x90\x90\x90\x90\x90\x90\x90\x90"	/* .nops 8 */
+		"\x8b\x5a\x1c\x89\xdc"			/* systemstack: mov 28(%edx), %esp */
+		"\xff\xd7"				/* call *%edi */
+		"\x8b\x60\x1c"				/* switched: mov 28(%eax), %esp */
+		"\xc3"					/* ret */
+		"\x83\xec\x0c"				/* function: sub $12, %esp */
+		"\xe8\xed\xff\xff\xff"			/* call systemstack */
+		"\x83\xc4\x0c"				/* called: add $12, %esp */
+		"\xc3";					/* ret */
+	enum { GOEXIT = 0x2, LEAF = 0x9, SWITCHED = 0x29, CALLED = 0x35 };
+	struct unwind_walk_ops ops = x86_ops;
+
+	ops.goroutine = goroutine_in_tls;
+	scene_start(&unwind_isa_i386, &ops, code, sizeof(code));
+	go_scene_start(REG(AX), 4);
+	scene_set(REG(AX), 0);
+	scene_put(STACK(0), TEXT(SWITCHED));
+	go_scene_save(TEXT(LEAF), GO_STACK, 0);
+	scene_put(GO_STACK, TEXT(CALLED));
+	scene_put(GO_STACK + 16, TEXT(GOEXIT));
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(SWITCHED), TEXT(CALLED), TEXT(GOEXIT));
+}
+
+TEST(a_pc_that_i386_code_has_read_is_no_return_address)
+{
+	static const char code[] =
+		"\xc3\xcc\xcc\xcc"			/* ret */
+		"\xe8\x00\x00\x00\x00"			/* call 1f */
+		"\x5b"					/* 1: pop %ebx */
+		"\xc3";					/* ret */
+
+	START(i386);
+	scene_put(STACK(0), TEXT(9));
+	EXPECT_CHAIN(TEXT(0));
+}

@@ -147,7 +147,7 @@ static enum unwind_end to_return(struct unwind_search *search, unsigned long pc,
 
 		nr_spans = spans_for(search, rule);
 		nr_waypoints = search->path.flags & PATH_GUESSED ? 0 : search->path.nr_waypoints;
-		dead_end = find_dead_end(search, pc);
+		dead_end = search->resumes ? NULL : find_dead_end(search, pc);
 		if (out_of_budget(search))
 			return UNWIND_END_BUDGET;
 		if (!dead_end)
