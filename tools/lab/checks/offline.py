@@ -2,7 +2,6 @@
 """perf record --call-graph dwarf in a guest, unwound on the host."""
 
 import dataclasses
-import itertools
 from typing import Iterator
 
 from lab.build import debian, perf_build
@@ -12,7 +11,7 @@ from lab.core import cache, process
 from lab.core.settings import Settings
 from lab.guest.guest import Job
 from lab.measure import scene
-from lab.profile import profile, stacks
+from lab.profile import naming, profile, script
 
 MIN_SAMPLES = 50
 # The first frames, and then the same ones up to the C library's start code.
@@ -20,9 +19,10 @@ PATHS = {'user mode': ['leaf'], 'a system call': ['read']}
 CALLERS = ['dynamic', 'main', '__libc_start_call_main']
 
 
-def _name(frame: stacks.Frame) -> str:
+def _name(frame: script.Frame) -> str:
     """The C library has several names for one function."""
-    return 'read' if frame.label.endswith('_read') else frame.label
+    name = frame.symbol.partition('@')[0]
+    return 'read' if name.endswith('_read') else name
 
 
 def cases(settings: Settings) -> Iterator[Case]:
@@ -44,16 +44,16 @@ def cases(settings: Settings) -> Iterator[Case]:
         guest.copy_root(scratch / 'symfs')
         for tree in debian.debug_roots(target, ['libc6-dbg']):
             process.output(['cp', '-alf', f'{tree}/.', scratch / 'symfs'])
-        samples = stacks.parse(process.output(
-            [perf_build.for_host(settings), *stacks.SCRIPT_ARGUMENTS,
-             '-i', 'perf.data', *profile.SYMBOLS], cwd=scratch))
+        samples = script.parse(process.output(
+            [perf_build.for_host(settings), *script.ARGUMENTS,
+             '-i', 'perf.data', *profile.SYMBOLS], cwd=scratch)).samples
 
     for place, first in PATHS.items():
         in_kernel, chains = place != 'user mode', []
         for sample in samples:
-            names = [_name(frame) for frame in itertools.dropwhile(
-                lambda frame: frame.in_kernel, sample.frames)]
-            if names[:1] == first and sample.frames[0].in_kernel == in_kernel:
+            depth = naming.kernel_depth(sample.frames)
+            names = [_name(frame) for frame in sample.frames[depth:]]
+            if names[:1] == first and bool(depth) == in_kernel:
                 chains.append(names)
         # A chain that ends well has each frame once.
         bad = [' < '.join(names) for names in chains

@@ -9,7 +9,7 @@ from lab.core import cache, process
 from lab.core.settings import Settings
 
 WORK = 'echo kept >/out/note; i=0; while [ $i -lt 9999 ]; do i=$((i+1)); done'
-KEPT = ('note', 'perf.data', 'report.txt', 'flamegraph.svg')
+KEPT = ('note', 'perf.data', 'report.txt', 'summary.txt', 'flamegraph.svg')
 # The rest of the command, the time limit, and what the error must say.
 ENDINGS = {
     'fails': ('exit 3', '600', 'status 3'),

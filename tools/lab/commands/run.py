@@ -3,13 +3,12 @@
 
 from pathlib import Path
 
-from lab.core import apt, cache, process
+from lab.core import apt, cache
 from lab.core.errors import LabError
 from lab.core.settings import Settings
 from lab.guest.guest import Guest
-from lab.profile import profile, results, stacks, workload
-
-REPORT_LINES = 40
+from lab.profile import profile, report, results, workload
+from lab.profile.recording import Recording
 
 
 def main(settings: Settings) -> None:
@@ -18,15 +17,15 @@ def main(settings: Settings) -> None:
     # Counted time lets a sample fall on any instruction, on any host.
     settings = settings.with_default(ICOUNT='1')
     guest = profile.perf_guest(settings, work.packages)
-    apt.install(profile.HOST_PACKAGES)
+    apt.install(report.PACKAGES)
     with cache.scratch() as scratch:
         trouble = profile.record(settings, guest, work.command, scratch)
         if trouble and all(path.name == 'kallsyms'
                            for path in scratch.iterdir()):
             raise LabError(trouble)
         try:
-            print(_report(guest, scratch))
-        except LabError as error:
+            print(_report(settings, guest, scratch))
+        except (LabError, OSError) as error:
             trouble = f'{trouble}\nThere is no report: {error}'.lstrip()
         names = sorted(path.name for path in scratch.iterdir())
         results.publish(scratch, out, failed=bool(trouble))
@@ -35,18 +34,8 @@ def main(settings: Settings) -> None:
         raise LabError(trouble)
 
 
-def _report(guest: Guest, directory: Path) -> str:
-    """Write what is made from the recording; return the part to show."""
+def _report(settings: Settings, guest: Guest, directory: Path) -> str:
     guest.copy_root(directory / 'symfs')
     (directory / 'symfs' / results.STAMP).touch()
-    recording = profile.Recording(directory)
-    recording.save_command()
-    samples = recording.samples()
-    report = recording.report() if samples else ''
-    (directory / 'report.txt').write_bytes(process.encode(report))
-    if samples:
-        (directory / 'flamegraph.svg').write_bytes(process.encode(
-            profile.flame_graph(samples, str(guest.kernel))))
-    top = [line for line in report.splitlines()
-           if line and not line.startswith('#')][:REPORT_LINES]
-    return '\n'.join([*top, '', str(stacks.summarize(samples))])
+    return report.write(settings, Recording.left_by_run(directory),
+                        str(guest.kernel), directory)

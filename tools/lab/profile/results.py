@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lab.core import cache, process
 from lab.core.errors import LabError
+from lab.profile import report
 
 # Marks a symfs directory as ours to replace.
 STAMP = '.guest-root'
@@ -13,11 +14,15 @@ STAMP = '.guest-root'
 FAILED = '.failed'
 LAST_SUCCESS = 'last-success'
 # What a run makes only if it gets far enough, and so must not inherit.
-DERIVED = ('perf.data', 'report.txt', 'report.sh', 'flamegraph.svg', 'symfs')
+DERIVED = ('perf.data', 'symfs', *report.FILES)
+
+
+def is_left_by_run(directory: Path) -> bool:
+    return (directory / 'symfs' / STAMP).exists()
 
 
 def prepare(out: Path) -> None:
-    if (out / 'symfs').exists() and not (out / 'symfs' / STAMP).exists():
+    if (out / 'symfs').exists() and not is_left_by_run(out):
         raise LabError(f'{out}/symfs is in the way; choose another OUT')
     out.mkdir(parents=True, exist_ok=True)
 
