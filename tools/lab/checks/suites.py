@@ -2,8 +2,8 @@
 """The groups of checks that the test commands are made of."""
 
 from lab.checks import (cfi, checkpatch, docs, host_tests, lint, measured,
-                        offline, other_configs, perf_check, run_check,
-                        selftest, stepwise, stepwise_tools, stress,
+                        offline, other_configs, perf_check, report_check,
+                        run_check, selftest, stepwise, stepwise_tools, stress,
                         upstream_tests)
 from lab.checks.tally import Tally
 from lab.core import apt, target
@@ -39,6 +39,8 @@ def machine(tally: Tally, settings: Settings) -> None:
     selftests(tally, settings)
     if settings.target.name == target.DEFAULT:
         tally.run('make run', lambda: run_check.cases(settings))
+    if settings.target.name == target.DEFAULT and not settings.stock:
+        tally.run('make report', lambda: report_check.cases(settings))
     if settings.target.quick_compare and not settings.stock:
         tally.run(f'accuracy on {settings.target.name}',
                   lambda: measured.accuracy(settings))
