@@ -152,6 +152,10 @@ class PointReleases(Sandbox):
         self.assertEqual(contents(self.linux)[CORE], before[CORE])
         self.assertIn('kernel/unwind/walk.c', contents(self.linux))
 
+    def test_the_engine_is_not_offered_for_skipping(self) -> None:
+        write_files(self.linux, {'kernel/unwind/walk.c': 'theirs\n'})
+        self.refuses('Adapt it in patches/alternatives/feature.patch', 'apply')
+
     def test_tree_that_has_the_series(self) -> None:
         self.make('apply')
         self.assertEqual(self.notes('source'),
