@@ -16,7 +16,10 @@
 
 /* No page cache has the vDSO, and a task may never fault it in. */
 #ifndef arch_unwind_read_vdso
-#define arch_unwind_read_vdso(addr, buf, len)	false
+static bool arch_unwind_read_vdso(unsigned long addr, void *buf, unsigned int len)
+{
+	return false;
+}
 #endif
 
 /* More than any folio has, and few enough to bound a racy index. */

@@ -81,10 +81,13 @@ struct held_queue {
 
 static DEFINE_PER_CPU(struct held_queue, held_queues);
 
-#define for_each_held(sample, queue)						\
-	for (sample = (queue)->bytes + (queue)->first;				\
-	     (void *)sample < (queue)->bytes + (queue)->end;			\
-	     sample = (void *)sample + sample->size)
+/* Return: the sample after @last, or the first if that is NULL; or NULL at the end. */
+static struct held_sample *next_held(struct held_queue *queue, struct held_sample *last)
+{
+	void *next = last ? (void *)last + last->size : queue->bytes + queue->first;
+
+	return next < queue->bytes + queue->end ? next : NULL;
+}
 
 /* Calls to these two are serialised. Nothing is held unless an event wants callchains. */
 void perf_held_alloc(void)
@@ -154,7 +157,7 @@ static struct held_sample *oldest_of(struct held_queue *queue, const struct task
 {
 	struct held_sample *sample;
 
-	for_each_held(sample, queue)
+	for (sample = NULL; (sample = next_held(queue, sample));)
 		if (task ? sample->task == task : !!sample->task)
 			return sample;
 	return NULL;
@@ -171,7 +174,7 @@ enum perf_held perf_held_samples(void)
 	queue = get_queue();
 	if (!queue)
 		return held;
-	for_each_held(sample, queue)
+	for (sample = NULL; (sample = next_held(queue, sample));)
 		if (sample->task == current)
 			held = max(held, sample->can_park ? PERF_HELD_CAN_PARK : PERF_HELD_MUST_GO);
 	put_queue(queue);
@@ -360,7 +363,7 @@ static bool holds_for_buffer(struct held_queue *queue, const struct perf_event *
 {
 	struct held_sample *sample;
 
-	for_each_held(sample, queue)
+	for (sample = NULL; (sample = next_held(queue, sample));)
 		if (sample->task == current && buffer_of(sample->event) == buffer_of(event))
 			return true;
 	return false;
@@ -370,7 +373,7 @@ static void write_own_as_they_are(struct held_queue *queue)
 {
 	struct held_sample *sample;
 
-	for_each_held(sample, queue)
+	for (sample = NULL; (sample = next_held(queue, sample));)
 		if (sample->task == current)
 			finish(queue, sample, NULL);
 	close_gaps(queue);

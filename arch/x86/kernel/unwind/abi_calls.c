@@ -13,6 +13,7 @@
 
 #define MAX_SWITCH_BYTES	48
 #define LOAD_SP_BYTES		3
+#define OPCODE_POP		0x58
 
 bool x86_code_is(struct unwind_text *text, unsigned long addr,
 		 const char *code, unsigned int size)
@@ -51,6 +52,14 @@ static bool is_indirect_call(const u8 *code, unsigned int size)
 	return size == (!mod && base == 5 ? len + 4 : len);
 }
 
+/* "call 1f; 1: pop" leaves a word below sp that would confirm any rule. */
+static bool only_reads_pc(struct unwind_text *text, unsigned long ra)
+{
+	const u8 *code = x86_peek(text, ra, 1);
+
+	return code && (*code & ~7) == OPCODE_POP;
+}
+
 bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 		      unsigned long ra, unsigned long *callee)
 {
@@ -65,8 +74,7 @@ bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 	*callee = 0;
 	if (size >= DIRECT_CALL_SIZE && code[size - DIRECT_CALL_SIZE] == OPCODE_CALL) {
 		*callee = (ra + (s32)get_unaligned_le32(code + size - 4)) & isa->addr_mask;
-		/* Such a call only reads the pc, and leaves a word that would confirm any rule. */
-		return *callee != ra || x86_is_64bit(isa);
+		return likely(*callee != ra) || !only_reads_pc(text, ra);
 	}
 	for (; size >= 2; size--, code++)
 		if (is_indirect_call(code, size))

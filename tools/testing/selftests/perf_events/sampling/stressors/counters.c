@@ -14,7 +14,7 @@ enum column { USER, KERNEL };
 
 static struct sampler sampler;
 
-static unsigned long counter(const char *name, enum column column)
+static unsigned long read_counter(const char *name, enum column column)
 {
 	char line[128], word[32];
 	unsigned long values[2];
@@ -35,18 +35,18 @@ static unsigned long counter(const char *name, enum column column)
 
 unsigned long user_counter(const char *name)
 {
-	return counter(name, USER);
+	return read_counter(name, USER);
 }
 
 /* A cold walk may run out of work, but must not end in any other way. */
 static void expect_complete(enum column column, void (*take_samples)(void))
 {
-	long complete = -counter("end_complete", column);
-	long ended = counter("end_budget", column) - counter("walks", column);
+	long complete = -read_counter("end_complete", column);
+	long ended = read_counter("end_budget", column) - read_counter("walks", column);
 
 	take_samples();
-	complete += counter("end_complete", column);
-	ended += counter("walks", column) - counter("end_budget", column);
+	complete += read_counter("end_complete", column);
+	ended += read_counter("walks", column) - read_counter("end_budget", column);
 	/* The clock also finds the kernel in its entry code and its threads. */
 	if (!complete || complete < ended - (column == KERNEL ? ended / 10 : 0))
 		fail("%ld of %ld walks count as complete", complete, ended);
