@@ -76,7 +76,7 @@ bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *t
 int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra);
 bool x86_is_go_entry(struct unwind_text *text, unsigned long pc);
 unsigned long x86_find_go_entry(const struct unwind_isa *isa, struct unwind_text *text,
-				unsigned long pc);
+				unsigned long pc, unsigned int reach);
 bool x86_switches_stack(const struct unwind_isa *isa, struct unwind_text *text,
 			unsigned long pc);
 unsigned long x86_find_prologue(const struct unwind_isa *isa,

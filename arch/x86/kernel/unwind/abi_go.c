@@ -3,14 +3,12 @@
  * Knowing a function of Go's on i386, where it keeps to none of C's conventions.
  */
 #include <linux/kernel.h>
-#include <linux/sizes.h>
 
 #include "abi.h"
 
 /* mov %gs:0, %ecx; mov -4(%ecx), %ecx */
 #define GO_LOADS_G	"\x65\x8b\x0d\0\0\0\0\x8b\x89\xfc\xff\xff\xff"
 #define GO_ALIGN	16
-#define MAX_GO_BYTES	SZ_16K
 #define MAX_CHECK_INSNS	8
 
 bool x86_is_go_entry(struct unwind_text *text, unsigned long pc)
@@ -35,14 +33,14 @@ static unsigned long morestack_call(const struct unwind_isa *isa, struct unwind_
 
 /*
  * A Go function for i386 begins with a check of its stack, and ends with the call that the
- * check branches to. Return: the entry of the one that has @pc, or 0.
+ * check branches to. Return: the entry of the one that has @pc, if in @reach; or 0.
  */
 unsigned long x86_find_go_entry(const struct unwind_isa *isa, struct unwind_text *text,
-				unsigned long pc)
+				unsigned long pc, unsigned int reach)
 {
 	unsigned long entry = round_down(pc, GO_ALIGN), last_call;
 
-	for (; pc - entry < MAX_GO_BYTES && x86_peek(text, entry, 1); entry -= GO_ALIGN) {
+	for (; pc - entry < reach && x86_peek(text, entry, 1); entry -= GO_ALIGN) {
 		if (x86_is_go_entry(text, entry)) {
 			last_call = morestack_call(isa, text, entry);
 			return last_call && pc <= last_call + DIRECT_CALL_SIZE ? entry : 0;

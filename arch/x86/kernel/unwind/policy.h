@@ -47,6 +47,9 @@
 /* How far before an address its function may begin, and how far into that its prologue. */
 #define MAX_SCAN_BYTES		SZ_64K
 #define MAX_PREAMBLE		512
+/* The same for Go; and for code that has shown no sign of being Go's, or long. */
+#define MAX_GO_BYTES		SZ_16K
+#define NEAR_GO_BYTES		SZ_2K
 /* How far a cold part may begin before an address in it. */
 #define MAX_COLD_BYTES		512
 

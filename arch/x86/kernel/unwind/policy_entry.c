@@ -257,12 +257,14 @@ enum unwind_end unwind_pushed_by_caller(struct unwind_search *search, unsigned l
 enum unwind_end unwind_pushed_by_go_entry(struct unwind_search *search, unsigned long pc,
 					  unsigned int flags, struct unwind_rule *rule)
 {
+	bool looks_far = search->pushed.first_seen & (SEEN_MISALIGNED | SEEN_UNFINISHED);
 	unsigned long entry;
 	enum unwind_end end;
 
 	if (x86_is_64bit(search->isa))
 		return UNWIND_END_NO_RULE;
-	entry = x86_find_go_entry(search->isa, &search->text, pc);
+	entry = x86_find_go_entry(search->isa, &search->text, pc,
+				  looks_far ? MAX_GO_BYTES : NEAR_GO_BYTES);
 	if (!entry)
 		return UNWIND_END_NO_RULE;
 	end = replay(search, entry, pc, PUSHED_LOOSE, rule);
