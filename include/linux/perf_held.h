@@ -28,6 +28,7 @@ void perf_held_free(void);
 enum perf_held perf_held_samples(void);
 bool perf_holds_many_samples(void);
 void perf_held_ask_again(void);
+unsigned int perf_held_futile_walks(unsigned int more);
 bool __perf_hold_sample(struct perf_event_header *header, struct perf_sample_data *data,
 			struct perf_event *event);
 unsigned int perf_copy_held_chain(u64 *ips, unsigned int room, unsigned long pc);

@@ -37,6 +37,7 @@
  * @event: the parent, which outlasts an inherited event
  * @state: the task's, at the time
  * @can_park: it may stay while the task is away
+ * @nr_futile: in a task's oldest, how many walks for it have got nowhere
  * @size: the bytes that it takes in the queue
  * @chain: the word of @record with the length of the callchain
  * @user: the word with its first user address
@@ -49,6 +50,7 @@ struct held_sample {
 	struct perf_event *event;
 	struct user_state state;
 	bool can_park;
+	u8 nr_futile;
 	u16 size;
 	u16 chain;
 	u16 user;
@@ -179,6 +181,26 @@ enum perf_held perf_held_samples(void)
 			held = max(held, sample->can_park ? PERF_HELD_CAN_PARK : PERF_HELD_MUST_GO);
 	put_queue(queue);
 	return held;
+}
+
+/* Add @more to the walks that have got nowhere for the task's samples. Return: the sum. */
+unsigned int perf_held_futile_walks(unsigned int more)
+{
+	struct held_sample *sample;
+	struct held_queue *queue;
+	unsigned int nr = 0;
+
+	guard(irqsave)();
+	queue = get_queue();
+	if (!queue)
+		return nr;
+	sample = oldest_of(queue, current);
+	if (sample) {
+		nr = min_t(unsigned int, sample->nr_futile + more, U8_MAX);
+		sample->nr_futile = nr;
+	}
+	put_queue(queue);
+	return nr;
 }
 
 static bool is_same_stack(const struct held_sample *sample, const struct user_state *now,

@@ -230,7 +230,7 @@ static bool should_wait_for_learner(const struct unwind_walk *walk)
 }
 
 /* With @may_wait, samples stay held if their chain could not be finished. */
-static void walk_for_held_samples(u64 *ips, bool may_wait)
+static void walk_for_held_samples(u64 *ips, bool may_wait, unsigned int budget)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	ktime_t start = unwind_stats_clock();
@@ -246,12 +246,12 @@ static void walk_for_held_samples(u64 *ips, bool may_wait)
 	saved = arch_unwind_user_begin();
 	ops = arch_unwind_user_ops(regs);
 	if (ops && unwind_task_frames()) {
-		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true,
-			     UNWIND_SWITCH_BUDGET);
+		nr = walk_in(context, ips, unwind_task_frames(), regs, ops, true, budget);
 		unwind_stats_add_searches(&context->walk);
 		if (!may_wait || !should_wait_for_learner(&context->walk))
 			unwind_give_chain(&context->walk, ips, nr);
-		else if (context->walk.nr_kept)
+		else if (context->walk.nr_kept ||
+			 (!context->walk.budget && perf_held_futile_walks(1) == 1))
 			perf_held_ask_again();
 	}
 	arch_unwind_user_end(saved);
@@ -259,7 +259,7 @@ static void walk_for_held_samples(u64 *ips, bool may_wait)
 	unwind_stats_add_learner(true, start);
 }
 
-static void walk_own_stack(bool may_wait)
+static void walk_own_stack(bool may_wait, unsigned int budget)
 {
 	struct perf_callchain_entry *entry;
 	int rctx;
@@ -271,8 +271,26 @@ static void walk_own_stack(bool may_wait)
 		return;
 	entry = get_callchain_entry(&rctx);
 	if (entry) {
-		walk_for_held_samples(entry->ip, may_wait);
+		walk_for_held_samples(entry->ip, may_wait, budget);
 		put_callchain_entry(rctx);
+	}
+}
+
+/*
+ * A search that has run out of work would do so again at each switch. It gets one longer try,
+ * if the task stays in the kernel until its samples are about to be cut.
+ */
+static unsigned int switch_budget(void)
+{
+	if (!perf_held_samples() || (learner_is_running() && perf_can_park_samples()))
+		return 0;
+	switch (perf_held_futile_walks(0)) {
+	case 0:
+		return UNWIND_SWITCH_BUDGET;
+	case 1:
+		return perf_holds_many_samples() ? UNWIND_TASK_BUDGET : 0;
+	default:
+		return 0;
 	}
 }
 
@@ -284,10 +302,10 @@ static void walk_own_stack(bool may_wait)
  */
 void unwind_code_before_switch(bool will_sample)
 {
-	/* A second walk would only repeat the search that the learner is in. */
-	if (will_sample ||
-	    (perf_held_samples() && !(learner_is_running() && perf_can_park_samples())))
-		walk_own_stack(true);
+	unsigned int budget = switch_budget() ?: will_sample * UNWIND_SWITCH_BUDGET;
+
+	if (budget)
+		walk_own_stack(true, budget);
 }
 
 /* Context: Any but NMI. The chains are finished only by a task with interrupts on. */
@@ -297,7 +315,7 @@ void unwind_code_finish_samples(void)
 	bool may_wait = !current->in_execve && perf_can_park_samples();
 
 	if (perf_held_samples())
-		walk_own_stack(may_wait);
+		walk_own_stack(may_wait, UNWIND_SWITCH_BUDGET);
 	if (!may_wait)
 		perf_finish_samples(NULL, 0, false);
 }
