@@ -313,9 +313,11 @@ void unwind_code_finish_samples(void)
 {
 	/* perf sorts its records by time, so a sample can wait for as long as its stack does. */
 	bool may_wait = !current->in_execve && perf_can_park_samples();
+	/* The stack is about to go, so no learner will find its rules for the next process. */
+	bool is_last = current->in_execve || current->flags & PF_EXITING;
 
 	if (perf_held_samples())
-		walk_own_stack(may_wait, UNWIND_SWITCH_BUDGET);
+		walk_own_stack(may_wait, is_last ? UNWIND_TASK_BUDGET : UNWIND_SWITCH_BUDGET);
 	if (!may_wait)
 		perf_finish_samples(NULL, 0, false);
 }
