@@ -240,6 +240,16 @@ static void pass_call(struct unwind_search *search,
 	}
 }
 
+/* Those of a call that does not return are found only at the end of the block. */
+static bool may_have_stale_arguments(const struct unwind_search *search)
+{
+	const struct unwind_isa *isa = search->isa;
+
+	return isa->word_size == 4 && has_called(search) &&
+	       value_below(unwind_value_add(current_sp(search), isa->stack_align),
+			   search->path.floor);
+}
+
 static enum step call(struct unwind_search *search,
 		      const struct follow_plan *plan, unsigned long ra,
 		      struct unwind_rule *rule)
@@ -258,7 +268,8 @@ static enum step call(struct unwind_search *search,
 		if (!note_body(search, plan, true))
 			return STEP_DEAD;
 	} else if (!(plan->flags & PUSHED_CALLEE)) {
-		known = unwind_known_rule(search, ra, false);
+		known = may_have_stale_arguments(search) ? NULL :
+							   unwind_known_rule(search, ra, false);
 		if (known)
 			return unwind_conclude_by_rule(search, plan, known, rule);
 		if (is_dead_end(&search->pushed, ra))
