@@ -21,6 +21,7 @@ Variables (Documentation/manual/using.rst has them all):
   CMD='...'         the shell command to profile
   PACKAGES='...'    Debian packages to put in the guest
   FILES='...'       your own files to put in the guest
+  DATA=file         for report: a recording; SYMFS=dir has its programs
   OUT=dir           where results go; out/ by default
 '''
 
