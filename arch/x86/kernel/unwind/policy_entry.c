@@ -261,7 +261,8 @@ enum unwind_end unwind_pushed_by_go_entry(struct unwind_search *search, unsigned
 	unsigned long entry;
 	enum unwind_end end;
 
-	if (x86_is_64bit(search->isa))
+	/* In code that may change, no rule could be kept after so long a scan. */
+	if (x86_is_64bit(search->isa) || search->mapping.kind != UNWIND_TEXT_FIXED)
 		return UNWIND_END_NO_RULE;
 	entry = x86_find_go_entry(search->isa, &search->text, pc,
 				  looks_far ? MAX_GO_BYTES : NEAR_GO_BYTES);

@@ -69,8 +69,10 @@ static bool pops_nothing(struct unwind_search *search, const struct pushed_call 
 {
 	if (look_into(search, call->callee, PUSHED_LOOSE) == RETURNS)
 		return search->insn.len == 1;
-	return call->callee ? x86_is_go_entry(&search->text, call->callee) :
-			      x86_find_go_entry(search->isa, &search->text, call->ra, MAX_GO_BYTES);
+	if (call->callee)
+		return x86_is_go_entry(&search->text, call->callee);
+	return search->mapping.kind == UNWIND_TEXT_FIXED &&
+	       x86_find_go_entry(search->isa, &search->text, call->ra, MAX_GO_BYTES);
 }
 
 /* Return: a call that the path just found had better not have passed, or NULL. */
