@@ -4,7 +4,6 @@
  */
 #include <sys/mman.h>
 
-#include "lib/maps.h"
 #include "window.h"
 
 #define __uncompressed	__attribute__((__nocompression__))
@@ -66,16 +65,10 @@ static __opaque __aligned(4) int narrow_probed(int value)
 /* The kernel has no breakpoint for this code, and must not plant another. */
 CASE(uprobe_refused, IN_USER)
 {
-	unsigned long address = (unsigned long)narrow_probed & ~1UL;
-	const struct text_map *map;
-	struct perf_event_attr attr;
+	struct perf_event_attr attr = uprobe_at((unsigned long)narrow_probed & ~1UL, false);
 
 	RECORD(uprobe_refused);
 	CALLED_BY(work, narrow_inner);
-	maps_read();
-	map = maps_find(address);
-	must(map);
-	attr = probe_event("uprobe", false, "/proc/self/exe", address - map->start + map->offset);
 	if (event_open(&attr, 0, -1) >= 0)
 		fail("the probe was accepted");
 	must(errno == EINVAL && narrow_probed(1) == 2);

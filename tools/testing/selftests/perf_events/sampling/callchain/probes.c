@@ -5,19 +5,7 @@
  */
 #include <sys/mman.h>
 
-#include "lib/maps.h"
 #include "window.h"
-
-static struct perf_event_attr uprobe_at(unsigned long address, bool on_return)
-{
-	const struct text_map *map;
-
-	maps_read();
-	map = maps_find(address);
-	must(map);
-	return probe_event("uprobe", on_return, "/proc/self/exe",
-			   address - map->start + map->offset);
-}
 
 #define uprobe(fn)	uprobe_at((unsigned long)fn##_start, false)
 #define uretprobe(fn)	uprobe_at((unsigned long)fn##_start, true)

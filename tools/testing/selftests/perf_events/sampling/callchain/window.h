@@ -11,6 +11,7 @@
 
 #include <signal.h>
 
+#include "lib/maps.h"
 #include "lib/runner.h"
 #include "lib/sampler.h"
 #include "truth.h"
@@ -121,5 +122,16 @@ extern struct function work_info;
 
 /* A call that is neither the tail of its caller, nor a jump. */
 #define CALL(call) do { call; barrier(); } while (0)
+
+static inline struct perf_event_attr uprobe_at(unsigned long address, bool on_return)
+{
+	const struct text_map *map;
+
+	maps_read();
+	map = maps_find(address);
+	must(map);
+	return probe_event("uprobe", on_return, "/proc/self/exe",
+			   address - map->start + map->offset);
+}
 
 #endif
