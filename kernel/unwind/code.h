@@ -47,6 +47,8 @@ struct unwind_code {
 	struct unwind_store store;
 	/* Working memory that the last learner left for the next. */
 	struct unwind_learner *spare_learner;
+	/* How far the learner's walks that kept nothing are over their share of work. */
+	unsigned int overdraft;
 	struct rcu_head rcu;
 	struct unwind_cpu *cpus[];
 };

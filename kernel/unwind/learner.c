@@ -23,7 +23,9 @@
 
 /* Walks of one stack. The next is made only if the last has got further. */
 #define MAX_ROUNDS		8
-#define SHORT_WORK		2048
+/* What a whole chain is worth on average, if no rule can be kept for the next sample. */
+#define CHAIN_WORK		2048U
+#define MAX_OVERDRAFT		32768U
 #define KERNEL_REQUEST_BITS	4
 
 struct unwind_learner {
@@ -141,6 +143,22 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 	return ops;
 }
 
+/* Learners on other CPUs may lose an update, which only moves the limit a little. */
+static bool is_affordable(const struct unwind_walk *walk)
+{
+	unsigned int owed = UNWIND_LEARN_BUDGET - walk->budget;
+	struct unwind_code *code;
+
+	guard(rcu)();
+	code = rcu_dereference(unwind_code);
+	if (!code)
+		return false;
+	owed += READ_ONCE(code->overdraft);
+	owed -= min(owed, CHAIN_WORK);
+	WRITE_ONCE(code->overdraft, min(owed, MAX_OVERDRAFT));
+	return owed < MAX_OVERDRAFT;
+}
+
 /* Return: true if the walk was worth its time. */
 static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 {
@@ -154,9 +172,7 @@ static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 	walk = &learner->walk;
 	learner->nr_ips = 0;
 	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
-		/* A short search is worth its time for the one sample, even if nothing is kept. */
-		paid_off |= walk->nr_kept ||
-			    (!walk->unfinished && UNWIND_LEARN_BUDGET - walk->budget < SHORT_WORK);
+		paid_off |= walk->nr_kept || (!walk->unfinished && is_affordable(walk));
 		if (!walk->unfinished || fatal_signal_pending(current))
 			break;
 		if (!(walk->absent && unwind_fetch_text(walk->absent)) && !walk->nr_kept)
