@@ -277,18 +277,21 @@ static void walk_own_stack(bool may_wait, unsigned int budget)
 }
 
 /*
- * A search that has run out of work would do so again at each switch. It gets one longer try,
- * if the task stays in the kernel until its samples are about to be cut.
+ * Parked samples can wait for the learner, so their walk is short. Others have no later one.
+ * A search that has run out of work would do so again at each switch. It gets one more try,
+ * when its samples are about to be cut.
  */
 static unsigned int switch_budget(void)
 {
-	if (!perf_held_samples() || (learner_is_running() && perf_can_park_samples()))
+	bool can_park = perf_can_park_samples();
+
+	if (!perf_held_samples() || (can_park && learner_is_running()))
 		return 0;
 	switch (perf_held_futile_walks(0)) {
 	case 0:
-		return UNWIND_SWITCH_BUDGET;
+		return can_park ? UNWIND_SWITCH_BUDGET : UNWIND_TASK_BUDGET;
 	case 1:
-		return perf_holds_many_samples() ? UNWIND_TASK_BUDGET : 0;
+		return !can_park || perf_holds_many_samples() ? UNWIND_TASK_BUDGET : 0;
 	default:
 		return 0;
 	}
