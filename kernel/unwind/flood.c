@@ -22,6 +22,8 @@
 #include "path.h"
 
 #define MAX_WORK		4096
+/* In a function that has been flooded before, most of what lies further off is known. */
+#define MAX_REPEAT_WORK		1024
 /* A flood that stops sooner, as in a prologue, says nothing about the function. */
 #define FRUITLESS_WORK		64
 #define MAX_BLOCK_BYTES		SZ_16K
@@ -260,6 +262,11 @@ static bool check_known(struct unwind_flood *flood, struct unwind_search *search
 	return true;
 }
 
+static unsigned int max_work(const struct unwind_flood *flood)
+{
+	return flood->nr_known > MIN_KNOWN_BLOCKS ? MAX_REPEAT_WORK : MAX_WORK;
+}
+
 static void read_block(struct unwind_flood *flood, struct unwind_search *search,
 		       struct flood_block *block)
 {
@@ -267,7 +274,7 @@ static void read_block(struct unwind_flood *flood, struct unwind_search *search,
 	const struct unwind_insn *insn = &search->insn;
 	u32 clobbers = 0;
 
-	while (pc - start < MAX_BLOCK_BYTES && search->text.work++ < MAX_WORK) {
+	while (pc - start < MAX_BLOCK_BYTES && search->text.work++ < max_work(flood)) {
 		if (search->isa->skim)
 			pc = search->isa->skim(&search->text, pc, 0, &clobbers);
 		if (clobbers & flood->inputs || !decode(search, pc) ||
