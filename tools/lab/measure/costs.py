@@ -22,6 +22,8 @@ MAX_STACK = 1024
 LOOK_AHEAD = '/proc/sys/kernel/unwind_code_look_ahead'
 # A profile that begins after so many samples: 2 s at 4 kHz.
 LATER, WARM_UP = 'python3 later', 8000
+# One long search moves its mean by a tenth, so several profiles are pooled.
+LATER_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,10 @@ class Run:
     command: tuple[str, ...]
     skipped: int = 0
     looks_ahead: bool = True
+    number: int = 0
 
     def file(self, method: str) -> str:
-        return f'{self.name}.{self.mode}.{method}'
+        return f'{self.name}.{self.mode}.{method}.{self.number}'
 
     def jobs(self, method: str) -> list[Job]:
         start = 'stop' if self.command[0] == _load_path(method) else 'start'
@@ -106,6 +109,15 @@ def parse(text: str, mode: str, overhead: int = 0) -> Profile:
     return Profile(samples, counters)
 
 
+def pool(profiles: list[Profile]) -> Profile:
+    """As one long profile, but with the largest of their tables."""
+    return Profile(
+        [sample for profile in profiles for sample in profile.samples],
+        {name: (max if name == 'table_bytes' else sum)(
+            [profile.counters[name] for profile in profiles])
+         for name in profiles[0].counters})
+
+
 def _load_path(method: str) -> str:
     return f'/opt/load-{method}'
 
@@ -134,9 +146,10 @@ def plan(method: str, commands: dict[str, list[str]],
              _load('no way out', 100, 'maze')]
     if 'python3' in commands:
         python = tuple(commands['python3'])
-        runs += [Run(LATER, 'user', samples, python, WARM_UP),
-                 Run('python3 look-up', 'user', samples, python,
-                     looks_ahead=False)]
+        runs += [Run(LATER, 'user', samples, python, WARM_UP, number=number)
+                 for number in range(LATER_ROUNDS)]
+        runs.append(Run('python3 look-up', 'user', samples, python,
+                        looks_ahead=False))
     return runs + [Run(name, 'dump', samples // 4, tuple(command))
                    for name, command in commands.items()]
 
@@ -149,12 +162,15 @@ def _jobs(method: str, runs: list[Run]) -> list[Job]:
 
 def _read(built: kernel.Kernel, method: str, runs: list[Run], idle: str,
           out: Path) -> Costs:
-    texts = {(run.name, run.mode): (out / run.file(method)).read_text()
-             for run in runs}
-    overhead = parse(texts.pop(('baseline', 'none')), 'none').percentile(50)
+    texts: dict[tuple[str, str], list[str]] = {}
+    for run in runs:
+        texts.setdefault((run.name, run.mode), []).append(
+            (out / run.file(method)).read_text())
+    overhead = parse(texts.pop(('baseline', 'none'))[0], 'none').percentile(50)
     return Costs(
         built,
-        {key: parse(text, key[1], overhead) for key, text in texts.items()},
+        {key: pool([parse(text, key[1], overhead) for text in rounds])
+         for key, rounds in texts.items()},
         {name: round(int(ns) / NS_PER_INSTRUCTION)
          for name, ns in map(str.split, idle.splitlines())})
 

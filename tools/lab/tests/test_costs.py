@@ -38,6 +38,14 @@ class MeterOutput(unittest.TestCase):
         self.assertEqual(profile.learner(), 1000)
         self.assertEqual(profile.total(), 2700)
 
+    def test_pooled_runs_share_their_learners_time(self) -> None:
+        profile = costs.pool([costs.parse(
+            f'learner_us 0 0\n{OUTPUT}learner_us {us} 0\ntable_bytes {us} 0\n',
+            'user') for us in (96, 0)])
+        self.assertEqual(len(profile.samples), 6)
+        self.assertEqual(profile.learner(), 1000)
+        self.assertEqual(profile.counters['table_bytes'], 96)
+
     def test_no_samples_is_an_error(self) -> None:
         with self.assertRaisesRegex(LabError, 'no samples'):
             costs.parse('frames 1 2\n', 'user')
