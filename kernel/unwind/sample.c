@@ -221,12 +221,15 @@ static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struc
 	return nr;
 }
 
-/* The learner has more time, and can read code in. But a long system call needs the room. */
+/*
+ * The learner has more time, and can read code in. But a long system call needs the room,
+ * so take what a search has found by then.
+ */
 static bool should_wait_for_learner(const struct unwind_walk *walk)
 {
 	return !walk->budget ||
 	       (!unwind_chain_is_final(walk) && perf_can_park_samples() &&
-		!perf_holds_many_samples());
+		(walk->mode == UNWIND_LOOK_UP || !perf_holds_many_samples()));
 }
 
 /* With @may_wait, samples stay held if their chain could not be finished. */
