@@ -20,6 +20,9 @@ struct dump {
 	uint64_t regs[];
 };
 
+/* No dump from before this time is known to be its thread's last. */
+static uint64_t lost_until;
+
 /* Return: where the last dump of the thread with @ids is kept; or else the oldest. */
 static struct dump **kept_dump(uint64_t ids)
 {
@@ -61,6 +64,8 @@ static const struct dump *dumps_find(struct ring *ring, uint64_t ids, uint64_t t
 	used = NULL;
 	for (; (record = ring_peek(ring)); ring_drop(ring, record)) {
 		dump = (const void *)record;
+		if (record->type == PERF_RECORD_LOST)
+			lost_until = time;
 		if (record->type != PERF_RECORD_SAMPLE)
 			continue;
 		if (dump->time > time)
@@ -71,8 +76,11 @@ static const struct dump *dumps_find(struct ring *ring, uint64_t ids, uint64_t t
 		}
 		keep_dump(dump);
 	}
+	/* A full dump may take longer than a period to copy. */
 	dump = *kept_dump(ids);
-	return dump && dump->ids == ids && dump->time + period > time ? dump : NULL;
+	if (!dump || dump->ids != ids || (dump->time < lost_until && dump->time + period <= time))
+		return NULL;
+	return dump;
 }
 
 #endif /* LIVE_DUMPS_H */

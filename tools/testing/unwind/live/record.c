@@ -38,6 +38,9 @@
 #define WALK_READS_GOT	false
 #endif
 
+/* One sample in so many may be left out, as its dump was lost. */
+#define MAX_UNMATCHED_SHARE	500
+
 #define NR_WATCHED	256
 /* What a PERF_RECORD_MMAP2 has between the offset and the name. It ends with prot and flags. */
 #define MMAP2_EXTRA	32
@@ -382,8 +385,8 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	ring_close(&chains);
 	if (tap && syscall(SYS_delete_module, "stack_tap", 0))
 		err(1, "cannot unload %s", tap);
-	if (unmatched)
-		warnx("%lu samples had no stack dump, and are left out", unmatched);
+	if (unmatched > wanted / MAX_UNMATCHED_SHARE)
+		errx(1, "%lu samples had no stack dump, so the rest may be biased", unmatched);
 	if (taken < wanted)
 		errx(1, "%s ended with %s %d after %lu of %lu samples", command[0],
 		     WIFSIGNALED(status) ? "signal" : "status",
