@@ -97,7 +97,7 @@ struct unwind_walk;
  *	optional.
  * @adapt: change &unwind_walk.isa, if need be, once the walk has moved to another stack
  * @retry: begin again with an isa that has other registers in &unwind_isa.fp, after a
- *	user walk that has set &unwind_walk.lost_ra. Returns false if there is none.
+ *	user walk that has set &unwind_walk.lost_register. Returns false if there is none.
  * @classify: the enum unwind_site of @pc. Asked if no table has it, before any
  *	other check, so the answer must hold for every frame at @pc. The code may
  *	be unreadable, and always is for a frame that is left by its record.
@@ -150,7 +150,7 @@ struct unwind_walk_ops {
  * @record_steps: frames that were left by their record
  * @hurried_from: the number of entries when a record was first taken to save work, or
  *	for a failure that will not last; else 0. The next walk may differ from there on.
- * @lost_ra: it ended because a return address is in a register that rules do not restore
+ * @lost_register: it may have ended for want of a register that its rules do not restore
  * @records: how far the frame records have been followed
  * @last_run: with a back chain, where the fast path last stopped, and the link there
  * @reader: the memory
@@ -176,7 +176,7 @@ struct unwind_walk {
 	struct unwind_wanted wanted;
 	unsigned int record_steps;
 	unsigned int hurried_from;
-	bool lost_ra;
+	bool lost_register;
 	struct unwind_record_cursor records;
 	struct {
 		unsigned long sp, link;
@@ -245,6 +245,10 @@ static inline void unwind_frame_resume(struct unwind_frame *frame)
 	frame->interrupted = true;
 	frame->in_saved = 0;
 }
+
+bool unwind_is_runtime_record(struct unwind_walk *walk, unsigned long sp, unsigned long fp);
+void unwind_runtime_record_rule(const struct unwind_isa *isa, struct unwind_rule *rule);
+bool unwind_rule_by_runtime_record(struct unwind_walk *walk, struct unwind_rule *rule);
 
 unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int max);
 

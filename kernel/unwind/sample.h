@@ -69,11 +69,11 @@ static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 
 	sp = walk->frame.regs[walk->isa->sp];
 	nr = unwind_walk_run(walk, ips, room);
 
-	/* Both walks give the same chain as far as they go. */
-	if (user && unlikely(walk->lost_ra) && ops->retry && ops->retry(walk, regs)) {
+	if (user && unlikely(walk->lost_register) && ops->retry && ops->retry(walk, regs)) {
 		/* The tables that it has found are for the first isa. */
 		unwind_mappings_forget(&walk->reader.mappings);
-		nr = max(nr, unwind_walk_run(walk, ips, room));
+		/* Both give the same chain, unless the first has taken data for a back chain. */
+		nr = max(walk->isa->call_rule ? 0 : nr, unwind_walk_run(walk, ips, room));
 	}
 	if (user && unlikely(nr <= UNWIND_SHORT_CHAIN || walk->end > UNWIND_END_FULL) && nr)
 		nr = unwind_settle_root(walk, ips[0], sp, nr);

@@ -83,9 +83,11 @@ static __always_inline enum unwind_end fetch_cfa(struct unwind_walk *walk,
 		end = unwind_policy(isa)->find_old_sp(walk, rule, cfa);
 	if (end)
 		return end;
-	/* A back chain ends with a null link. */
-	if (!*cfa && *slot)
+	/* A back chain ends with a null link. A runtime may go on from there by its own means. */
+	if (!*cfa && *slot) {
+		walk->lost_register = true;
 		return UNWIND_END_COMPLETE;
+	}
 	*cfa = (*cfa + rule->cfa_offset) & isa->addr_mask;
 	return UNWIND_END_NONE;
 }
@@ -140,7 +142,7 @@ static enum unwind_end apply(struct walk_state *state,
 	      fetch(walk, rule->ra, cfa, &frame->pc_slot, &ra);
 	if (end) {
 		if (end == UNWIND_END_NO_RULE && rule->ra.from < UNWIND_NR_REGS)
-			walk->lost_ra = true;
+			walk->lost_register = true;
 		return end;
 	}
 
@@ -404,7 +406,7 @@ static __always_inline void start_walk(struct unwind_walk *walk, struct walk_sta
 	state->has_tried_go = false;
 	state->record_nr = 0;
 
-	walk->lost_ra = false;
+	walk->lost_register = false;
 	walk->cursor = NULL;
 	walk->graph_index = 0;
 	walk->hurried_from = 0;
@@ -503,14 +505,18 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 			if (!leave_leaf(walk, rule))
 				end = apply(&state, rule);
 			if (end > UNWIND_END_FULL && end != UNWIND_END_BUDGET &&
-			    unwind_has_records(walk->isa))
+			    (unwind_has_back_chain(walk->isa) || unwind_has_records(walk->isa)))
 				end = fall_back(&state, end);
 		}
 	}
 
 	/* With no budget every read fails, so any end but these two may be for want of it. */
-	if (unlikely(end > UNWIND_END_FULL) && !walk->budget)
-		walk->unfinished = true;
+	if (unlikely(end > UNWIND_END_FULL)) {
+		if (!walk->budget)
+			walk->unfinished = true;
+		else if (unwind_has_back_chain(walk->isa))
+			walk->lost_register = true;
+	}
 	walk->end = end;
 	return state.nr;
 }

@@ -224,15 +224,32 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 	return true;
 }
 
+static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
+{
+	return at_function_entry(walk, rule) ||
+	       (IS_ENABLED(CONFIG_PPC64) && walk->isa == &unwind_isa_ppc64_v8 &&
+		unwind_ppc_rule_in_v8(walk, rule));
+}
+
+static bool __maybe_unused retry_in_v8(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	if (!unwind_ppc_has_met_v8(walk, regs->gpr))
+		return false;
+	begin(walk, regs);
+	walk->isa = &unwind_isa_ppc64_v8;
+	return true;
+}
+
 static const struct unwind_walk_ops user_ops = {
 	.begin		= begin,
 #ifdef CONFIG_PPC64
+	.retry		= retry_in_v8,
 	.adapt		= unwind_ppc_adapt_to_go,
 #endif
 	.classify	= classify,
 	.cross		= cross,
 	.reveal		= unwind_code_reveal_uretprobe,
-	.fallback	= at_function_entry,
+	.fallback	= fallback,
 };
 
 /* A new thread has its parent's nip and LR, on a stack with no frames. */

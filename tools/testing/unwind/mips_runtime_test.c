@@ -21,7 +21,7 @@ static void start(const void *code, unsigned int size)
 {
 	static const struct unwind_walk_ops ops = {
 		.classify = classify,
-		.fallback = mips_unwind_rule_by_record,
+		.fallback = unwind_rule_by_runtime_record,
 	};
 
 	mips_unwind_isa_init(&mips, MIPS_UNWIND_O32, MIPS_UNWIND_MIPS16);

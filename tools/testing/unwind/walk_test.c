@@ -296,7 +296,7 @@ TEST(second_try_finds_a_return_address_that_a_stub_keeps_in_s2)
 	start = walk.frame;
 
 	EXPECT_EQ(engine_walk(&walk, ips, 8), 2);
-	EXPECT(walk.lost_ra);
+	EXPECT(walk.lost_register);
 
 	mips_unwind_isa_init_for_stubs(&stub_isa);
 	walk.isa = &stub_isa.isa;

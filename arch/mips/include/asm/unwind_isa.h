@@ -49,7 +49,6 @@ void mips_unwind_isa_init(struct mips_unwind_isa *mips_isa,
 			  enum mips_unwind_abi abi, unsigned int features);
 void mips_unwind_isa_init_for_stubs(struct mips_unwind_isa *mips_isa);
 bool mips_unwind_is_outermost(struct unwind_text *text, unsigned long ra);
-bool mips_unwind_rule_by_record(struct unwind_walk *walk, struct unwind_rule *rule);
 unsigned long mips_unwind_callee(struct unwind_walk *walk, struct unwind_text *text);
 
 #endif /* _ASM_MIPS_UNWIND_ISA_H */

@@ -116,7 +116,7 @@ static bool rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
 static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
 	return walk->frame.interrupted ? rule_at_entry(walk, rule) :
-					 mips_unwind_rule_by_record(walk, rule);
+					 unwind_rule_by_runtime_record(walk, rule);
 }
 
 /* The FPU emulator runs a delay slot from a frame of two words. */

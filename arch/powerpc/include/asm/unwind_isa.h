@@ -37,6 +37,7 @@ enum unwind_ppc_site {
 extern const struct unwind_isa unwind_isa_ppc32;
 extern const struct unwind_isa unwind_isa_ppc64;
 extern const struct unwind_isa unwind_isa_ppc64_go;
+extern const struct unwind_isa unwind_isa_ppc64_v8;
 
 /* Make @frame an interrupted one, with the GPRs at @gprs but for those in @lost. */
 static inline void unwind_ppc_interrupt(struct unwind_frame *frame, const unsigned long *gprs,
@@ -64,6 +65,9 @@ static inline void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
 	if (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0])
 		unwind_ppc_adapt_by_stack(walk);
 }
+
+bool unwind_ppc_has_met_v8(struct unwind_walk *walk, const unsigned long *gprs);
+bool unwind_ppc_rule_in_v8(struct unwind_walk *walk, struct unwind_rule *rule);
 
 /* The classify() and cross() of a walk, for all but signals and interrupts. */
 unsigned int unwind_ppc_classify(struct unwind_walk *walk,
