@@ -41,6 +41,8 @@ static const struct unwind_isa *powerpc(unsigned int variant)
 {
 	if ((variant & 7) == 6)
 		return &unwind_isa_ppc64_go;
+	if ((variant & 15) == 12)
+		return &unwind_isa_ppc64_v8;
 	return variant & 1 ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
 }
 
