@@ -42,6 +42,9 @@
 #define LIVE_RECORD_CODE	0x1001
 #define LIVE_CODE_BYTES		8
 
+/* A type of record with no body: a sample has been left out, as its dump was lost. */
+#define LIVE_RECORD_NO_DUMP	0x1002
+
 struct live_memory {
 	__u64 pid, addr;
 };

@@ -165,6 +165,7 @@ int main(int argc, char **argv)
 	}
 	if (!samples)
 		errx(2, "%s: no samples", recording.path);
+	counts[NO_TRUTH] += recording.nr_without_dump;
 
 	printf("judge %s by-calls=%zu in-exec=%zu\n", judge_names[judge], by_calls, in_exec);
 	printf("total");

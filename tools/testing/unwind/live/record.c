@@ -38,9 +38,6 @@
 #define WALK_READS_GOT	false
 #endif
 
-/* One sample in so many may be left out, as its dump was lost. */
-#define MAX_UNMATCHED_SHARE	500
-
 #define NR_WATCHED	256
 /* What a PERF_RECORD_MMAP2 has between the offset and the name. It ends with prot and flags. */
 #define MMAP2_EXTRA	32
@@ -55,7 +52,7 @@ static const char usage[] =
 	"The command must run for long enough, and is then killed. Its output is dropped.\n";
 
 static struct recording_header header = { .magic = RECORDING_MAGIC, .sp_index = DWARF_SP };
-static unsigned long wanted = 3000, taken, unmatched;
+static unsigned long wanted = 3000, taken;
 static unsigned long period = 1000003;
 static struct ring chains, dumps;
 static bool user_only;
@@ -194,7 +191,8 @@ static void put_split_sample(const struct perf_event_header *record)
 		return;
 	dump = dumps_find(&dumps, words[2], words[3], period);
 	if (!dump || dump->regs[0] != *abi || reg_value(dump->regs, LIVE_PC) != abi[1]) {
-		unmatched++;
+		joined = (struct perf_event_header){ LIVE_RECORD_NO_DUMP, 0, sizeof(joined) };
+		put(&joined, sizeof(joined));
 		return;
 	}
 
@@ -385,8 +383,6 @@ static void sample(struct perf_event_attr *attr, const char *tap, char **command
 	ring_close(&chains);
 	if (tap && syscall(SYS_delete_module, "stack_tap", 0))
 		err(1, "cannot unload %s", tap);
-	if (unmatched > wanted / MAX_UNMATCHED_SHARE)
-		errx(1, "%lu samples had no stack dump, so the rest may be biased", unmatched);
 	if (taken < wanted)
 		errx(1, "%s ended with %s %d after %lu of %lu samples", command[0],
 		     WIFSIGNALED(status) ? "signal" : "status",

@@ -210,6 +210,8 @@ static void note_side_band(struct recording *recording, unsigned int type, unsig
 		mapping_exec(recording, pid);
 	else if (type == LIVE_RECORD_CODE)
 		note_code(recording, body);
+	else if (type == LIVE_RECORD_NO_DUMP)
+		recording->nr_without_dump++;
 	else if (type == PERF_RECORD_MMAP && size > 32)
 		mapping_add(recording, (struct mapping){
 			.pid = pid,

@@ -71,6 +71,7 @@ struct recording {
 	const struct image *first_image;
 	uint64_t code_addr;		/* of the last LIVE_RECORD_CODE */
 	uint8_t code[LIVE_CODE_BYTES];
+	size_t nr_without_dump;
 };
 
 void recording_open(struct recording *recording);
