@@ -13,7 +13,7 @@ from lab.checks.tally import Case, Outcome, judge
 from lab.core import cache, process
 from lab.core.settings import Settings
 from lab.guest.guest import Job
-from lab.profile import kmem, profile
+from lab.profile import kmem, profile, recording, stacks, summary
 
 SUITES = ('Register tables', 'Words of a user stack dump', 'kmem samples',
           'Kallsyms end markers')
@@ -65,6 +65,20 @@ def in_guest(settings: Settings) -> Iterator[Case]:
                           [perf, *command, '-i', data, *profile.SYMBOLS])
         yield _check_without_symbols(perf, out)
         yield check_dwarf((out / 'script-dwarf').read_text())
+        yield _check_report(settings, out)
+        trace = (out / 'trace').read_text()
+        yield judge('perf trace finds a system call by its name',
+                    '' if ' write(fd: 1' in trace else trace or 'no output')
+
+
+def _check_report(settings: Settings, out: Path) -> Case:
+    source = recording.Recording(out / 'chains.data', out / 'symfs',
+                                 out / 'kallsyms')
+    found = stacks.build(source, recording.read(settings, source))
+    whole = [[function.name for function in stack.functions[:len(CALL_PATH)]]
+             for stack in found.samples if stack.end.is_whole]
+    return judge('make report names a whole stack of this machine',
+                 '' if CALL_PATH in whole else summary.describe(found))
 
 
 def _workload(compiler: Compiler, into: Path) -> Path:
@@ -82,6 +96,7 @@ def _jobs() -> list[Job]:
           for data, options in RECORDINGS.items()),
         *(kmem.perf_to_file(name, *command, '-i', data)
           for name, (data, command) in VIEWS.items()),
+        Job(['perf', 'trace', '-e', 'write', '-o', '/out/trace', 'echo']),
         # On a terminal it would colour and cut the lines that say what failed.
         Job(['/bin/sh', '-c', 'perf test -v "$@" 2>&1 | cat', 'sh', *SUITES,
              *SHELL_TESTS])]

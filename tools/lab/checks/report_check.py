@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The report of a real recording, of BusyBox as OpenWrt ships it."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Iterator
@@ -18,7 +19,8 @@ from lab.profile.recording import Contents, Recording
 from lab.profile.script import Script
 from lab.series import linux
 
-COMMAND = f'exec /{firmware.DIRECTORY}/bin/sh router.sh 40'
+COMMAND = (f'/{firmware.DIRECTORY}/bin/sh router.sh 40 && '
+           'cat /sys/kernel/debug/unwind_code >/out/counters')
 MIN_SAMPLES, MIN_SHARE = 1000, 0.99
 
 
@@ -49,6 +51,15 @@ def cases(settings: Settings) -> Iterator[Case]:
                     _whole_when_cut(shipped, contents))
         yield judge('make report gives a stripped function one box',
                     _misnamed(shipped, staging, contents))
+        yield judge("the kernel counts musl's and its loader's stacks as whole",
+                    _miscounted((scratch / 'counters').read_text()))
+
+
+def _miscounted(counters: str) -> str:
+    user = {name: int(count) for name, count
+            in re.findall(r'^(\w+) +(\d+)', counters, re.M)}
+    whole = user['end_complete'] + user['finished_later']
+    return '' if whole >= MIN_SHARE * user['walks'] >= MIN_SAMPLES else counters
 
 
 def record_router(settings: Settings, staging: Path, into: Path) -> Recording:

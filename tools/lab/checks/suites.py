@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from lab.checks import (cfi, checkpatch, docs, exports, host_tests, lint,
-                        measured, offline, other_configs, perf_check,
+from lab.checks import (board_page, cfi, checkpatch, docs, exports, host_tests,
+                        lint, measured, offline, other_configs, perf_check,
                         point_releases, report_check, run_check, selftest,
                         stepwise, stepwise_tools, stress, upstream_tests)
 from lab.checks.tally import Tally
@@ -83,6 +83,10 @@ def perf(tally: Tally, settings: Settings) -> None:
               lambda: perf_check.in_guest(settings))
     if settings.target.offline_unwinding:
         tally.run('off-line unwinding', lambda: offline.cases(settings))
+
+
+def board(tally: Tally, settings: Settings) -> None:
+    tally.run('"On your board"', lambda: board_page.cases(settings))
 
 
 def series(tally: Tally, settings: Settings) -> None:

@@ -22,6 +22,7 @@ def main(settings: Settings) -> None:
         suites.under_stress(tally, each)
     suites.configurations(tally, settings.but(TARGET=''))
     suites.perf(tally, settings.but(TARGET=''))
+    suites.board(tally, settings)
     tally.run('planted faults',
               lambda: sabotage.cases(settings.but(TARGET='')))
     suites.series(tally, settings.but(TARGET=''))
