@@ -111,11 +111,14 @@ def parse(text: str, mode: str, overhead: int = 0) -> Profile:
 
 def pool(profiles: list[Profile]) -> Profile:
     """As one long profile, but with the largest of their tables."""
-    return Profile(
-        [sample for profile in profiles for sample in profile.samples],
-        {name: (max if name == 'table_bytes' else sum)(
-            [profile.counters[name] for profile in profiles])
-         for name in profiles[0].counters})
+    counters: dict[str, int] = {}
+    for profile in profiles:
+        for name, count in profile.counters.items():
+            before = counters.get(name, 0)
+            counters[name] = max(before, count) if name == 'table_bytes' \
+                else before + count
+    return Profile([sample for profile in profiles
+                    for sample in profile.samples], counters)
 
 
 def _load_path(method: str) -> str:
