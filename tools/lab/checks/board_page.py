@@ -18,16 +18,15 @@ from lab.series import linux
 
 PAGE = cache.CHECKOUT / 'Documentation/manual/board.rst'
 BIN = f'/{firmware.DIRECTORY}/bin'
-# The guest has no network, so scp writes to the directory that is brought back.
+# The guest has no network, so its scp writes to what is brought back.
 SCP = 'scp() { for f; do case $f in *:*) cp "${f#*:}" /out;; esac; done; }'
 USERS = 'root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/var:/bin/false\n'
 
 
 def commands(page: str, names: dict[str, str]) -> list[str]:
     """The page's blocks of commands, with these words replaced."""
-    pattern = '|'.join(map(re.escape, names))
-    return [re.sub(pattern, lambda word: names[word[0]],
-                   textwrap.dedent(block))
+    pattern = re.compile('|'.join(re.escape(name) for name in names))
+    return [pattern.sub(lambda word: names[word[0]], textwrap.dedent(block))
             for block in re.findall(r'::\n\n((?:    .*\n)+)', page)]
 
 
@@ -90,7 +89,8 @@ def _without_perf(settings: Settings) -> str:
 
 
 def _strip_router(stock: kernel.Kernel, into: Path) -> None:
-    process.output(['cp', '-a', firmware.tree(stock.linux, stock.target), into])
+    staging = firmware.tree(stock.linux, stock.target)
+    process.output(['cp', '-a', staging, into])
     for path in into.rglob('*'):
         if path.is_file() and not path.is_symlink():
             cache.update(path, sstripped(path), executable=True)

@@ -51,7 +51,7 @@ def cases(settings: Settings) -> Iterator[Case]:
                     _whole_when_cut(shipped, contents))
         yield judge('make report gives a stripped function one box',
                     _misnamed(shipped, staging, contents))
-        yield judge("the kernel counts musl's and its loader's stacks as whole",
+        yield judge("the kernel counts musl's stacks as whole",
                     _miscounted((scratch / 'counters').read_text()))
 
 
@@ -59,7 +59,8 @@ def _miscounted(counters: str) -> str:
     user = {name: int(count) for name, count
             in re.findall(r'^(\w+) +(\d+)', counters, re.M)}
     whole = user['end_complete'] + user['finished_later']
-    return '' if whole >= MIN_SHARE * user['walks'] >= MIN_SAMPLES else counters
+    right = whole >= MIN_SHARE * user['walks'] >= MIN_SAMPLES
+    return '' if right else counters
 
 
 def record_router(settings: Settings, staging: Path, into: Path) -> Recording:

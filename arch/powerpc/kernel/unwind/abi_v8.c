@@ -63,7 +63,8 @@ static bool decode_idiom(struct unwind_text *text, unsigned long pc, u32 inst,
 	if ((inst & ~___PPC_RB(31)) == PPC_RAW_ADD(SP, SP, 0))
 		return peek(text, pc + INSN_SIZE) == PPC_RAW_BLR();
 	/* Only a copy of sp would be taken for a frame pointer. */
-	if (same_but_for_offset(inst, PPC_RAW_ADDI(FP, SP, 0)) && is_in_push(text, pc - INSN_SIZE)) {
+	if (same_but_for_offset(inst, PPC_RAW_ADDI(FP, SP, 0)) &&
+	    is_in_push(text, pc - INSN_SIZE)) {
 		set_reg(insn, UNWIND_OP_ADD_IMM, SP, SP, (s16)inst);
 		copy_reg(insn, FP, SP);
 		set_reg(insn, UNWIND_OP_ADD_IMM, SP, SP, -(s16)inst);
