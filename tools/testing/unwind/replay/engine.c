@@ -159,5 +159,5 @@ bool replay_sample(const struct sample *sample, bool big_endian, unsigned int ma
 	walk.end = UNWIND_END_NONE;
 	port_for(&space->program)(&ctx, sample, space);
 	/* A search that cannot try its rule on the stack ends in other ways. */
-	return walk.end != UNWIND_END_NO_STACK && !sample->fills_dump;
+	return walk.end != UNWIND_END_NO_STACK && !sample->fills_dump && sample->stack.size;
 }
