@@ -156,8 +156,12 @@ static enum unwind_end by_first_call(struct unwind_search *search,
 				     unsigned int max_work,
 				     struct unwind_rule *rule)
 {
+	const struct unwind_isa *isa = search->isa;
 	enum unwind_end end;
 
+	/* That frame is not at the sp of a call that is made on another stack. */
+	if (isa->switches_stack && isa->switches_stack(isa, &search->text, search->first_call))
+		return UNWIND_END_NO_RULE;
 	end = call_by_prologue(search, search->first_call, &search->lemma);
 	if (end != UNWIND_END_NONE)
 		return end;

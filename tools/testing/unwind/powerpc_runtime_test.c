@@ -70,6 +70,52 @@ TEST(go_system_stack_leads_to_the_goroutine)
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(FROM_C), TEXT(CALLED), TEXT(GOEXIT));
 }
 
+TEST(go_takes_no_frame_from_a_prologue_across_a_switch_of_stacks)
+{
+	static const u32 code[] = {
+		0x60000000,	/* nop */
+		0xe8410018,	/* ld r2, 24(r1) */
+		0x48000009,	/* goexit: bl leaf */
+		0x7c000378,	/* mr r0, r0 */
+		0x4e800020,	/* leaf: blr */
+		0x7fe802a6,	/* systemstack: mflr r31 */
+		0xfbe1ffe1,	/* stdu r31, -32(r1) */
+		0x4bfffff5,	/* bl leaf */
+		0x7cbe2b78,	/* mr r30, r5 */
+		0xe83e0038,	/* switching: ld r1, 56(r30) */
+		0x4e800421,	/* bctrl */
+		0xebc300c0,	/* switched: ld r30, 192(r3) */
+		0xe83e0038,	/* ld r1, 56(r30) */
+		0xebe10000,	/* ld r31, 0(r1) */
+		0x7fe803a6,	/* mtlr r31 */
+		0x38210020,	/* addi r1, r1, 32 */
+		0x4e800020,	/* blr */
+		0xe8fe0030,	/* morestack: ld r7, 48(r30) */
+		0x40820008,	/* checking: bne growing */
+		0x4bffffc5,	/* bl leaf */
+		0x7fe00008,	/* growing: trap */
+		0x7c210378,	/* no_context: or r1, r1, r0 */
+		0x4bffffec,	/* b morestack */
+		0x7ca802a6,	/* function: mflr r5 */
+		0x4bfffff5,	/* bl no_context */
+		0x7fe00008,	/* checked: trap */
+	};
+	enum { GOEXIT = 0x8, SWITCHING = 0x24, SWITCHED = 0x2c, CHECKING = 0x48, CHECKED = 0x64 };
+
+	/* r30 is the system stack's already, but sp is not. */
+	start(&unwind_isa_ppc64_go, code, sizeof(code));
+	go_scene_start(GO_G, 8);
+	go_scene_put(GO_G0, 7, STACK(64));
+	scene_put(STACK(64), TEXT(SWITCHED));
+	scene_put(STACK(0), TEXT(GOEXIT));
+	scene_set(UNWIND_PPC_LR, TEXT(SWITCHING - 4));
+	EXPECT_CHAIN(TEXT(SWITCHING), TEXT(GOEXIT));
+
+	/* Neither morestack() nor its caller has a frame. The next caller is in r5, and lost. */
+	scene_set(UNWIND_PPC_LR, TEXT(CHECKED));
+	EXPECT_CHAIN(TEXT(CHECKING), TEXT(CHECKED));
+}
+
 TEST(go_preemption_keeps_the_interrupted_function)
 {
 	static const u32 code[] = {

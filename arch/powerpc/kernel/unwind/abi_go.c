@@ -14,6 +14,7 @@
 #include "abi.h"
 
 #define GO_TEMP			31
+#define GO_MORESTACK_LINK	5
 #define SCAN_FOR_PROLOGUE	2048UL
 /* From the load of sp to the end of a call to C. */
 #define SCAN_FOR_SWITCH		20
@@ -49,6 +50,11 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text,
 
 	if (inst == PPC_RAW_BCTR() && decode_resume(text, pc, insn))
 		return true;
+	/* r0 is zero. This only tells Go's linker that morestack() will change sp. */
+	if (inst == PPC_RAW_OR(1, 1, 0)) {
+		insn->len = INSN_SIZE;
+		return true;
+	}
 	if (!pushes && !(same_but_for_offset(inst, PPC_RAW_STD(GO_TEMP, 1, 0)) &&
 			 word_offset(inst) < 0 &&
 			 peek(text, pc + INSN_SIZE) != PPC_RAW_MFLR(GO_TEMP)))
@@ -72,6 +78,9 @@ static unsigned long find_prologue(const struct unwind_isa *isa, struct unwind_t
 		text->work += pc % 64 == 0;
 		if (inst == PPC_RAW_MFLR(GO_TEMP))
 			return pc;
+		/* A call to morestack() comes before its function's prologue. */
+		if (inst == PPC_RAW_MFLR(GO_MORESTACK_LINK))
+			break;
 	}
 	return 0;
 }
