@@ -86,7 +86,11 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 
 	*rule = search->body;
 	rule->cfa_offset += args;
-	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
+	if (unwind_pushed_confirm(search, rule, false))
+		return UNWIND_END_NONE;
+	/* They may have been pushed for a call just before this block, which does not return. */
+	rule->cfa_offset -= args;
+	return args && unwind_pushed_holds_now(search, rule) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
 }
 
 /*
