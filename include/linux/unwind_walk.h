@@ -76,11 +76,13 @@ enum unwind_mode {
  * @pc: where it starts, or 0 for none
  * @ra: the return address register there, or 0
  * @interrupted: @pc is any instruction, rather than a return address
+ * @is_promising: it is in a file's code, and no long search has failed nearby
  */
 struct unwind_wanted {
 	unsigned long pc;
 	unsigned long ra;
 	bool interrupted;
+	bool is_promising;
 };
 
 #define UNWIND_MAX_HOT	4

@@ -348,9 +348,12 @@ bool unwind_open_table(struct unwind_walk *walk, unsigned long pc)
 
 static void note_unfinished(struct unwind_walk *walk, const struct unwind_entry *entry)
 {
+	const struct unwind_mapping *mapping = &walk->search->mapping;
+
 	if (entry->end == UNWIND_END_BUDGET && !walk->wanted.pc)
 		walk->wanted = (struct unwind_wanted) {
-			walk->frame.pc, live_ra(walk), walk->frame.interrupted
+			walk->frame.pc, live_ra(walk), walk->frame.interrupted,
+			mapping->table && !is_barren(mapping, walk->frame.pc)
 		};
 	walk->unfinished = true;
 }

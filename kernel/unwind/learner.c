@@ -26,12 +26,15 @@
 /* What a whole chain is worth on average, if no rule can be kept for the next sample. */
 #define CHAIN_WORK		2048U
 #define MAX_OVERDRAFT		32768U
+/* What a walk gets while the task's requests for whole ones are ignored. */
+#define BRIEF_BUDGET		512
 #define KERNEL_REQUEST_BITS	4
 
 struct unwind_learner {
 	struct unwind_walk walk;
 	struct unwind_search search;
 	struct unwind_flood flood;
+	unsigned int budget;
 	unsigned int nr_ips;
 	u64 ips[PERF_HELD_MAX_FRAMES];
 };
@@ -132,6 +135,7 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 	guard(rcu)();
 	if (!prepare_walk(&learner->walk, true))
 		return false;
+	learner->walk.budget = learner->budget;
 
 	saved = arch_unwind_user_begin();
 	pagefault_disable();
@@ -144,9 +148,9 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 }
 
 /* Learners on other CPUs may lose an update, which only moves the limit a little. */
-static bool is_affordable(const struct unwind_walk *walk)
+static bool is_affordable(const struct unwind_learner *learner)
 {
-	unsigned int owed = UNWIND_LEARN_BUDGET - walk->budget;
+	unsigned int owed = learner->budget - learner->walk.budget;
 	struct unwind_code *code;
 
 	guard(rcu)();
@@ -160,7 +164,7 @@ static bool is_affordable(const struct unwind_walk *walk)
 }
 
 /* Return: true if the walk was worth its time. */
-static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
+static bool learn_task_stack(bool wants_walk, bool is_brief, unsigned long hot_pc)
 {
 	struct unwind_learner *learner = get_learner();
 	const struct unwind_walk *walk;
@@ -170,9 +174,10 @@ static bool learn_task_stack(bool wants_walk, unsigned long hot_pc)
 	if (!learner)
 		return false;
 	walk = &learner->walk;
+	learner->budget = is_brief ? BRIEF_BUDGET : UNWIND_LEARN_BUDGET;
 	learner->nr_ips = 0;
 	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
-		paid_off |= walk->nr_kept || (!walk->unfinished && is_affordable(walk));
+		paid_off |= walk->nr_kept || (!walk->unfinished && is_affordable(learner));
 		if (!walk->unfinished || fatal_signal_pending(current))
 			break;
 		if (!(walk->absent && unwind_fetch_text(walk->absent)) && !walk->nr_kept)
@@ -190,14 +195,15 @@ static void learn_for_task(struct callback_head *work)
 	struct unwind_code_task *task = container_of(work, struct unwind_code_task, work);
 	unsigned long hot_pc = READ_ONCE(task->hot_pc);
 	bool wants_walk = READ_ONCE(task->wants_walk);
+	bool is_brief = wants_walk && READ_ONCE(task->nr_skips);
 	ktime_t start = unwind_stats_clock();
 	bool paid_off = true;
 
 	WRITE_ONCE(work->next, work);
 	if ((wants_walk || hot_pc) && !(current->flags & PF_EXITING))
-		paid_off = learn_task_stack(wants_walk, hot_pc);
+		paid_off = learn_task_stack(wants_walk, is_brief, hot_pc);
 	/* Some stacks cannot be learnt. They must not cost a long walk for each sample. */
-	if (wants_walk) {
+	if (wants_walk && !is_brief) {
 		task->backoff = paid_off ? 0 : task->backoff * 2 + 1;
 		WRITE_ONCE(task->nr_skips, task->backoff);
 	}
@@ -306,9 +312,12 @@ static bool asks_for_walk(const struct unwind_walk *walk)
 	if (!walk->unfinished)
 		return false;
 	/* A walk that has kept a rule is not on the stack that could not be learnt. */
-	if (nr_skips && !walk->nr_kept) {
+	if (walk->nr_kept) {
+		WRITE_ONCE(task->nr_skips, 0);
+	} else if (nr_skips) {
 		WRITE_ONCE(task->nr_skips, nr_skips - 1);
-		return false;
+		if (!walk->wanted.pc || !walk->wanted.is_promising)
+			return false;
 	}
 	WRITE_ONCE(task->wants_walk, true);
 	return true;
@@ -348,6 +357,7 @@ void unwind_learner_prime(void)
 {
 	if (!unwind_has_user_stack())
 		return;
+	WRITE_ONCE(current->unwind_code.nr_skips, 0);
 	WRITE_ONCE(current->unwind_code.wants_walk, true);
 	queue_for_task();
 }
