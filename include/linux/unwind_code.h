@@ -38,6 +38,7 @@ void unwind_code_note_origin(struct task_struct *task);
 void unwind_code_forget_origin(void);
 void unwind_code_start(void);
 void unwind_code_stop(void);
+void unwind_code_print_crash(void);
 
 /* The architecture's: how to walk the current task's stack from @regs, or NULL for not at all. */
 const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs);
@@ -61,8 +62,22 @@ static inline void unwind_code_note_origin(struct task_struct *task) { }
 static inline void unwind_code_forget_origin(void) { }
 static inline void unwind_code_start(void) { }
 static inline void unwind_code_stop(void) { }
+static inline void unwind_code_print_crash(void) { }
 
 #endif /* CONFIG_UNWIND_CODE */
+
+#ifdef CONFIG_UNWIND_CODE_TRACE
+void unwind_code_want_traces(bool wanted);
+bool unwind_code_trace_user(bool (*consume)(void *cookie, unsigned long addr), void *cookie);
+#else
+static inline void unwind_code_want_traces(bool wanted) { }
+
+static inline bool unwind_code_trace_user(bool (*consume)(void *cookie, unsigned long addr),
+					  void *cookie)
+{
+	return false;
+}
+#endif
 
 #ifdef CONFIG_UNWIND_CODE_OLD_PAGES
 unsigned long unwind_copy_old_pages(void *to, const void __user *from, unsigned long len);

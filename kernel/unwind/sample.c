@@ -174,10 +174,10 @@ static __always_inline unsigned int walk_in(struct unwind_context *context, u64 
 
 static __always_inline unsigned int take_chain(u64 *ips, unsigned int room, struct pt_regs *regs,
 					       const struct unwind_walk_ops *ops, bool user,
-					       bool after_kernel)
+					       bool after_kernel, bool only_try)
 {
 	struct unwind_context *context;
-	unsigned int nr, budget = whole_budget(user);
+	unsigned int nr, budget = whole_budget(user && !only_try);
 	struct unwind_cpu *cpu;
 
 	guard(rcu)();
@@ -205,7 +205,8 @@ static noinline bool is_old_program(struct pt_regs *regs)
 }
 
 static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struct pt_regs *regs,
-					      const struct unwind_walk_ops *ops, bool after_kernel)
+					      const struct unwind_walk_ops *ops, bool after_kernel,
+					      bool only_try)
 {
 	unsigned long saved;
 	unsigned int nr;
@@ -216,7 +217,7 @@ static __always_inline unsigned int walk_user(u64 *ips, unsigned int room, struc
 		return pc_only(ips, regs, ops);
 
 	saved = arch_unwind_user_begin();
-	nr = take_chain(ips, room, regs, ops, true, after_kernel);
+	nr = take_chain(ips, room, regs, ops, true, after_kernel, only_try);
 	arch_unwind_user_end(saved);
 	return nr;
 }
@@ -328,7 +329,7 @@ void unwind_code_finish_samples(void)
 		perf_finish_samples(NULL, 0, false);
 }
 
-#ifdef CONFIG_UNWIND_USER
+#if defined(CONFIG_UNWIND_USER) || defined(CONFIG_UNWIND_CODE_TRACE)
 /**
  * unwind_code_user - walk the current task's user stack
  * @ips: where the addresses go, starting with the pc
@@ -336,13 +337,15 @@ void unwind_code_finish_samples(void)
  * @regs: the task's user registers
  * @ops: the architecture's part
  *
+ * The chain cannot be finished later, so it gets the budget of a kernel chain.
+ *
  * Context: Any, including NMI.
  * Return: the number of addresses.
  */
 unsigned int unwind_code_user(u64 *ips, unsigned int max, struct pt_regs *regs,
 			      const struct unwind_walk_ops *ops)
 {
-	return walk_user(ips, max, regs, ops, false);
+	return walk_user(ips, max, regs, ops, false, true);
 }
 #endif
 
@@ -377,7 +380,7 @@ void unwind_code_perf_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs 
 
 	if (perf_may_hold_samples())
 		nr = copy_held_chain(ips, room, regs);
-	add_entries(ctx, nr ?: walk_user(ips, room, regs, ops, ctx->nr));
+	add_entries(ctx, nr ?: walk_user(ips, room, regs, ops, ctx->nr, false));
 }
 
 /* Walk the stacks that this CPU is using in the kernel. */
@@ -388,5 +391,5 @@ void unwind_code_perf_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_reg
 	unsigned int room = room_in(ctx);
 
 	if (room)
-		add_entries(ctx, take_chain(ips, room, regs, ops, false, false));
+		add_entries(ctx, take_chain(ips, room, regs, ops, false, false, false));
 }

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from lab.checks import (board_page, cfi, checkpatch, docs, exports, host_tests,
-                        lint, measured, offline, other_configs, perf_check,
-                        point_releases, report_check, run_check, selftest,
-                        stepwise, stepwise_tools, stress, upstream_tests)
+from lab.checks import (board_page, cfi, checkpatch, crash_check, docs,
+                        exports, host_tests, lint, measured, offline,
+                        other_configs, perf_check, point_releases,
+                        report_check, run_check, selftest, stepwise,
+                        stepwise_tools, stress, upstream_tests)
 from lab.checks.tally import Tally
 from lab.core import apt, target
 from lab.core.settings import Settings
@@ -42,6 +43,7 @@ def machine(tally: Tally, settings: Settings) -> None:
     selftests(tally, settings)
     if settings.target.name == target.DEFAULT:
         tally.run('make run', lambda: run_check.cases(settings))
+        tally.run('crashes', lambda: crash_check.cases(settings))
     if settings.target.name == target.DEFAULT and not settings.stock:
         tally.run('make report', lambda: report_check.cases(settings))
     if settings.target.quick_compare and not settings.stock:

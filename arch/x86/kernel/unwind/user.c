@@ -246,17 +246,13 @@ bool unwind_x86_perf_user(struct perf_callchain_entry_ctx *entry,
 }
 
 #ifdef CONFIG_UNWIND_USER
-bool unwind_user_by_code(struct unwind_stacktrace *trace,
-			 unsigned int max_entries)
+unsigned int unwind_user_by_code(unsigned long *entries, unsigned int max_entries)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	const struct unwind_walk_ops *ops = arch_unwind_user_ops(regs);
 
-	BUILD_BUG_ON(sizeof(*trace->entries) != sizeof(u64));
+	BUILD_BUG_ON(sizeof(*entries) != sizeof(u64));
 
-	if (!user_mode(regs) || !ops)
-		return false;
-	trace->nr = unwind_code_user((u64 *)trace->entries, max_entries, regs, ops);
-	return true;
+	return ops ? unwind_code_user((u64 *)entries, max_entries, regs, ops) : 0;
 }
 #endif

@@ -102,6 +102,7 @@ $(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
 	$(call link,-static)
 
 $(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*.c)))
+$(OUTPUT)/crash $(OUTPUT)/user_stacktrace: $(call objects,common,tracers/path)
 $(OUTPUT)/stock_frames: $(call objects,common,records/links callchain/stubs callchain/truth)
 $(OUTPUT)/stress: $(call objects,common,$(basename $(wildcard stressors/*.c)) \
 					callchain/stubs callchain/truth)

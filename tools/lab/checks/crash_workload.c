@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Crash in the way that is named, in a child, and print what the kernel logged. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/klog.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STEP		static __attribute__((noipa))
+#define NO_TAIL_CALL()	__asm__ volatile("" : : : "memory")
+#define READ_AND_CLEAR	4
+
+static const char *how;
+static char *volatile nowhere;
+static void (*volatile nothing)(void);
+
+STEP void recurse(void)
+{
+	if (!nowhere)
+		recurse();
+	NO_TAIL_CALL();
+}
+
+STEP void handle(void)
+{
+	if (!strcmp(how, "abort"))
+		abort();
+	else if (!strcmp(how, "null"))
+		nothing();
+	else if (!strcmp(how, "overflow"))
+		recurse();
+	else
+		nowhere = strchr(nowhere, '/');
+	NO_TAIL_CALL();
+}
+
+STEP void parse(size_t size)
+{
+	char request[size];
+
+	handle();
+	__asm__ volatile("" : : "r"(request) : "memory");
+}
+
+STEP void serve(void)
+{
+	parse(strlen(how));
+	NO_TAIL_CALL();
+}
+
+int main(int argc, char **argv)
+{
+	static char log[1 << 16];
+
+	how = argv[argc - 1];
+	if (!fork()) {
+		serve();
+		return 1;
+	}
+	wait(NULL);
+	return klogctl(READ_AND_CLEAR, log, sizeof(log) - 1) < 0 || puts(log) < 0;
+}
