@@ -6,7 +6,6 @@
  */
 #include <signal.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "lib/sampler.h"
 #include "tracers/path.h"
@@ -16,7 +15,8 @@
 
 struct source {
 	const char *event;
-	const char *filter;
+	const char *field;
+	int value;
 	void (*action)(void);
 };
 
@@ -34,18 +34,19 @@ static __opaque void send_signal(void)
 	raw_syscall(__NR_kill, pid, SIGURG, 0);
 }
 
-static __opaque void stop_self(void)
+static __opaque void take_nap(void)
 {
+	static long time[2] = { 0, 50000000 };
+
 	NOTE_RETURN();
-	raw_syscall(__NR_kill, pid, SIGSTOP, 0);
+	raw_syscall(__NR_nanosleep, (long)time, 0, 0);
 }
 
 /* The first has interrupts on. The others have them off, and the last is in the scheduler. */
-static const struct source syscall_entry = { "syscalls/sys_enter_getppid", "common_pid",
+static const struct source syscall_entry = { "raw_syscalls/sys_enter", "id", __NR_getppid,
 					     make_call };
-static const struct source signal_sent = { "signal/signal_generate", "pid", send_signal };
-static const struct source task_switch = { "sched/sched_switch", "prev_state & 4 && prev_pid",
-					   stop_self };
+static const struct source signal_sent = { "signal/signal_generate", "sig", SIGURG, send_signal };
+static const struct source task_switch = { "sched/sched_switch", "prev_state", 1, take_nap };
 
 static void set(const char *file, const char *text)
 {
@@ -81,23 +82,20 @@ static struct stack first_stack(void)
 static struct stack trace_child(const struct source *source)
 {
 	char filter[64];
-	int status;
 
 	pid = fork();
 	must(pid >= 0);
 	if (!pid) {
 		pid = getpid();
-		snprintf(filter, sizeof(filter), "%s == %d", source->filter, pid);
+		snprintf(filter, sizeof(filter), "common_pid == %d && %s == %d", pid,
+			 source->field, source->value);
 		set_event(source, "filter", filter);
 		set_event(source, "enable", "1");
 		set(INSTANCE "/trace", "");
 		path_follow(source->action);
 		_exit(0);
 	}
-	must(waitpid(pid, &status, WUNTRACED) == pid);
-	set(INSTANCE "/tracing_on", "0");
-	if (WIFSTOPPED(status))
-		must(!kill(pid, SIGKILL) && waitpid(pid, NULL, 0) == pid);
+	join_process(pid);
 	return first_stack();
 }
 
