@@ -9,6 +9,7 @@
 #include <linux/mm.h>
 #include <linux/ratelimit.h>
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
 #include <linux/userfaultfd_k.h>
@@ -21,7 +22,7 @@
 #define TAIL_FRAMES	32
 #define PART_FRAMES	1024
 /* For all of a crash's walks. It is enough for 8 MiB of the smallest frames. */
-#define MAX_WORK	(1 << 20)
+#define MAX_WORK	SZ_1M
 /* A walk may be followed by I/O, so even a short one must count. */
 #define WALK_WORK	512
 #define STACK_PAGES	16

@@ -7,22 +7,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STEP		static __attribute__((noipa))
-#define NO_TAIL_CALL()	__asm__ volatile("" : : : "memory")
+#define __opaque	__attribute__((__noipa__))
+#define barrier()	({ __asm__("" : : : "memory"); })
 #define READ_AND_CLEAR	4
 
 static const char *how;
-static char *volatile nowhere;
-static void (*volatile nothing)(void);
+/* Not static, or the compiler would know that they are null. */
+char *nowhere;
+void (*nothing)(void);
 
-STEP void recurse(void)
+static __opaque void recurse(void)
 {
 	if (!nowhere)
 		recurse();
-	NO_TAIL_CALL();
+	barrier();
 }
 
-STEP void handle(void)
+static __opaque void handle(void)
 {
 	if (!strcmp(how, "abort"))
 		abort();
@@ -32,10 +33,10 @@ STEP void handle(void)
 		recurse();
 	else
 		nowhere = strchr(nowhere, '/');
-	NO_TAIL_CALL();
+	barrier();
 }
 
-STEP void parse(size_t size)
+static __opaque void parse(size_t size)
 {
 	char request[size];
 
@@ -43,10 +44,10 @@ STEP void parse(size_t size)
 	__asm__ volatile("" : : "r"(request) : "memory");
 }
 
-STEP void serve(void)
+static __opaque void serve(void)
 {
 	parse(strlen(how));
-	NO_TAIL_CALL();
+	barrier();
 }
 
 int main(int argc, char **argv)

@@ -17,7 +17,7 @@
 #define LIMIT_SECONDS	5
 #define LIMIT_BURST	10
 #define HEAD_FRAMES	96
-#define STACK_SIZE	(1 << 20)
+#define STACK_SIZE	(1024 * 1024)
 /* How many frames the C library may have from abort() on. */
 #define LIBC_FRAMES	6
 
