@@ -4,7 +4,8 @@
 from lab.checks import (board_page, cfi, checkpatch, docs, exports, host_tests,
                         lint, measured, offline, other_configs, perf_check,
                         point_releases, report_check, run_check, selftest,
-                        stepwise, stepwise_tools, stress, upstream_tests)
+                        stepwise, stepwise_tools, stress, upstream_tests,
+                        waits_check)
 from lab.checks.tally import Tally
 from lab.core import apt, target
 from lab.core.settings import Settings
@@ -42,6 +43,7 @@ def machine(tally: Tally, settings: Settings) -> None:
     selftests(tally, settings)
     if settings.target.name == target.DEFAULT:
         tally.run('make run', lambda: run_check.cases(settings))
+        tally.run('waits', lambda: waits_check.cases(settings))
     if settings.target.name == target.DEFAULT and not settings.stock:
         tally.run('make report', lambda: report_check.cases(settings))
     if settings.target.quick_compare and not settings.stock:

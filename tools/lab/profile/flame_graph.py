@@ -2,6 +2,7 @@
 """Drawing stacks with flamegraph.pl."""
 
 import functools
+import math
 import re
 import zlib
 from collections import Counter
@@ -32,9 +33,12 @@ def draw(profile: Profile, title: str) -> str:
             (stack.command, ''),
             *((each.marked_name, _colour(each.name, each.in_kernel))
               for each in reversed(stack.functions))]
-        folded[';'.join(_hide(name) for name, _ in boxes)] += count
+        folded[';'.join(_hide(name) for name, _ in boxes)] += (
+            math.ceil(profile.periods[stack] / 1000) or 1
+            if profile.is_of_waits else count)
         for name, colour in boxes:
             colours[_hide(name)] = colour or colours.get(_hide(name), GREY)
+    unit = 'microseconds asleep' if profile.is_of_waits else 'samples'
     with cache.scratch() as scratch:
         (scratch / 'palette.map').write_text(''.join(
             f'{name}->{colours[name]}\n' for name in colours), 'utf-8')
@@ -43,8 +47,9 @@ def draw(profile: Profile, title: str) -> str:
         # With -C, it shortens a name by characters and not by bytes.
         svg = process.output(
             ['perl', '-CSDA', PROGRAM, '--cp', '--nameattr=attributes',
-             f'--title={_hide(title)}'], cwd=scratch, stdin=''.join(
-                 f'{line} {count}\n' for line, count in folded.items()))
+             f'--title={_hide(title)}', f'--countname={unit}'],
+            cwd=scratch, stdin=''.join(
+                f'{line} {count}\n' for line, count in folded.items()))
     return re.sub(f'[{chr(PRIVATE)}-{chr(PRIVATE + 127)}]', _reveal, svg)
 
 

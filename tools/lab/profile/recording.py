@@ -94,13 +94,22 @@ def _read_perf_data(settings: Settings, recording: Recording,
     if attributes_size > DEBIAN_ATTRIBUTES_SIZE and process.attempt(
             [perf, 'evlist', *source]).returncode:
         perf = str(perf_build.for_host(settings))
-    found = _run_script(recording, [perf, *script.ARGUMENTS, *source])
+    command = [perf, *script.ARGUMENTS, *_switches(perf, source), *source]
+    found = _run_script(recording, command)
     if not all(sample.frames for sample in found.samples):
         _add_own_addresses(found, _run_script(recording, [
-            perf, *script.ARGUMENTS, *source, '--hide-call-graph']))
+            *command, '--hide-call-graph']))
     listed = process.attempt([perf, 'buildid-list', *source]).stdout
     return Contents(found, {file: build_id for build_id, file in re.findall(
         r'^([0-9a-f]+) +(.*)', listed, re.M)}, True, perf)
+
+
+def _switches(perf: str, source: list[str]) -> list[str]:
+    """Only if it has some: perf refuses a field that a recording lacks."""
+    events = process.attempt([perf, 'evlist', '-v', *source]).stdout
+    if 'context_switch: 1' in events and 'TIME' in events:
+        return ['--show-switch-events', '-F', '+time', '--ns']
+    return []
 
 
 def _run_script(recording: Recording, command: list[str]) -> script.Script:

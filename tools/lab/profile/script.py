@@ -5,7 +5,10 @@ import functools
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
+
+from lab.profile import waits
 
 ARGUMENTS = ('script', '--no-inline', '--max-stack=65535',
              '--show-task-events', '--show-mmap-events', '--show-lost-events',
@@ -27,7 +30,7 @@ PLACE = re.compile(r'(?P<symbol>.*?)(?:\+0x(?P<into>[0-9a-f]+))?'
 HEADER = re.compile(r'''
     (?P<command>.*?)
     (?:[ ]+(?P<pid>-?\d+)
-       (?:/-?\d+|(?<=[ \d-]{6})(?:(?<![ \d]{11})|(?=[ ]+[\[\d]))))?
+       (?:/(?P<tid>-?\d+)|(?<=[ \d-]{6})(?:(?<![ \d]{11})|(?=[ ]+[\[\d]))))?
     (?:[ ]+\[-?\d+\])?                      # the CPU
     (?(pid)(?:[ ]+[KUHGg]+)?)               # the mode
     (?:[ ]+\d{4}-\d\d-\d\d[ ][\d:.]+)?      # the time of day
@@ -74,6 +77,20 @@ class Script:
     kernel_mappings: list[Mapping] = field(default_factory=list)
     is_cut_short: bool = False
     lost: int = 0
+    sleeps: waits.Waits = field(default_factory=waits.Waits)
+
+    @property
+    def is_of_waits(self) -> bool:
+        """Beside another event, a time asleep would be in another unit."""
+        return self.sleeps.has_switches and all(
+            sample.event == waits.EVENT for sample in self.samples)
+
+    def weighed(self) -> list[Sample]:
+        """Of waits, those that slept, with the nanoseconds as the period."""
+        if not self.is_of_waits:
+            return self.samples
+        return [self.samples[number]._replace(period=slept)
+                for number, slept in self.sleeps.nanoseconds.items()]
 
 
 def parse(text: str) -> Script:
@@ -139,6 +156,8 @@ class _Reader:
             and not fields['record'] and not self.header.startswith('#')
         if self.frames or has_empty_chain:
             pid = int(fields['pid'] or -1)
+            self.script.sleeps.note_sample(fields['tid'] or fields['pid'],
+                                           len(self.script.samples))
             self.script.samples.append(Sample(
                 fields['command'].strip(), pid, fields['event'] or '',
                 int(fields['period'] or 1),
@@ -158,6 +177,10 @@ class _Reader:
             self.mappings[int(fork[1])] = self.mappings[int(fork[2])].copy()
         elif lost := LOST.match(record):
             self.script.lost += int(lost[1])
+        elif (fields := HEADER.fullmatch(f' {line} ')) and fields['time']:
+            self.script.sleeps.note_record(
+                fields['tid'] or fields['pid'], Decimal(fields['time'][:-1]),
+                record)
 
     def _placed(self, frame: Frame, pid: int) -> Frame:
         if frame.file == 'inlined':

@@ -58,12 +58,13 @@ class Profile:
     samples: Counter[Stack]
     periods: Counter[Stack]
     notes: list[str]
+    is_of_waits: bool = False           # periods are nanoseconds asleep
 
 
 def build(recording: Recording, contents: Contents) -> Profile:
     counts: Counter[Sample] = Counter()
     periods: Counter[Sample] = Counter()
-    for sample in contents.script.samples:
+    for sample in contents.script.weighed():
         counts[sample._replace(period=0)] += 1
         periods[sample._replace(period=0)] += sample.period
     namer = naming.Namer(recording, contents, set(counts))
@@ -77,7 +78,8 @@ def build(recording: Recording, contents: Contents) -> Profile:
         any(call.in_kernel and call.name for call in calls),
         {(call.file, call.name) for chain in chains.values()
          for call in chain[:-1]})
-    profile = Profile(Counter(), Counter(), list(namer.notes))
+    profile = Profile(Counter(), Counter(), list(namer.notes),
+                      contents.script.is_of_waits)
     for sample, chain in chains.items():
         end, last = judge.end_of(chain)
         user_part = [call for call in chain if not call.in_kernel]
@@ -99,6 +101,9 @@ def _notes_on(script: Script) -> Iterator[str]:
         yield 'The text stops within a sample, which is left out.'
     if script.lost:
         yield f'perf lost {script.lost} records; give it a larger -m.'
+    if script.is_of_waits and script.sleeps.unfinished:
+        yield (f'{script.sleeps.unfinished} threads did not run again; their '
+               'last waits are left out.')
     if all(len(sample.frames) <= 1 for sample in script.samples):
         yield 'No sample has a caller; was it recorded with -g?'
 

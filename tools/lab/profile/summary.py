@@ -14,7 +14,8 @@ LAST_FUNCTIONS = 8
 def describe(profile: Profile) -> str:
     total = profile.samples.total()
     if not total:
-        return 'No samples were taken.\n'
+        return ('No wait began and ended in the recording.\n'
+                if profile.is_of_waits else 'No samples were taken.\n')
     ends: Counter[End] = Counter()
     last: dict[End, Counter[str]] = {end: Counter() for end in End}
     too_deep = stray = in_kernel_only = 0
@@ -43,6 +44,9 @@ def describe(profile: Profile) -> str:
         if end is End.CUT and in_kernel_only:
             lines.append(f'{in_kernel_only} of the cut stacks have a whole '
                          'user part.')
+    if profile.is_of_waits:
+        lines.append(f'Asleep: {profile.periods.total() / 1e9:.3f} s in '
+                     f'{total} waits, over all threads.')
     if too_deep:
         lines.append(f"{too_deep} stop at perf's limit of {MAX_STACK} frames; "
                      'raise the sysctl kernel.perf_event_max_stack.')
