@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from lab.checks import (board_page, cfi, checkpatch, docs, exports, host_tests,
-                        lint, measured, offline, other_configs, perf_check,
-                        point_releases, report_check, run_check, selftest,
-                        stepwise, stepwise_tools, stress, upstream_tests,
-                        waits_check)
+from lab.checks import (board_page, bpftrace_check, cfi, checkpatch, docs,
+                        exports, host_tests, lint, measured, offline,
+                        other_configs, perf_check, point_releases,
+                        report_check, run_check, selftest, stepwise,
+                        stepwise_tools, stress, upstream_tests, waits_check)
 from lab.checks.tally import Tally
 from lab.core import apt, target
 from lab.core.settings import Settings
@@ -75,6 +75,9 @@ def configurations(tally: Tally, settings: Settings) -> None:
         tally.run(f"BPF's stack helpers on {each.target.name}",
                   lambda: selftest.cases(each.but(
                       VARIANT='bpf', TESTS='kernel_callchain', ARGS='bpf.*')))
+        if each.target.debian in bpftrace_check.PORTS:
+            tally.run(f'bpftrace on {each.target.name}',
+                      lambda: bpftrace_check.cases(each))
     if not names:
         tally.run('arm64', lambda: other_configs.untouched(settings))
 
