@@ -3,24 +3,31 @@
  * bpf_get_stack() and bpf_get_stackid() must give the entries that the same
  * sample has, also across signal and exception frames. The only context marker
  * is the one that has always begun a perf_event program's copy of the chain.
+ * A skip count takes entries off the front, and with build ids each entry names
+ * the same place by its file and offset.
  */
+#include <link.h>
 #include <linux/bpf.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
 
+#include "lib/maps.h"
 #include "trace.h"
 
 /* What the program leaves behind. */
 struct result {
-	__u64 stack[TRACE_DEPTH];
+	union {
+		__u64 stack[TRACE_DEPTH];
+		struct bpf_stack_build_id places[TRACE_DEPTH];
+	};
 	__s64 size, id;
 };
 
 struct variant {
 	const char *name;
 	const char *tracepoint;		/* or else, page faults */
-	int flags;
+	int flags;			/* the low byte is the skip count */
 };
 
 /* A perf_event program takes the sample's chain; a tracepoint's walks anew. */
@@ -29,7 +36,19 @@ static const struct variant variants[] = {
 	{ "tracepoint.user", "kmem/mm_page_alloc", BPF_F_USER_STACK },
 	{ "perf_event.kernel", NULL, 0 },
 	{ "perf_event.user", NULL, BPF_F_USER_STACK },
+	{ "skip.tracepoint.kernel", "kmem/mm_page_alloc", 2 },
+	{ "skip.tracepoint.user", "kmem/mm_page_alloc", BPF_F_USER_STACK | 2 },
+	{ "skip.perf_event.kernel", NULL, 2 },
+	{ "skip.perf_event.user", NULL, BPF_F_USER_STACK | 2 },
+	{ "build_id", "kmem/mm_page_alloc", BPF_F_USER_STACK | BPF_F_USER_BUILD_ID },
+	{ "build_id.skip", "kmem/mm_page_alloc", BPF_F_USER_STACK | BPF_F_USER_BUILD_ID | 2 },
 };
+
+static size_t entry_size(const struct variant *variant)
+{
+	return variant->flags & BPF_F_USER_BUILD_ID ? sizeof(struct bpf_stack_build_id) :
+						      sizeof(__u64);
+}
 
 #define INSN(op, dst, src, offset, value) \
 	{ .code = op, .dst_reg = dst, .src_reg = src, .off = offset, .imm = value }
@@ -52,7 +71,7 @@ static int call_bpf(int command, union bpf_attr *attr)
 	return fd;
 }
 
-static int create_map(int type, size_t value_size, int entries)
+static int create_map(int type, size_t value_size, int entries, int flags)
 {
 	union bpf_attr attr;
 
@@ -61,6 +80,7 @@ static int create_map(int type, size_t value_size, int entries)
 	attr.key_size = sizeof(__u32);
 	attr.value_size = value_size;
 	attr.max_entries = entries;
+	attr.map_flags = flags;
 	return call_bpf(BPF_MAP_CREATE, &attr);
 }
 
@@ -81,13 +101,13 @@ static int load_program(const struct variant *variant, int results, int stacks)
 		MOVE(6, 1),
 		SET_MAP(7, BPF_PSEUDO_MAP_VALUE, results),
 		MOVE(2, 7),
-		SET(3, TRACE_DEPTH * sizeof(__u64)),
+		SET(3, TRACE_DEPTH * entry_size(variant)),
 		SET(4, variant->flags),
 		HELPER(get_stack),
 		SAVE(7, size),
 		MOVE(1, 6),
 		SET_MAP(2, BPF_PSEUDO_MAP_FD, stacks),
-		SET(3, variant->flags | BPF_F_REUSE_STACKID),
+		SET(3, (variant->flags & ~BPF_F_USER_BUILD_ID) | BPF_F_REUSE_STACKID),
 		HELPER(get_stackid),
 		SAVE(7, id),
 		SET(0, 1),
@@ -104,24 +124,76 @@ static int load_program(const struct variant *variant, int results, int stacks)
 	return call_bpf(BPF_PROG_LOAD, &attr);
 }
 
-static __u64 marker_of(const struct variant *variant)
+/* What the helpers must make of the sample's chain. Zeros follow it. */
+static struct trace expected_of(const struct variant *variant, const struct sample *sample)
 {
-	if (variant->tracepoint)
-		return 0;
-	return variant->flags ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+	bool user = variant->flags & BPF_F_USER_STACK;
+	const struct chain *chain = user ? &sample->user : &sample->kernel;
+	__u64 marker = user ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+	int at = (variant->flags & BPF_F_SKIP_FIELD_MASK) - !variant->tracepoint;
+	struct trace trace = {};
+
+	if (chain->nr < 3)
+		fail("the sample has only %u entries", chain->nr);
+	for (; at < (int)chain->nr && trace.nr < TRACE_DEPTH; at++)
+		trace.ip[trace.nr++] = at < 0 ? marker : chain->ip[at];
+	return trace;
 }
 
-static void expect_same(const char *helper, const __u64 *stack, __u64 marker,
-			const struct chain *chain)
+/* The first object is the program itself. */
+static int copy_build_id(struct dl_phdr_info *info, size_t size, void *id)
 {
-	if (marker && *stack++ != marker)
-		fail("%s does not begin with the context marker", helper);
-	for (unsigned int i = 0; i < TRACE_DEPTH - !!marker; i++) {
-		__u64 expected = i < chain->nr ? chain->ip[i] : 0;
+	for (int i = 0; i < info->dlpi_phnum; i++) {
+		const char *at = (void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+		const char *end = at + info->dlpi_phdr[i].p_filesz;
 
-		if (stack[i] != expected)
-			fail("entry %u from %s is %#llx; the sample has %#llx", i, helper,
-			     (unsigned long long)stack[i], (unsigned long long)expected);
+		while (info->dlpi_phdr[i].p_type == PT_NOTE && at < end) {
+			const Elf32_Nhdr *note = (void *)at;
+
+			at += sizeof(*note) + (note->n_namesz + 3) / 4 * 4;
+			if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz <= BPF_BUILD_ID_SIZE) {
+				memcpy(id, at, note->n_descsz);
+				return 1;
+			}
+			at += (note->n_descsz + 3) / 4 * 4;
+		}
+	}
+	skip("the program was linked without a build id");
+}
+
+/* The program is static, so any other address is that of a signal's trampoline. */
+static struct bpf_stack_build_id place_of(__u64 ip)
+{
+	struct bpf_stack_build_id place = { .status = BPF_STACK_BUILD_ID_IP, .ip = ip };
+	const struct text_map *map = maps_find(ip);
+
+	if (map && map == maps_find((unsigned long)place_of)) {
+		place.status = BPF_STACK_BUILD_ID_VALID;
+		place.offset = ip - map->start + map->offset;
+		dl_iterate_phdr(copy_build_id, place.build_id);
+	}
+	return ip ? place : (struct bpf_stack_build_id){};
+}
+
+static void expect_same(const char *helper, const struct variant *variant,
+			const struct result *result, const struct trace *expected)
+{
+	for (int i = 0; i < TRACE_DEPTH; i++) {
+		const struct bpf_stack_build_id *got = &result->places[i];
+		struct bpf_stack_build_id place;
+
+		if (!(variant->flags & BPF_F_USER_BUILD_ID)) {
+			if (result->stack[i] != expected->ip[i])
+				fail("entry %d from %s is %#llx; the sample has %#llx", i, helper,
+				     (unsigned long long)result->stack[i],
+				     (unsigned long long)expected->ip[i]);
+			continue;
+		}
+		place = place_of(expected->ip[i]);
+		if (memcmp(got, &place, sizeof(place)))
+			fail("entry %d from %s is %#llx of status %d; not %#llx of %d, or not our id",
+			     i, helper, (unsigned long long)got->offset, got->status,
+			     (unsigned long long)place.offset, place.status);
 	}
 }
 
@@ -142,11 +214,11 @@ static void stack_helpers(const void *arg)
 	struct perf_event_attr attr = variant->tracepoint ?
 		tracepoint_event(variant->tracepoint) :
 		software_event(PERF_COUNT_SW_PAGE_FAULTS);
-	int results = create_map(BPF_MAP_TYPE_ARRAY, sizeof(struct result), 1);
-	int stacks = create_map(BPF_MAP_TYPE_STACK_TRACE, TRACE_DEPTH * sizeof(__u64), 64);
-	__u64 marker = marker_of(variant);
-	const struct chain *chain;
+	int results = create_map(BPF_MAP_TYPE_ARRAY, sizeof(struct result), 1, 0);
+	int stacks = create_map(BPF_MAP_TYPE_STACK_TRACE, TRACE_DEPTH * entry_size(variant), 64,
+				variant->flags & BPF_F_USER_BUILD_ID ? BPF_F_STACK_BUILD_ID : 0);
 	struct sample sample = {};
+	struct trace expected;
 	struct result result;
 
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
@@ -157,15 +229,15 @@ static void stack_helpers(const void *arg)
 
 	while (sampler_next(&sampler, &sample))
 		;
-	chain = variant->flags ? &sample.user : &sample.kernel;
+	expected = expected_of(variant, &sample);
+	maps_read();
 	look_up(results, 0, &result);
-	if (chain->nr < 3 || result.size != (chain->nr + !!marker) * sizeof(__u64) ||
-	    result.id < 0)
-		fail("the sample has %u entries; the helpers returned %d and %d",
-		     chain->nr, (int)result.size, (int)result.id);
-	expect_same("bpf_get_stack()", result.stack, marker, chain);
+	if (result.size != expected.nr * entry_size(variant) || result.id < 0)
+		fail("%d entries are due; the helpers returned %d and %d",
+		     expected.nr, (int)result.size, (int)result.id);
+	expect_same("bpf_get_stack()", variant, &result, &expected);
 	look_up(stacks, result.id, result.stack);
-	expect_same("bpf_get_stackid()", result.stack, marker, chain);
+	expect_same("bpf_get_stackid()", variant, &result, &expected);
 }
 
 void add_bpf_tests(void)
