@@ -95,10 +95,35 @@ static void look_up(int map, __u32 key, void *value)
 	call_bpf(BPF_MAP_LOOKUP_ELEM, &attr);
 }
 
+/*
+ * A tracepoint's program runs for every task, and even while the event is stopped. So it
+ * acts, and lets a sample through, only for the task in this map.
+ */
+static int watched;
+
+static void watch(__u32 pid)
+{
+	union bpf_attr attr;
+	__u32 key = 0;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.map_fd = watched;
+	attr.key = (unsigned long)&key;
+	attr.value = (unsigned long)&pid;
+	call_bpf(BPF_MAP_UPDATE_ELEM, &attr);
+}
+
 static int load_program(const struct variant *variant, int results, int stacks)
 {
 	struct bpf_insn program[] = {
 		MOVE(6, 1),
+		HELPER(get_current_pid_tgid),
+		SET_MAP(1, BPF_PSEUDO_MAP_VALUE, watched),
+		INSN(BPF_LDX | BPF_MEM | BPF_W, 1, 1, 0, 0),
+		INSN(BPF_JMP32 | BPF_JEQ | BPF_X, 0, 1, 2, 0),
+		SET(0, 0),
+		INSN(BPF_JMP | BPF_EXIT, 0, 0, 0, 0),
+		MOVE(1, 6),
 		SET_MAP(7, BPF_PSEUDO_MAP_VALUE, results),
 		MOVE(2, 7),
 		SET(3, TRACE_DEPTH * entry_size(variant)),
@@ -203,8 +228,10 @@ static void fault_in_handler(int signal)
 {
 	fault_in_kernel();
 	sampler_start(&sampler);
+	watch(getpid());
 	fault_in_kernel();
 	fault_in_kernel();
+	watch(-1);
 	sampler_stop(&sampler);
 }
 
@@ -221,6 +248,8 @@ static void stack_helpers(const void *arg)
 	struct trace expected;
 	struct result result;
 
+	watched = create_map(BPF_MAP_TYPE_ARRAY, sizeof(__u32), 1, 0);
+	watch(-1);
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	sampler_open(&sampler, &attr, 0, -1);
 	must(!ioctl(sampler.fd, PERF_EVENT_IOC_SET_BPF, load_program(variant, results, stacks)));
