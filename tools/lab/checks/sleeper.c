@@ -13,26 +13,28 @@
 #include <unistd.h>
 
 /* A function of its own, under its own name. The build makes no tail calls. */
-#define FRAME	static __attribute__((noipa))
+#define FRAME	__attribute__((noipa))
 
-FRAME void nap(void)
+static FRAME void nap(void)
 {
 	nanosleep(&(struct timespec){ .tv_nsec = 300000000 }, NULL);
 }
 
-FRAME void doze(void)
+static FRAME void doze(void)
 {
 	poll(NULL, 0, 10);
 }
 
-FRAME void spin(void)
+static FRAME void spin(void)
 {
-	for (volatile int i = 0; i < 1000000; i++)
+	for (int i = 0; i < 1000000; i++) {
+		asm volatile("" : "+m" (i));
 		if (i % 64 == 0)
 			getppid();
+	}
 }
 
-FRAME void compete(void)
+static FRAME void compete(void)
 {
 	pid_t child = fork();
 
@@ -44,7 +46,7 @@ FRAME void compete(void)
 	kill(child, SIGKILL);
 }
 
-FRAME void one_round(void)
+static FRAME void one_round(void)
 {
 	nap();
 	for (int i = 0; i < 10; i++)

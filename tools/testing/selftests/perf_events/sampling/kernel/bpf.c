@@ -173,14 +173,14 @@ static int copy_build_id(struct dl_phdr_info *info, size_t size, void *id)
 		const char *end = at + info->dlpi_phdr[i].p_filesz;
 
 		while (info->dlpi_phdr[i].p_type == PT_NOTE && at < end) {
-			const Elf32_Nhdr *note = (void *)at;
+			const struct { __u32 name_size, size, type; } *note = (void *)at;
 
-			at += sizeof(*note) + (note->n_namesz + 3) / 4 * 4;
-			if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz <= BPF_BUILD_ID_SIZE) {
-				memcpy(id, at, note->n_descsz);
+			at += sizeof(*note) + (note->name_size + 3) / 4 * 4;
+			if (note->type == NT_GNU_BUILD_ID && note->size <= BPF_BUILD_ID_SIZE) {
+				memcpy(id, at, note->size);
 				return 1;
 			}
-			at += (note->n_descsz + 3) / 4 * 4;
+			at += (note->size + 3) / 4 * 4;
 		}
 	}
 	skip("the program was linked without a build id");
@@ -216,7 +216,7 @@ static void expect_same(const char *helper, const struct variant *variant,
 		}
 		place = place_of(expected->ip[i]);
 		if (memcmp(got, &place, sizeof(place)))
-			fail("entry %d from %s is %#llx of status %d; not %#llx of %d, or not our id",
+			fail("entry %d from %s is %#llx/%d; not %#llx/%d, or not our build id",
 			     i, helper, (unsigned long long)got->offset, got->status,
 			     (unsigned long long)place.offset, place.status);
 	}
