@@ -227,7 +227,7 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 {
 	return at_function_entry(walk, rule) ||
-	       (IS_ENABLED(CONFIG_PPC64) && walk->isa == &unwind_isa_ppc64_v8 &&
+	       (UNWIND_PPC_RUNTIMES && walk->isa == &unwind_isa_ppc64_v8 &&
 		unwind_ppc_rule_in_v8(walk, rule));
 }
 

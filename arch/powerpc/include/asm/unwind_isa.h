@@ -17,6 +17,13 @@
 #define UNWIND_PPC_GO_OLD_SP	15
 #define UNWIND_PPC_FP		31
 
+/* Go and V8 are 64-bit only, and a 32-bit kernel leaves their code out. */
+#ifdef CONFIG_PPC32
+#define UNWIND_PPC_RUNTIMES	0
+#else
+#define UNWIND_PPC_RUNTIMES	1
+#endif
+
 /* Places where following the code, or the back chain, would go wrong. */
 enum unwind_ppc_site {
 	/* In a register save or restore helper, which has no frame. */
@@ -62,7 +69,8 @@ static inline void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
 {
 	const struct unwind_frame *frame = &walk->frame;
 
-	if (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0])
+	if (UNWIND_PPC_RUNTIMES &&
+	    (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0]))
 		unwind_ppc_adapt_by_stack(walk);
 }
 

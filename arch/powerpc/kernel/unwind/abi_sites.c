@@ -36,7 +36,7 @@ unsigned int unwind_ppc_classify(struct unwind_walk *walk,
 	}
 
 	inst = peek(text, call);
-	site = unwind_ppc_classify_go(text, inst, pc);
+	site = UNWIND_PPC_RUNTIMES ? unwind_ppc_classify_go(text, inst, pc) : UNWIND_SITE_CODE;
 	if (site)
 		return site;
 	if (!is_call(inst))
@@ -86,7 +86,7 @@ enum unwind_end unwind_ppc_cross(struct unwind_walk *walk, unsigned int site)
 	case UNWIND_PPC_AFTER_MCOUNT:
 		return unwind_ppc_return(walk, sp);
 	case UNWIND_PPC_GO_VDSO:
-		return unwind_ppc_leave_go_vdso(walk);
+		return UNWIND_PPC_RUNTIMES ? unwind_ppc_leave_go_vdso(walk) : UNWIND_END_NO_RULE;
 	default:
 		return UNWIND_END_NO_RULE;
 	}
