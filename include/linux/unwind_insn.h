@@ -48,23 +48,26 @@ struct unwind_op {
 
 /* The operations take place only if the branch is taken. */
 #define UNWIND_INSN_OPS_IF_TAKEN	0x01
-/* A probe may put several instructions in its place, so no range of rules may cover it. */
+/* It is several instructions, or a probe may make it so. No range of rules may cover it. */
 #define UNWIND_INSN_MAY_SPLIT		0x02
 /* A call to a thunk or a stack probe, which keeps to no convention. The path goes through it. */
 #define UNWIND_INSN_CALLS_HELPER	0x04
 /* A return from a call that a signal handler has made up, to the code that was interrupted. */
 #define UNWIND_INSN_RESUMES		0x08
+/* A return whose operations load the address that it goes to. */
+#define UNWIND_INSN_LOADS_RA		0x10
 
 /**
  * struct unwind_insn - the effects of one instruction
  * @target: destination of a direct branch, jump or call, with its mode bit;
- *	for a tail call, where the destination is read from, or 0
+ *	for a tail call, where the destination is read from, or 0; for an indirect
+ *	jump, one of its cases, or 0 if the next instruction will do
  * @clobbers: registers that hold unknown values once @ops are done
  * @len: bytes to the next instruction
  * @flow: an enum unwind_flow
  * @reg: the register with the return address of a return or a tail call,
- *	read before @ops for a return and after them for a tail call; or
- *	%UNWIND_REG_NONE to pop it from the stack after @ops
+ *	read before @ops for a return, unless it is %UNWIND_INSN_LOADS_RA, and after them
+ *	for a tail call; or on x86, %UNWIND_REG_NONE to pop it from the stack after @ops
  * @flags: UNWIND_INSN_*
  * @nr_ops: entries in @ops
  * @ops: what it does to registers and memory, in order
@@ -119,6 +122,7 @@ struct unwind_insn {
  *	%UNWIND_REG_NONE
  * @record_ra: how far into a frame record its return address is, or 0 if the ABI
  *	has none. The back chain leads to the records, or else the first of @fp.
+ * @record_bias: how far into a record the frame pointer points
  * @go_reg: where Go keeps the address of the running goroutine; or 0 if that is not known
  * @go_min_frame: with a link register, the size of Go's smallest frame
  * @grain_bits: log2 of the size of the smallest instruction
@@ -151,6 +155,7 @@ struct unwind_isa {
 	u8 ra;
 	u8 fp[UNWIND_NR_FP];
 	u8 record_ra;
+	u8 record_bias;
 	u8 go_reg;
 	u8 go_min_frame;
 	u8 grain_bits;
@@ -161,10 +166,7 @@ static inline bool unwind_isa_is_wide(const struct unwind_isa *isa)
 	return isa->wide == isa;
 }
 
-static __always_inline bool unwind_decode(const struct unwind_isa *isa,
-					  struct unwind_text *text,
-					  unsigned long pc,
-					  struct unwind_insn *insn)
+static __always_inline void unwind_insn_clear(struct unwind_insn *insn)
 {
 	insn->target = 0;
 	insn->clobbers = 0;
@@ -172,6 +174,14 @@ static __always_inline bool unwind_decode(const struct unwind_isa *isa,
 	insn->reg = 0;
 	insn->flags = 0;
 	insn->nr_ops = 0;
+}
+
+static __always_inline bool unwind_decode(const struct unwind_isa *isa,
+					  struct unwind_text *text,
+					  unsigned long pc,
+					  struct unwind_insn *insn)
+{
+	unwind_insn_clear(insn);
 	return isa->decode(isa, text, pc, insn);
 }
 

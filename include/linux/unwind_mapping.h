@@ -9,7 +9,7 @@
 #include <linux/types.h>
 
 struct unwind_reader;
-struct unwind_table;
+struct unwind_rules;
 
 #define UNWIND_MAX_OBJECT_SIZE	SZ_1G
 #define UNWIND_NR_MAPPINGS	6
@@ -52,7 +52,7 @@ struct unwind_object {
 struct unwind_mapping {
 	unsigned long start;
 	unsigned long size;
-	struct unwind_table *table;
+	struct unwind_rules *table;
 	struct unwind_object object;
 	u32 offset;
 	u8 kind;

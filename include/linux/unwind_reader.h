@@ -6,6 +6,7 @@
 #ifndef _LINUX_UNWIND_READER_H
 #define _LINUX_UNWIND_READER_H
 
+#include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/types.h>
 #include <linux/uaccess.h>
@@ -88,7 +89,7 @@ static inline bool unwind_share_code(const struct unwind_reader *reader, unsigne
 static inline bool unwind_may_report(const struct unwind_reader *reader,
 				     unsigned long pc)
 {
-	return pc && (!reader->user || pc < TASK_SIZE);
+	return pc && (!reader->user || pc < TASK_SIZE || in_gate_area_no_mm(pc));
 }
 
 /* Code is in the kernel's byte order. */

@@ -31,6 +31,11 @@ static inline void arch_unwind_user_end(unsigned long saved) { }
 static inline unsigned long arch_unwind_cpu_stack(unsigned long addr) { return 0; }
 #endif
 
+/* A chain begins with the sample's ip, which may lack the mode bit that the walk's @pc has. */
+#ifndef arch_unwind_sampled_pc
+#define arch_unwind_sampled_pc(pc)	(pc)
+#endif
+
 /* The &kretprobe_instance.fp of a function that was called with @sp. */
 #ifndef arch_unwind_kretprobe_key
 #define arch_unwind_kretprobe_key(sp)	((void *)(sp))

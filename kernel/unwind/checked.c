@@ -60,7 +60,7 @@ const struct unwind_entry *unwind_find_checked(struct unwind_walk *walk)
 	const struct unwind_table_id id = table_id(walk);
 	const struct checked_slot *checked;
 	unsigned long pc = walk->frame.pc;
-	struct unwind_table *table;
+	struct unwind_rules *table;
 	struct unwind_slot *slot;
 	u32 hash;
 
@@ -103,7 +103,7 @@ enum unwind_kept unwind_keep_checked(struct unwind_walk *walk, const struct unwi
 	struct unwind_search *search = walk->search;
 	struct checked_slot checked = { .slot.entry = *entry };
 	unsigned long pc = walk->frame.pc;
-	struct unwind_table *table;
+	struct unwind_rules *table;
 	struct unwind_slot *slot;
 
 	/* A site may be known by its address, which another process uses for other code. */

@@ -152,8 +152,8 @@ static unsigned long follow_epilogue(struct unwind_search *search, unsigned long
 {
 	const struct unwind_insn *insn = &search->insn;
 	struct unwind_caller caller;
-	u32 ra = VALUE_UNKNOWN;
 	unsigned int n;
+	u32 ra;
 
 	begin(search, false, false);
 	for (n = 0; n < MAX_EPILOGUE_INSNS; n++) {
@@ -171,9 +171,7 @@ static unsigned long follow_epilogue(struct unwind_search *search, unsigned long
 		pc = insn->flow == UNWIND_FLOW_JUMP ? insn->target : pc + insn->len;
 	}
 
-	if (insn->reg != UNWIND_REG_NONE)
-		ra = track_get(&search->track, insn->reg);
-	if (n == MAX_EPILOGUE_INSNS || !execute(search))
+	if (n == MAX_EPILOGUE_INSNS || !execute_return(search, &ra))
 		return 0;
 	unwind_caller_at_return(&search->track, ra, insn->reg == UNWIND_REG_NONE, &caller);
 	return unwind_rule_for_start(&search->track, &caller, rule) ? pc + insn->len : 0;
@@ -240,7 +238,7 @@ static void end_at_transfer(struct unwind_flood *flood, struct unwind_search *se
 	case UNWIND_FLOW_INDIRECT:
 		block->flags |= BLOCK_SWITCHES;
 		flood->has_switch = true;
-		try_next_case(flood, search, next);
+		try_next_case(flood, search, case_after(insn, next));
 		break;
 	}
 }

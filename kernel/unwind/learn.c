@@ -199,7 +199,7 @@ static void keep_waypoints(struct unwind_walk *walk, const struct unwind_entry *
 		entry.rule.cfa_offset = rule->cfa_offset - point->sp;
 		entry.plain = unwind_rule_is_fast(search->isa, &entry.rule);
 		search->text.work += RANGE_WORK;
-		unwind_table_add(walk->store, &search->mapping, walk->frame.pc + point->from_start,
+		unwind_table_set(walk->store, &search->mapping, walk->frame.pc + point->from_start,
 				 false, &entry);
 	}
 }
@@ -244,7 +244,7 @@ static enum unwind_kept keep_shared(struct unwind_walk *walk, const struct unwin
 	if (search->left_object)
 		return UNWIND_NOT_WORTH_KEEPING;
 	if (!mapping->table || !unwind_mapping_is_current(&walk->reader, mapping, walk->frame.pc) ||
-	    !unwind_table_add(walk->store, mapping, walk->frame.pc, walk->frame.interrupted, entry))
+	    !unwind_table_set(walk->store, mapping, walk->frame.pc, walk->frame.interrupted, entry))
 		return UNWIND_NOT_KEPT;
 
 	if (!entry->end && !entry->site)
@@ -256,11 +256,11 @@ static enum unwind_kept keep_shared(struct unwind_walk *walk, const struct unwin
 
 	/* With these, a search from nearby ends at its first switch or call. */
 	if (search->switch_pc && (search->switch_pc != walk->frame.pc || !walk->frame.interrupted))
-		unwind_table_add(walk->store, mapping, search->switch_pc, true, entry);
+		unwind_table_set(walk->store, mapping, search->switch_pc, true, entry);
 	if (search->lemma_pc) {
 		at_call.rule = search->lemma;
 		at_call.plain = unwind_rule_is_fast(search->isa, &search->lemma);
-		unwind_table_add(walk->store, mapping, search->lemma_pc, false, &at_call);
+		unwind_table_set(walk->store, mapping, search->lemma_pc, false, &at_call);
 	}
 	return UNWIND_KEPT;
 }

@@ -112,10 +112,12 @@ static void walk_and_flood(struct unwind_learner *learner, const struct unwind_w
 
 	if (hot_pc)
 		walk->hot_pcs[walk->nr_hot++] = hot_pc;
-	if (room)
+	if (room) {
 		learner->nr_ips = unwind_sample(walk, learner->ips, room, regs, ops, true);
-	else
+		learner->ips[0] = arch_unwind_sampled_pc(learner->ips[0]);
+	} else {
 		unwind_sample_begin(walk, regs, ops);
+	}
 	unwind_stats_add_searches(walk);
 	/* A flood may take many more samples' time, so those that wait go first. */
 	if (room && !walk->unfinished)

@@ -296,6 +296,7 @@ static enum step transfer(struct unwind_search *search,
 			  struct unwind_rule *rule)
 {
 	const struct unwind_insn *insn = &search->insn;
+	unsigned long end;
 	u32 ra;
 
 	/* A path that has been at a call before finds that out at the next branch. */
@@ -311,9 +312,7 @@ static enum step transfer(struct unwind_search *search,
 		fork_at(search, *pc);
 		fallthrough;
 	case UNWIND_FLOW_RETURN:
-		ra = track_get(&search->track, insn->reg);
-		return execute(search) ? leave(search, plan, ra, rule) :
-					 STEP_DEAD;
+		return execute_return(search, &ra) ? leave(search, plan, ra, rule) : STEP_DEAD;
 	}
 
 	if (!execute(search))
@@ -328,7 +327,9 @@ static enum step transfer(struct unwind_search *search,
 			return leave(search, plan, ra, rule);
 		fallthrough;
 	default:
-		return indirect_jump(search, plan, *pc, rule);
+		end = *pc;
+		*pc = case_after(insn, end);
+		return indirect_jump(search, plan, end, rule);
 	}
 }
 

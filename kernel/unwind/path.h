@@ -102,6 +102,25 @@ static __always_inline bool execute(struct unwind_search *search)
 	       unwind_track_set(track, isa->sp, VALUE_UNKNOWN);
 }
 
+/* Take a return. @ra is set to the address in its register, if it has one. */
+static inline bool execute_return(struct unwind_search *search, u32 *ra)
+{
+	const struct unwind_insn *insn = &search->insn;
+
+	*ra = insn->reg == UNWIND_REG_NONE ? VALUE_UNKNOWN : track_get(&search->track, insn->reg);
+	if (!execute(search))
+		return false;
+	if (insn->flags & UNWIND_INSN_LOADS_RA)
+		*ra = track_get(&search->track, insn->reg);
+	return true;
+}
+
+/* Where a case may begin, for the indirect jump or tail call that ends at @next. */
+static inline unsigned long case_after(const struct unwind_insn *insn, unsigned long next)
+{
+	return insn->flow == UNWIND_FLOW_INDIRECT && insn->target ? insn->target : next;
+}
+
 /* A replay heads for its goal; otherwise the likelier way is straight on. */
 static inline bool prefers_target(const struct follow_plan *plan,
 				  unsigned long next, unsigned long target)

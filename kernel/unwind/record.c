@@ -26,8 +26,11 @@ bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,
 	enum unwind_text_kind kind;
 
 	record->addr = addr;
-	if (!addr || !unwind_record_word(walk, addr, &record->link) || record->link == addr ||
+	if (!addr || !unwind_record_word(walk, addr, &record->link) ||
 	    !unwind_record_word(walk, addr + walk->isa->record_ra, &record->ra))
+		return false;
+	record->link = unwind_record_at(walk->isa, record->link);
+	if (record->link == addr)
 		return false;
 
 	/* Where the stack or the heap is executable, any list in it would pass. */
@@ -42,7 +45,7 @@ bool unwind_record_of_frame(struct unwind_walk *walk, struct unwind_record *reco
 {
 	const struct unwind_isa *isa = walk->isa;
 	const struct unwind_frame *frame = &walk->frame;
-	unsigned long addr = frame->regs[isa->fp[0]];
+	unsigned long addr = unwind_record_at(isa, frame->regs[isa->fp[0]]);
 
 	if (unwind_has_back_chain(isa) ? !unwind_record_word(walk, frame->regs[isa->sp], &addr) :
 					 !(frame->known & 1U << isa->fp[0]))
@@ -121,8 +124,10 @@ void unwind_record_step(struct unwind_walk *walk, const struct unwind_record *re
 		unwind_frame_return(walk, record->ra, slot, record->addr);
 		return;
 	}
-	unwind_frame_return(walk, record->ra, slot, slot + isa->word_size);
-	unwind_frame_set(&walk->frame, isa->fp[0], record->link);
+	unwind_frame_return(walk, record->ra, slot,
+			    max(slot, record->addr + isa->record_bias) + isa->word_size);
+	unwind_frame_set(&walk->frame, isa->fp[0],
+			 record->link ? record->link + isa->record_bias : 0);
 	walk->records.addr = record->link;
 	walk->records.nr_passed++;
 }
@@ -157,7 +162,7 @@ static __always_inline unsigned int run(struct unwind_walk *walk, struct unwind_
 	       unwind_read_opened_pair(&stack, user, last.link, ra_at, size, &link, &ra) &&
 	       (unwind_mapping_has(&known->last, ra) || is_in_known_file(known, ra))) {
 		ips[nr++] = last.ra;
-		last = (struct unwind_record) { last.link, link, ra };
+		last = (struct unwind_record) { last.link, unwind_record_at(walk->isa, link), ra };
 	}
 	if (!unwind_run_close(&walk->reader, user))
 		return 0;

@@ -16,7 +16,7 @@
 /**
  * struct unwind_record - a saved frame pointer, or a link of a back chain
  * @addr: where it is
- * @link: its first word, the address of the next record
+ * @link: the address of the next record, which its first word leads to
  * @ra: the return address that is saved with it
  */
 struct unwind_record {
@@ -41,10 +41,18 @@ static __always_inline bool unwind_record_word(struct unwind_walk *walk, unsigne
 	return unwind_read_word(&walk->reader, addr, walk->isa->word_size, value);
 }
 
+/* The record that a frame pointer, or a link, leads to. */
+static inline unsigned long unwind_record_at(const struct unwind_isa *isa, unsigned long pointer)
+{
+	return pointer ? pointer - isa->record_bias : 0;
+}
+
 /* The frame's registers are fresh: the chain of records starts at them. */
 static inline void unwind_record_restart(struct unwind_walk *walk)
 {
-	walk->records = (struct unwind_record_cursor) { walk->frame.regs[walk->isa->fp[0]] };
+	walk->records = (struct unwind_record_cursor) {
+		unwind_record_at(walk->isa, walk->frame.regs[walk->isa->fp[0]])
+	};
 }
 
 bool unwind_record_read(struct unwind_walk *walk, unsigned long addr,

@@ -26,15 +26,15 @@ static unsigned int nr_ways(const struct unwind_store *store)
 	return STORE_WAYS << (32 - store->shift);
 }
 
-static struct unwind_table **all_ways(const struct unwind_store *store)
+static struct unwind_rules **all_ways(const struct unwind_store *store)
 {
-	return (struct unwind_table **)store->sets;
+	return (struct unwind_rules **)store->sets;
 }
 
 /* Return: the first table from *@way on, with *@way moved to it; or NULL at @end. */
-static struct unwind_table *next_table(struct unwind_table ***way, struct unwind_table **end)
+static struct unwind_rules *next_table(struct unwind_rules ***way, struct unwind_rules **end)
 {
-	struct unwind_table *table;
+	struct unwind_rules *table;
 
 	for (; *way != end; ++*way) {
 		table = READ_ONCE(**way);
@@ -99,7 +99,7 @@ int unwind_store_init(struct unwind_store *store, size_t limit, u32 seed)
 /* Nothing may be using @store, which is zeroed or has been initialised. */
 void unwind_store_destroy(struct unwind_store *store)
 {
-	struct unwind_table *table, **way;
+	struct unwind_rules *table, **way;
 	unsigned int i;
 
 	if (!store->sets)
@@ -127,9 +127,9 @@ void *unwind_store_take_block(struct unwind_store *store)
 	return block;
 }
 
-static struct unwind_table **free_way(struct unwind_table **set)
+static struct unwind_rules **free_way(struct unwind_rules **set)
 {
-	struct unwind_table **way;
+	struct unwind_rules **way;
 
 	for (way = set; way != set + STORE_WAYS; way++)
 		if (!READ_ONCE(*way))
@@ -158,12 +158,12 @@ static void return_block(struct unwind_store *store, void *block)
  * Context: Any, under RCU.
  * Return: the table, or NULL if the store must be tended first.
  */
-struct unwind_table *unwind_store_get(struct unwind_store *store,
+struct unwind_rules *unwind_store_get(struct unwind_store *store,
 				      const struct unwind_table_id *id, unsigned int slot_size)
 {
-	struct unwind_table **set = unwind_store_set(store, id->object.owner, id->user);
-	struct unwind_table *table = unwind_store_find(store, &id->object, id->isa, id->user);
-	struct unwind_table **way;
+	struct unwind_rules **set = unwind_store_set(store, id->object.owner, id->user);
+	struct unwind_rules *table = unwind_store_find(store, &id->object, id->isa, id->user);
+	struct unwind_rules **way;
 
 	if (table)
 		return table;
@@ -183,12 +183,12 @@ struct unwind_table *unwind_store_get(struct unwind_store *store,
 
 static void free_table_rcu(struct rcu_head *head)
 {
-	unwind_table_free(container_of(head, struct unwind_table, rcu));
+	unwind_table_free(container_of(head, struct unwind_rules, rcu));
 }
 
 /* Return: false if @table is no longer in @way, since another CPU was quicker. */
-static bool replace(struct unwind_table **way, struct unwind_table *table,
-		    struct unwind_table *with)
+static bool replace(struct unwind_rules **way, struct unwind_rules *table,
+		    struct unwind_rules *with)
 {
 	if (cmpxchg(way, table, with) != table)
 		return false;
@@ -197,11 +197,11 @@ static bool replace(struct unwind_table **way, struct unwind_table *table,
 }
 
 /* A table that cannot grow would refuse new rules for good, so it starts again instead. */
-static void grow(struct unwind_store *store, struct unwind_table **way, struct unwind_table *table)
+static void grow(struct unwind_store *store, struct unwind_rules **way, struct unwind_rules *table)
 {
 	bool is_checked = table->slot_size != sizeof(struct unwind_slot);
 	size_t most = is_checked ? store->limit / CHECKED_SHARE : store->limit;
-	struct unwind_table *larger = NULL;
+	struct unwind_rules *larger = NULL;
 
 	if (unwind_table_bytes(table) < most)
 		larger = unwind_table_grow(table);
@@ -209,12 +209,12 @@ static void grow(struct unwind_store *store, struct unwind_table **way, struct u
 		unwind_table_free(larger);
 }
 
-static bool is_idle(const struct unwind_table *table)
+static bool is_idle(const struct unwind_rules *table)
 {
 	return time_after(jiffies, READ_ONCE(table->last_used) + IDLE_TIME);
 }
 
-static unsigned int user_class(const struct unwind_store *store, const struct unwind_table *table)
+static unsigned int user_class(const struct unwind_store *store, const struct unwind_rules *table)
 {
 	return table->id.user * store->seed >> (32 - USER_CLASS_BITS);
 }
@@ -223,10 +223,10 @@ static unsigned int user_class(const struct unwind_store *store, const struct un
  * Drop one of @count ways' tables: the one that has been idle longest, or else the least
  * recently used of the user who holds most. So one user cannot push out another's.
  */
-static size_t evict(struct unwind_store *store, struct unwind_table **first, unsigned int count,
+static size_t evict(struct unwind_store *store, struct unwind_rules **first, unsigned int count,
 		    u32 *held)
 {
-	struct unwind_table *table, **way, *victim = NULL, **victim_way = NULL;
+	struct unwind_rules *table, **way, *victim = NULL, **victim_way = NULL;
 	u32 weight, heaviest = 0;
 	size_t bytes;
 
@@ -260,7 +260,7 @@ static size_t evict(struct unwind_store *store, struct unwind_table **first, uns
  */
 void unwind_store_tend(struct unwind_store *store)
 {
-	struct unwind_table *table, **way, **ways = all_ways(store);
+	struct unwind_rules *table, **way, **ways = all_ways(store);
 	u32 held[1 << USER_CLASS_BITS] = {};
 	size_t total = 0, bytes;
 
@@ -288,7 +288,7 @@ void unwind_store_tend(struct unwind_store *store)
 /* Context: Under RCU. Return: what the kernel's tables take, or all users'. */
 size_t unwind_store_bytes(const struct unwind_store *store, bool kernel)
 {
-	struct unwind_table *table, **way;
+	struct unwind_rules *table, **way;
 	size_t total = 0;
 
 	for_each_table(table, way, all_ways(store), nr_ways(store))
@@ -310,7 +310,7 @@ size_t unwind_store_bytes(const struct unwind_store *store, bool kernel)
  */
 size_t unwind_store_shrink(struct unwind_store *store, size_t wanted)
 {
-	struct unwind_table *table, **way;
+	struct unwind_rules *table, **way;
 	size_t total = 0;
 
 	for_each_table(table, way, all_ways(store), nr_ways(store)) {

@@ -37,10 +37,10 @@ struct unwind_store {
 	size_t limit;
 	void *spares[STORE_SPARES];
 	void *surplus;
-	struct unwind_table *(*sets)[STORE_WAYS];
+	struct unwind_rules *(*sets)[STORE_WAYS];
 };
 
-static __always_inline struct unwind_table **unwind_store_set(const struct unwind_store *store,
+static __always_inline struct unwind_rules **unwind_store_set(const struct unwind_store *store,
 							      const void *owner, u32 user)
 {
 	u32 hash = ((u32)(unsigned long)owner ^ store->seed) * GOLDEN_RATIO_32;
@@ -49,12 +49,12 @@ static __always_inline struct unwind_table **unwind_store_set(const struct unwin
 }
 
 /* Context: Any, under RCU. */
-static __always_inline struct unwind_table *
+static __always_inline struct unwind_rules *
 unwind_store_find(const struct unwind_store *store, const struct unwind_object *object,
 		  const struct unwind_isa *isa, u32 user)
 {
-	struct unwind_table **way = unwind_store_set(store, object->owner, user);
-	struct unwind_table **end = way + STORE_WAYS, *table;
+	struct unwind_rules **way = unwind_store_set(store, object->owner, user);
+	struct unwind_rules **end = way + STORE_WAYS, *table;
 
 	do {
 		table = READ_ONCE(*way);
@@ -76,7 +76,7 @@ unwind_store_find(const struct unwind_store *store, const struct unwind_object *
 int unwind_store_init(struct unwind_store *store, size_t limit, u32 seed);
 void unwind_store_destroy(struct unwind_store *store);
 void *unwind_store_take_block(struct unwind_store *store);
-struct unwind_table *unwind_store_get(struct unwind_store *store,
+struct unwind_rules *unwind_store_get(struct unwind_store *store,
 				      const struct unwind_table_id *id, unsigned int slot_size);
 void unwind_store_tend(struct unwind_store *store);
 size_t unwind_store_bytes(const struct unwind_store *store, bool kernel);

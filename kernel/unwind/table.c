@@ -13,14 +13,14 @@
 /* These share a chain, which more buckets would not shorten. */
 #define MAX_RULES_IN_LINE	(TABLE_MAX_CHAIN / 2)
 
-static_assert(sizeof(struct unwind_table) <= UNWIND_BLOCK_SIZE, "a table is one block");
+static_assert(sizeof(struct unwind_rules) <= UNWIND_BLOCK_SIZE, "a table is one block");
 
-static unsigned int nr_buckets(const struct unwind_table *table)
+static unsigned int nr_buckets(const struct unwind_rules *table)
 {
 	return 1U << (32 - table->shift);
 }
 
-void unwind_table_init(struct unwind_table *table, const struct unwind_table_id *id,
+void unwind_table_init(struct unwind_rules *table, const struct unwind_table_id *id,
 		       unsigned int slot_size)
 {
 	memset(table, 0, sizeof(*table));
@@ -32,13 +32,13 @@ void unwind_table_init(struct unwind_table *table, const struct unwind_table_id 
 	table->last_used = jiffies;
 }
 
-static void note_crowded(struct unwind_store *store, struct unwind_table *table)
+static void note_crowded(struct unwind_store *store, struct unwind_rules *table)
 {
 	WRITE_ONCE(table->crowded, true);
 	WRITE_ONCE(store->needs_tending, true);
 }
 
-static struct unwind_slot *slot_from_block(struct unwind_table *table)
+static struct unwind_slot *slot_from_block(struct unwind_rules *table)
 {
 	struct unwind_block *block = READ_ONCE(table->blocks);
 	unsigned int used;
@@ -51,7 +51,7 @@ static struct unwind_slot *slot_from_block(struct unwind_table *table)
 }
 
 /* Return: the first slot of @block, which is now the table's. */
-static struct unwind_slot *add_block(struct unwind_table *table, struct unwind_block *block)
+static struct unwind_slot *add_block(struct unwind_rules *table, struct unwind_block *block)
 {
 	atomic_set(&block->used, table->slot_size);
 	do
@@ -62,7 +62,7 @@ static struct unwind_slot *add_block(struct unwind_table *table, struct unwind_b
 }
 
 /* Return: a slot to fill in and link, or NULL if there is no spare memory. */
-struct unwind_slot *unwind_table_new_slot(struct unwind_store *store, struct unwind_table *table)
+struct unwind_slot *unwind_table_new_slot(struct unwind_store *store, struct unwind_rules *table)
 {
 	struct unwind_slot *slot = slot_from_block(table);
 	struct unwind_block *block;
@@ -81,7 +81,7 @@ struct unwind_slot *unwind_table_new_slot(struct unwind_store *store, struct unw
  * Publish @slot. A return address is looked up in many more samples than the others, so it
  * goes first in its chain. So does a slot that must hide an older one with its key.
  */
-bool unwind_table_link(struct unwind_store *store, struct unwind_table *table,
+bool unwind_table_link(struct unwind_store *store, struct unwind_rules *table,
 		       struct unwind_slot *slot, u32 key)
 {
 	struct unwind_slot **bucket = &table->buckets[unwind_bucket(key, table->shift)];
@@ -105,7 +105,7 @@ bool unwind_table_link(struct unwind_store *store, struct unwind_table *table,
 	return goes_first ? cmpxchg(bucket, first, slot) == first : !cmpxchg(link, NULL, slot);
 }
 
-bool unwind_table_add(struct unwind_store *store, const struct unwind_mapping *mapping,
+bool unwind_table_set(struct unwind_store *store, const struct unwind_mapping *mapping,
 		      unsigned long pc, bool interrupted, const struct unwind_entry *entry)
 {
 	u32 kind = interrupted ? KEY_INTERRUPTED : entry->plain ? KEY_PLAIN : KEY_RETURN;
@@ -121,7 +121,7 @@ bool unwind_table_add(struct unwind_store *store, const struct unwind_mapping *m
 }
 
 /* @grains are those of the half of a line that has @grain in it. */
-static bool add_grains(struct unwind_store *store, struct unwind_table *table, u32 grain,
+static bool add_grains(struct unwind_store *store, struct unwind_rules *table, u32 grain,
 		       u32 grains, const struct unwind_rule *rule)
 {
 	unsigned int half = grain % LINE_GRAINS / 32;
@@ -153,7 +153,7 @@ static bool add_grains(struct unwind_store *store, struct unwind_table *table, u
 bool unwind_table_add_range(struct unwind_store *store, const struct unwind_mapping *mapping,
 			    unsigned long start, unsigned int len, const struct unwind_rule *rule)
 {
-	struct unwind_table *table = mapping->table;
+	struct unwind_rules *table = mapping->table;
 	u32 grain, end, count;
 
 	if (!unwind_mapping_has(mapping, start))
@@ -171,7 +171,7 @@ bool unwind_table_add_range(struct unwind_store *store, const struct unwind_mapp
 }
 
 /* @table is not yet published. Return: false if there is no memory. */
-static bool copy_slot(struct unwind_table *table, const struct unwind_slot *old)
+static bool copy_slot(struct unwind_rules *table, const struct unwind_slot *old)
 {
 	struct unwind_slot **link = &table->buckets[unwind_bucket(old->key, table->shift)];
 	struct unwind_block *block;
@@ -203,9 +203,9 @@ static bool copy_slot(struct unwind_table *table, const struct unwind_slot *old)
  * Context: Task context, under RCU.
  * Return: the copy, or NULL if there is no memory.
  */
-struct unwind_table *unwind_table_grow(const struct unwind_table *table)
+struct unwind_rules *unwind_table_grow(const struct unwind_rules *table)
 {
-	struct unwind_table *copy = kmalloc(UNWIND_BLOCK_SIZE, UNWIND_GFP);
+	struct unwind_rules *copy = kmalloc(UNWIND_BLOCK_SIZE, UNWIND_GFP);
 	const struct unwind_slot *slot;
 	unsigned int i;
 
@@ -227,7 +227,7 @@ fail:
 	return NULL;
 }
 
-void unwind_table_free(struct unwind_table *table)
+void unwind_table_free(struct unwind_rules *table)
 {
 	struct unwind_block *block, *next;
 
@@ -240,7 +240,7 @@ void unwind_table_free(struct unwind_table *table)
 	kfree(table);
 }
 
-size_t unwind_table_bytes(const struct unwind_table *table)
+size_t unwind_table_bytes(const struct unwind_rules *table)
 {
 	size_t bytes = (1 + atomic_read(&table->nr_blocks)) * UNWIND_BLOCK_SIZE;
 

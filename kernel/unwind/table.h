@@ -77,7 +77,7 @@ struct unwind_table_id {
 };
 
 /**
- * struct unwind_table - one user's rules for one object
+ * struct unwind_rules - one user's rules for one object
  * @id: which those are
  * @buckets: the chains of slots
  * @shift: 32, less the bits in the number of a bucket
@@ -91,7 +91,7 @@ struct unwind_table_id {
  * @rcu: to free it
  * @first_buckets: @buckets, until it has grown
  */
-struct unwind_table {
+struct unwind_rules {
 	struct unwind_table_id id;
 	struct unwind_slot **buckets;
 	u8 shift;
@@ -120,7 +120,7 @@ static __always_inline u32 unwind_bucket(u32 key, unsigned int shift)
 	return key * KEY_MULTIPLIER >> shift;
 }
 
-static __always_inline struct unwind_slot *unwind_table_chain(const struct unwind_table *table,
+static __always_inline struct unwind_slot *unwind_table_chain(const struct unwind_rules *table,
 							      u32 key)
 {
 	return READ_ONCE(table->buckets[unwind_bucket(key, table->shift)]);
@@ -190,7 +190,7 @@ static __always_inline bool unwind_view_find(struct unwind_view *view,
 	return false;
 }
 
-static __always_inline struct unwind_slot *unwind_table_slot(const struct unwind_table *table,
+static __always_inline struct unwind_slot *unwind_table_slot(const struct unwind_rules *table,
 							     u32 offset, bool interrupted)
 {
 	u32 key = offset | (interrupted ? KEY_INTERRUPTED : KEY_RETURN);
@@ -234,17 +234,17 @@ static inline bool unwind_same_rule(const struct unwind_rule *a, const struct un
 	return x[0] == y[0] && x[1] == y[1] && x[2] == y[2];
 }
 
-void unwind_table_init(struct unwind_table *table, const struct unwind_table_id *id,
+void unwind_table_init(struct unwind_rules *table, const struct unwind_table_id *id,
 		       unsigned int slot_size);
-struct unwind_slot *unwind_table_new_slot(struct unwind_store *store, struct unwind_table *table);
-bool unwind_table_link(struct unwind_store *store, struct unwind_table *table,
+struct unwind_slot *unwind_table_new_slot(struct unwind_store *store, struct unwind_rules *table);
+bool unwind_table_link(struct unwind_store *store, struct unwind_rules *table,
 		       struct unwind_slot *slot, u32 key);
-bool unwind_table_add(struct unwind_store *store, const struct unwind_mapping *mapping,
+bool unwind_table_set(struct unwind_store *store, const struct unwind_mapping *mapping,
 		      unsigned long pc, bool interrupted, const struct unwind_entry *entry);
 bool unwind_table_add_range(struct unwind_store *store, const struct unwind_mapping *mapping,
 			    unsigned long start, unsigned int len, const struct unwind_rule *rule);
-struct unwind_table *unwind_table_grow(const struct unwind_table *table);
-void unwind_table_free(struct unwind_table *table);
-size_t unwind_table_bytes(const struct unwind_table *table);
+struct unwind_rules *unwind_table_grow(const struct unwind_rules *table);
+void unwind_table_free(struct unwind_rules *table);
+size_t unwind_table_bytes(const struct unwind_rules *table);
 
 #endif /* _KERNEL_UNWIND_TABLE_H */

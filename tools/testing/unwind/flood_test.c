@@ -26,7 +26,7 @@ static void flood(const u32 *code, size_t bytes, unsigned int index, int size)
 	walk = (struct unwind_walk) { .isa = &isa.isa, .reader = { &region, 1 } };
 	engine_prepare(&walk, UNWIND_LEARN);
 	EXPECT(unwind_open_table(&walk, ADDRESS(index)));
-	unwind_table_add(&engine_store, &engine_search.mapping, ADDRESS(index), true, &seed);
+	unwind_table_set(&engine_store, &engine_search.mapping, ADDRESS(index), true, &seed);
 	unwind_flood(&walk, &engine_flood, ADDRESS(index));
 }
 

@@ -46,7 +46,7 @@ static bool add(unsigned int file, u32 user, u32 offset, bool tends)
 	if (tends && READ_ONCE(store.needs_tending))
 		unwind_store_tend(&store);
 	mapping = mapping_of(file, user, true);
-	return mapping.table && unwind_table_add(&store, &mapping, offset, false, &entry);
+	return mapping.table && unwind_table_set(&store, &mapping, offset, false, &entry);
 }
 
 enum found { MISSING, RIGHT, WRONG };

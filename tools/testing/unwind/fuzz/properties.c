@@ -134,7 +134,7 @@ static bool agrees(const struct chain *cached, const struct chain *fresh)
 static void forget_glanced_failures(const struct machine *machine)
 {
 	const struct unwind_object none = {};
-	struct unwind_table *table = unwind_store_find(&engine_store, &none, machine->start.isa, 0);
+	struct unwind_rules *table = unwind_store_find(&engine_store, &none, machine->start.isa, 0);
 
 	for (u32 i = 0; table && i < 1U << (32 - table->shift); i++) {
 		for (struct unwind_slot *slot = table->buckets[i]; slot; slot = slot->next) {
