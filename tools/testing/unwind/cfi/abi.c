@@ -6,7 +6,8 @@
 
 /* Weak, so that the checker builds with whichever decoders the tree has. */
 extern const struct unwind_isa unwind_isa_ppc32 __weak, unwind_isa_ppc64 __weak,
-	unwind_isa_i386 __weak, unwind_isa_x86_64 __weak, unwind_isa_csky __weak;
+	unwind_isa_i386 __weak, unwind_isa_x86_64 __weak, unwind_isa_csky __weak,
+	unwind_isa_arm __weak;
 
 #define MIPS_ARCH_32R6		0x90000000
 #define MIPS_ARCH_64R6		0xa0000000
@@ -24,6 +25,7 @@ static const struct abi abis[] = {
 	{ "i386", &unwind_isa_i386, EM_386, false },
 	{ "x86-64", &unwind_isa_x86_64, EM_X86_64, true, x86_64_to_dwarf },
 	{ "C-SKY", &unwind_isa_csky, EM_CSKY, false },
+	{ "Arm", &unwind_isa_arm, EM_ARM, false },
 };
 
 static const struct abi *mips_abi(const struct image *image)

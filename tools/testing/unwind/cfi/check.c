@@ -168,36 +168,18 @@ static bool ends_call(const struct line *line)
 	       control->target != line->addr + line->len;
 }
 
-/* Whether a row says that there is no frame, both before and after a change to sp. */
-static bool contradicts_code(const struct listing *listing, const struct line *line)
-{
-	const struct line *end = listing->lines + listing->nr;
-	const struct row *row = line->row;
-	int sp = listing->syntax->sp;
-
-	if (!listing->syntax->bare_tables || !row || (int)row->cfa_reg != sp || row->cfa_offset)
-		return false;
-	for (; line + 1 < end && line[1].row == row; line++)
-		if (line_writes(listing, line, sp) && !(line->flags & (LINE_END | LINE_IGNORED)))
-			return true;
-	return false;
-}
-
 static void judge_all(void)
 {
 	const struct listing *listing = &judge.listing;
 	size_t no_cfi = 0, false_cfi = 0;
-	bool contradicted = false;
 
 	for (size_t i = 0; i < listing->nr; i++) {
 		const struct line *line = &listing->lines[i];
 		const struct row *row = line->row;
 
-		if (!i || row != line[-1].row)
-			contradicted = contradicts_code(listing, line);
 		if (line->is_padding || (line->flags & LINE_IGNORED))
 			continue;
-		if (contradicted) {
+		if (line->has_false_row) {
 			false_cfi++;
 			continue;
 		}
@@ -305,6 +287,7 @@ static void load(const char *path, const char *root, const char *objdump)
 		errx(2, "%s: no decoder for %d-bit ELF machine %u", path,
 		     image_is_64bit(&image) ? 64 : 32, image.header.e_machine);
 	listing_read(&judge.listing, &image, syntax, objdump ?: syntax->objdump);
+	find_false_rows(&judge.listing);
 	judge_init(&judge);
 	attach_unwinder(objdump ?: syntax->objdump);
 }

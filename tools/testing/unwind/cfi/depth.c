@@ -5,16 +5,10 @@
  * alloca() further on may lead back to code that the prologue falls into.
  */
 #include <err.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "depth.h"
-
-static bool is(const struct line *line, const char *pattern)
-{
-	return !fnmatch(pattern, line->text, FNM_EXTMATCH);
-}
 
 static bool last_operand(const struct line *line, int32_t *value)
 {
@@ -23,8 +17,9 @@ static bool last_operand(const struct line *line, int32_t *value)
 
 	if (!start)
 		return false;
-	*value = strtoull(++start, &end, 0);
-	return end != start && !*end;
+	start += 1 + strspn(start + 1, " #");
+	*value = strtoull(start, &end, 0);
+	return end != start && (!*end || *end == '\t');
 }
 
 /* Whether @line sets sp to register @base plus a constant @amount. */
@@ -34,11 +29,11 @@ static bool is_sum(const struct listing *listing, const struct line *line, int *
 	int word = listing->word_size;
 
 	*base = listing->syntax->sp;
-	if (listing->syntax->pops && is(line, "@(push|pop) *")) {
-		*amount = is(line, "push*") ? -word : word;
+	if (listing->syntax->pops && line_is(line, "@(push|pop) *")) {
+		*amount = line_is(line, "push*") ? -word : word;
 		return true;
 	}
-	if (is(line, "lea *[[]???[+-]0x+([0-9a-f])]")) {
+	if (line_is(line, "lea *[[]???[+-]0x+([0-9a-f])]")) {
 		const char *name = strchr(line->text, '[') + 1;
 
 		*amount = strtoll(name + 3, NULL, 0);
@@ -54,10 +49,10 @@ static bool is_sum(const struct listing *listing, const struct line *line, int *
 		*amount = 0;
 		return line->second != NO_REG;
 	}
-	if (!is(line, "@(add|addi|?(d)addiu|addiusp|sub|subi)[ \t]*") ||
+	if (!line_is(line, "@(@(add|sub)?([iw]|.w)|?(d)addiu|addiusp)[ \t]*") ||
 	    !last_operand(line, amount))
 		return false;
-	if (is(line, "sub*"))
+	if (line_is(line, "sub*"))
 		*amount = -(int64_t)*amount;
 	return true;
 }
@@ -130,8 +125,8 @@ static bool ends_switch(const struct listing *listing, const struct line *line)
 	const struct line *jump = line_control(line);
 
 	return line->row && line->row->cfa_reg != listing->syntax->sp && !jump->target &&
-	       !(line->flags & LINE_DELAYED) && is(jump, "@(jr?(c)|*jmp|bctr)?([ \t]*)") &&
-	       !is(jump, "*@($31|$25|lr)");
+	       !(line->flags & LINE_DELAYED) && line_is(jump, "@(jr?(c)|*jmp|bctr|tb[bh])?([ \t]*)") &&
+	       !line_is(jump, "*@($31|$25|lr)");
 }
 
 /* Add a path from @jump to each line of its function that may be a case. */

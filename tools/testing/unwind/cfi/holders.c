@@ -52,6 +52,18 @@ static bool slot_of(const struct listing *listing, const struct line *line, int3
 	return true;
 }
 
+/* A table may note a push only after the rest of the prologue. */
+static bool pushed_slot(const struct listing *listing, const struct line *line, int reg,
+			int32_t *slot)
+{
+	for (; line_falls_through(listing, line) && !line->target && line[1].row; line++) {
+		*slot = line[1].row->regs[reg].at;
+		if (line[1].row->regs[reg].kind == PLACE_SLOT)
+			return true;
+	}
+	return false;
+}
+
 static struct holders step(const struct listing *listing, const struct line *line,
 			   struct holders now, int reg)
 {
@@ -81,6 +93,8 @@ static struct holders step(const struct listing *listing, const struct line *lin
 		gains = now.in_slot && slot_of(listing, line, &slot) && slot == now.slot;
 	} else if (line->flags & LINE_COPY) {
 		gains = now.regs & reg_bit(line->second);
+	} else if (line->first == reg && !now.in_slot && line_is(line, "push *")) {
+		now.in_slot = pushed_slot(listing, line, reg, &now.slot);
 	} else if (line->flags & LINE_POP) {
 		/* "leave" names no register: it pops the one that the CFA goes by. */
 		if (line->first == NO_REG && line->row && (int)line->row->cfa_reg == reg)

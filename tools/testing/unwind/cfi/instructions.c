@@ -19,11 +19,24 @@ static bool is_pool(const struct listing *listing, const struct line *line, uint
 	return true;
 }
 
+/* Arm's decoder takes a conditional group, or an old kind of call, as one instruction. */
+static const struct line *last_of_group(const struct listing *listing, const struct line *line,
+					const struct unwind_insn *insn)
+{
+	const struct line *next = listing_find(listing, line->addr + insn->len);
+
+	return listing->syntax->machine == EM_ARM && next && next > line &&
+	       line_is(line, "@(it*|mov*\tr14, r15|*@(" ARM_CONDITIONS ")\t*@(r13|{)*)") ?
+	       next - 1 : line;
+}
+
 static enum outcome compare(const struct listing *listing, const struct line *line,
-			    const struct unwind_insn *insn)
+			    uint64_t start, const struct unwind_insn *insn)
 {
 	uint64_t mode = !!(line->flags & LINE_COMPACT);
-	unsigned int len = line->len + (line->flags & LINE_DELAYED ? line[1].len : 0);
+	unsigned int len = line->addr - start + line->len +
+			   (line->flags & LINE_DELAYED ? line[1].len : 0);
+	bool switches = line_is(line, "@(jalx|blx)*");
 	bool direct = insn->flow == UNWIND_FLOW_BRANCH || insn->flow == UNWIND_FLOW_JUMP ||
 		      insn->flow == UNWIND_FLOW_CALL;
 	uint64_t target = direct ? insn->target : 0;
@@ -36,9 +49,9 @@ static enum outcome compare(const struct listing *listing, const struct line *li
 		       is_pool(listing, line, line->addr + insn->len) ? IDIOM : DIFFERS;
 	if (target == line->target)
 		return SAME;
-	/* objdump leaves out the mode bit, which only jalx changes. */
+	/* objdump leaves out the mode bit, which only jalx and blx change. */
 	if (target && line->target && (target | 1) == (line->target | 1) && line->len % 2 == 0)
-		return (target & 1) == (mode ^ (line->text[3] == 'x')) ? SAME : DIFFERS;
+		return (target & 1) == (mode ^ switches) ? SAME : DIFFERS;
 	/* A call to a known helper, or a computed jump that the decoder resolves. */
 	if (line->flags & LINE_CALL && insn->flow != UNWIND_FLOW_CALL)
 		return IDIOM;
@@ -60,7 +73,8 @@ bool check_instructions(const struct image *image, const struct listing *listing
 		if (line->flags & (LINE_IN_SLOT | LINE_IGNORED))
 			continue;
 		if (isa->decode(isa, text, line->addr | !!(line->flags & LINE_COMPACT), &insn))
-			outcome = compare(listing, line, &insn);
+			outcome = compare(listing, last_of_group(listing, line, &insn), line->addr,
+					  &insn);
 		counts[outcome]++;
 		targets += outcome == SAME && line->target;
 		if (outcome != DIFFERS)

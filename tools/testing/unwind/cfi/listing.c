@@ -93,37 +93,6 @@ static void parse_instruction(const struct syntax *syntax, const struct image *i
 	}
 }
 
-/* microMIPS has "swm $16-$18,$31,32($29)", and "lwp $6,0($5)" for $6 and $7. */
-static void parse_register_list(struct line *line)
-{
-	char *at = strchr(line->text, '$');
-	long first, last;
-
-	if (fnmatch("[ls]w[mp]\t$*($*)", line->text, 0))
-		return;
-	for (; *at == '$'; at++) {
-		first = strtol(at + 1, &at, 10);
-		last = *at == '-' ? strtol(at + 2, &at, 10) : first + (line->text[2] == 'p');
-		for (; first <= last && first < CFI_RA; first++)
-			line->list |= 1U << first;
-	}
-	line->offset = strtol(at, &at, 10);
-	line->first = NO_REG;
-	line->second = atoi(at + 2);
-	line->flags |= *line->text == 'l' ? LINE_LOAD : LINE_STORE;
-}
-
-/* The compact encodings are listed in halfwords, and MIPS16 branches have no slot. */
-static void mark_mips_mode(const struct image *image, const char *raw, struct line *line)
-{
-	if (image->header.e_machine != EM_MIPS || strcspn(raw, " ") != 4)
-		return;
-	line->flags |= LINE_COMPACT;
-	parse_register_list(line);
-	if (*line->text == 'b' && !(image->header.e_flags & MIPS_ASE_MICROMIPS))
-		line->flags &= ~LINE_DELAYED;
-}
-
 /* "  4fe:\t64c4      \tsave\t32,$31" */
 static bool parse_line(const struct syntax *syntax, const struct image *image, char *input,
 		       struct line *line)
@@ -145,7 +114,8 @@ static bool parse_line(const struct syntax *syntax, const struct image *image, c
 	text[strcspn(text, "\n")] = '\0';
 	line->text = strdup(++text);
 	parse_instruction(syntax, image, text, line);
-	mark_mips_mode(image, raw, line);
+	if (syntax->refine)
+		syntax->refine(image, raw, line);
 	return true;
 }
 

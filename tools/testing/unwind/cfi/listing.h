@@ -6,6 +6,7 @@
 #ifndef _CFI_LISTING_H
 #define _CFI_LISTING_H
 
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "syntax.h"
@@ -25,11 +26,13 @@ enum {
 	LINE_PREFIX	= 1 << 11,
 	LINE_POP	= 1 << 12,
 	LINE_IN_SLOT	= 1 << 13,
-	LINE_COMPACT	= 1 << 14,	/* MIPS16 or microMIPS */
+	LINE_COMPACT	= 1 << 14,	/* MIPS16, microMIPS or Thumb */
 	LINE_NOP	= 1 << 15,
 };
 
 #define NO_REG	(-1)
+
+#define ARM_CONDITIONS	"eq|ne|cs|cc|mi|pl|vs|vc|hi|ls|ge|lt|gt|le"
 
 struct line {
 	uint64_t addr;
@@ -41,6 +44,7 @@ struct line {
 	uint16_t flags;
 	uint8_t len;
 	bool is_padding;	/* a no-op that nothing falls into */
+	bool has_false_row;	/* the table has missed a change to sp on the way here */
 	int8_t first, second;	/* register operands; the second may be a base */
 };
 
@@ -65,6 +69,13 @@ const struct line *listing_find(const struct listing *listing, uint64_t addr);
 /* Where a branch goes once @line, which may be its delay slot, has run. */
 const struct line *listing_branch_target(const struct listing *listing, const struct line *line);
 
+void refine_arm_line(const struct image *image, const char *raw, struct line *line);
+void refine_mips_line(const struct image *image, const char *raw, struct line *line);
+void refine_x86_line(const struct image *image, const char *raw, struct line *line);
+
+/* Set &line.has_false_row. */
+void find_false_rows(struct listing *listing);
+
 FILE *objdump_start(const char *objdump, const char *action, const char *options, const char *path);
 /* Returns whether it succeeded. */
 bool objdump_finish(FILE *output);
@@ -77,6 +88,11 @@ struct holders *find_holders(const struct listing *listing, int reg);
 /* The same while a callee runs. @last is the call, or its delay slot. */
 struct holders holders_in_call(const struct listing *listing, const struct holders *all,
 			       const struct line *last, int reg);
+
+static inline bool line_is(const struct line *line, const char *pattern)
+{
+	return !fnmatch(pattern, line->text, FNM_EXTMATCH);
+}
 
 static inline bool line_writes(const struct listing *listing, const struct line *line, int reg)
 {

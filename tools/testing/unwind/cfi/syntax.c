@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "syntax.h"
+#include "listing.h"
 
 #define X86_SYNTAX							\
 	.objdump = "x86_64-linux-gnu-objdump",				\
@@ -15,6 +15,7 @@
 	.copies = "mov",						\
 	.pops = "@(pop|leave)",						\
 	.no_result = "@(j*|push|cmp|test)",				\
+	.refine = refine_x86_line,					\
 	.moves_sp = "@(push*|pop|popf*|leave|enter)",			\
 	.ignored = "@(nop|int3|.*|?bad?)",				\
 	.prefixes = "@(notrack|bnd|rep*|lock|cs|ds|data16|addr32|rex*)"
@@ -59,6 +60,7 @@ static const struct syntax syntaxes[] = {
 		.no_result = "@(b*|j*|s[bhwd]?([lr])|t@(eq|ne|ge|lt)*|mt*|dmt*|mult*|save|cmp*)",
 		.moves_sp = "@(save|restore|addiusp|jraddiusp)",
 		.ignored = "@(.*|0x*)",
+		.refine = refine_mips_line,
 	},
 	{ .machine = EM_PPC, POWERPC_SYNTAX },
 	{ .machine = EM_PPC64, POWERPC_SYNTAX },
@@ -75,7 +77,6 @@ static const struct syntax syntaxes[] = {
 		.link = 15,
 		.sp = 14,
 		.preserved = 0x34ff0,
-		.bare_tables = true,
 		.calls = "@(bsr|jsr|jsri)",
 		.ends = "@(br|jmp|jmpi|rts|rte|pop)",
 		.loads = "ld.w",
@@ -84,6 +85,24 @@ static const struct syntax syntaxes[] = {
 		.no_result = "@(b@(ez|nez|hz|lz|hsz|lsz)|j*|st*|cmp*|push|btsti|tst*)",
 		.moves_sp = "@(push|pop)",
 		.ignored = "@(.*|bkpt)",
+	},
+	{
+		.machine = EM_ARM,
+		.objdump = "arm-linux-gnueabihf-objdump",
+		.options = "reg-names-raw",
+		.reg_prefix = "r",
+		.link = 14,
+		.sp = 13,
+		.preserved = 0x2ff0,
+		.calls = "bl?(x)?(" ARM_CONDITIONS ")",
+		.ends = "@(b|bx|tb[bh]|udf|bkpt)?(.[nw])",
+		.loads = "ldr?(.w)",
+		.stores = "str?(.w)",
+		.copies = "mov?(s)?(.w)",
+		.no_result = "@(b?(l)?(x)?(" ARM_CONDITIONS ")?(.[nw])|cb*|cm*|t[esb]*|st*|pl*|v*)",
+		.moves_sp = "?(v)@(push|pop)*",
+		.ignored = "@(.*|@)",
+		.refine = refine_arm_line,
 	},
 };
 

@@ -4,6 +4,8 @@
 
 #include "image.h"
 
+struct line;
+
 /*
  * How to read objdump's listing for one architecture. It is the checker's only
  * knowledge of instructions, so that a decoder's mistake is not repeated here.
@@ -21,7 +23,6 @@ struct syntax {
 	unsigned int sp;
 	uint32_t preserved;		/* registers that a call leaves alone */
 	bool back_chain;		/* every frame begins with the address of the next */
-	bool bare_tables;		/* some assembly has a table that describes nothing */
 	const char *calls;
 	const char *delayed;		/* followed by a delay slot */
 	const char *ends;		/* never going on to the next instruction */
@@ -31,6 +32,8 @@ struct syntax {
 	const char *moves_sp;		/* without having it as first operand */
 	const char *ignored;		/* padding and data */
 	const char *prefixes;
+	/* What the lists cannot say. @raw is the instruction's bytes, as listed. */
+	void (*refine)(const struct image *image, const char *raw, struct line *line);
 };
 
 const struct syntax *syntax_for(const struct image *image);
