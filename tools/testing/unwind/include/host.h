@@ -21,5 +21,6 @@
 /* What tools/include lacks of the kernel's <linux/bitops.h>. */
 #define sign_extend32(value, index) \
 	((int)((unsigned int)(value) << (31 - (index))) >> (31 - (index)))
+#define ror32(word, shift)	((word) >> (shift) | (word) << (-(shift) & 31))
 
 #endif /* _UNWIND_HOST_H */

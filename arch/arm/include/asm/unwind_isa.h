@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __ASM_ARM_UNWIND_ISA_H
+#define __ASM_ARM_UNWIND_ISA_H
+
+#include <linux/unwind_insn.h>
+
+enum arm_unwind_reg {
+	ARM_REG_R4	= 4,	/* clang realigns and restores sp through it */
+	ARM_REG_R7	= 7,	/* Thumb's frame pointer */
+	ARM_REG_FP	= 11,
+	ARM_REG_IP	= 12,
+	ARM_REG_SP	= 13,
+	ARM_REG_LR	= 14,
+	ARM_REG_PC	= 15,
+};
+
+/* Set in the address of Thumb code. */
+#define ARM_THUMB_BIT	1
+
+extern const struct unwind_isa unwind_isa_arm;
+
+bool arm_frame_depends_on_flags(struct unwind_text *text, unsigned long pc);
+
+#endif /* __ASM_ARM_UNWIND_ISA_H */
