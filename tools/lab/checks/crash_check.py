@@ -17,7 +17,7 @@ from lab.guest.guest import Guest, Job
 
 SOURCE = Path(__file__).with_name('crash_workload.c')
 FRAME = re.compile(r'stack\[\d+\]: #\d+ (?:(\S+)\+)?(0x[0-9a-f]+)$', re.M)
-CALLERS = ' handle parse serve main libc_start_main_stage2 _start_c __start'
+CALLERS = ' handle parse serve main libc_start_main_stage2 _start_c _?_start'
 # A pattern for the functions that come before those.
 CRASHES = {'fault': r'\w*strchrnul strchr', 'null': '0x0',
            'abort': r'(\w+ )*raise abort', 'overflow': '(recurse ?){100,}'}

@@ -16,7 +16,7 @@ from lab.series import source
 ARM64 = {'MMU': 'y', 'PERF_EVENTS': 'y'}
 # What an architecture's own fragments must keep in a tiny kernel.
 PLATFORM = ('64BIT', 'CPU_', 'MIPS_MALTA', 'PPC64', 'PPC_BOOK3S', 'PPC_85xx',
-            'PPC_PSERIES', 'PPC_QEMU', 'PPC_RADIX_MMU')
+            'PPC_PSERIES', 'PPC_QEMU', 'PPC_RADIX_MMU', 'ARCH_', 'AEABI')
 
 
 def cases(settings: Settings) -> Iterator[Case]:

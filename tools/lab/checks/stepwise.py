@@ -12,9 +12,6 @@ from lab.core.errors import LabError
 from lab.core.settings import Settings
 from lab.series import cover, overlay, patch, selection, source
 
-# Each architecture in each word size.
-TARGETS = ('mipsel', 'mips64el', 'ppc32', 'ppc64le', 'x86_64', 'i386', 'csky')
-
 
 def affects(each: patch.Patch, arch: str) -> bool:
     return any(path.startswith(f'arch/{arch}/') or not path.startswith(

@@ -43,8 +43,10 @@ def machine(tally: Tally, settings: Settings) -> None:
     selftests(tally, settings)
     if settings.target.name == target.DEFAULT:
         tally.run('make run', lambda: run_check.cases(settings))
-        tally.run('crashes', lambda: crash_check.cases(settings))
         tally.run('waits', lambda: waits_check.cases(settings))
+    if settings.target.checks_crashes:
+        tally.run(f'crashes on {settings.target.name}',
+                  lambda: crash_check.cases(settings))
     if settings.target.name == target.DEFAULT and not settings.stock:
         tally.run('make report', lambda: report_check.cases(settings))
     if settings.target.quick_compare and not settings.stock:
@@ -68,7 +70,7 @@ def under_stress(tally: Tally, settings: Settings) -> None:
 def configurations(tally: Tally, settings: Settings) -> None:
     """That the series does no harm to other options and users."""
     names = settings.words('TARGET')
-    for each in settings.each_target(names or target.ONE_OF_EACH_FAMILY):
+    for each in settings.each_target(names or target.one_of_each_family()):
         tally.run(f'other options on {each.target.name}',
                   lambda: other_configs.cases(each))
         tally.run(f"Linux's own selftests on {each.target.name}",
@@ -97,7 +99,8 @@ def board(tally: Tally, settings: Settings) -> None:
 
 def series(tally: Tally, settings: Settings) -> None:
     """What maintainers expect of patches, beyond the lints."""
-    chosen = settings.each_target(settings.words('TARGET') or stepwise.TARGETS)
+    chosen = settings.each_target(settings.words('TARGET')
+                                  or target.one_of_each_word_size())
     for version in linux.in_debian():
         tally.run(f'every release of Linux {version}',
                   lambda: point_releases.cases(version))

@@ -14,7 +14,7 @@ Variables (Documentation/manual/using.rst has them all):
   STOCK=1           the same kernel without the series
   LINUX=path        your own source tree or release tarball
   LINUX_VERSION=x.y which of Debian's kernels to fetch
-  ARCHES=names      for apply and export: csky, mips, powerpc or x86
+  ARCHES=names      for apply and export: {families}
   SKIP=patches      leave these out, if they conflict with your tree
   VARIANT=names     more kernel options: system, another of those in
                     tools/lab/configs/variants/, or your own fragment
@@ -32,4 +32,5 @@ def main(settings: Settings) -> None:
         text = importlib.import_module(f'lab.commands.{module.name}').__doc__
         summary = (text or '').partition('\n')[0]
         print(f'  make {module.name.replace("_", "-"):12} {summary}')
-    print(f'{VARIABLES}\nTargets: {" ".join(target.names())}')
+    variables = VARIABLES.format(families=', '.join(target.families()))
+    print(f'{variables}\nTargets: {" ".join(target.names())}')

@@ -28,6 +28,6 @@ def main(settings: Settings) -> None:
     suites.series(tally, settings.but(TARGET=''))
     for version in [] if settings.get('LINUX') else linux.in_debian()[1:]:
         print(f'Linux {version}:')
-        for each in settings.each_target(target.ONE_OF_EACH_FAMILY):
+        for each in settings.each_target(target.one_of_each_family()):
             suites.selftests(tally, each.but(LINUX_VERSION=version))
     tally.finish()

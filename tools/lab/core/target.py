@@ -8,13 +8,13 @@ import os
 import shutil
 import tomllib
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from lab.core.cache import LAB
 from lab.core.errors import LabError, one_of
 
 DIRECTORY = LAB / 'targets'
 DEFAULT = 'mipsel'
-ONE_OF_EACH_FAMILY = ('mipsel', 'ppc64le', 'x86_64', 'csky')
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,13 @@ class Target:
     extra_memory_mb: int = 0    # for a workload that limits the guest's
     # What a router's firmware is built with, besides -Os.
     firmware_cflags: list[str] = field(default_factory=list)
+    checks_crashes: bool = False        # of such a firmware, in "make test"
     musl_cflags: list[str] = field(default_factory=list)
     ships_cfi: bool = True      # in Debian's C programs and static libc
     # By a compiler's CPU: the port whose flags and Perl configuration suit it.
     nearest_port: dict[str, str] = field(default_factory=dict)
+    # One target for each word size.  The first stands for the whole family.
+    typical: list[str] = field(default_factory=list)
     clang_config: list[str] = field(default_factory=list)
     clang_variables: list[str] = field(default_factory=list)    # for Kbuild
     boot_adapter: str = ''      # module whose adapt() rewrites QEMU's command
@@ -105,12 +108,23 @@ def families() -> list[str]:
     return sorted(path.stem for path in DIRECTORY.glob('families/*.toml'))
 
 
+def _family(arch: str) -> dict[str, Any]:
+    return tomllib.loads((DIRECTORY / 'families' / f'{arch}.toml').read_text())
+
+
+def one_of_each_family() -> list[str]:
+    return [_family(arch)['typical'][0] for arch in families()]
+
+
+def one_of_each_word_size() -> list[str]:
+    return [name for arch in families() for name in _family(arch)['typical']]
+
+
 def load(name: str) -> Target:
     path = DIRECTORY / f'{one_of("TARGET", name, names())}.toml'
     try:
         fields = tomllib.loads(path.read_text())
-        family = DIRECTORY / 'families' / f'{fields["arch"]}.toml'
-        fields = tomllib.loads(family.read_text()) | fields
+        fields = _family(fields['arch']) | fields
         abis = [Abi(name=key, **value)
                 for key, value in fields.pop('abi').items()]
         failures = {key: ExpectedFailure(**value) for key, value

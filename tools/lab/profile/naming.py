@@ -16,11 +16,12 @@ from lab.profile.script import KERNEL, UNKNOWN, Frame, Sample
 from lab.profile.symfs import NOT_A_FILE, Symfs, Use
 
 KERNEL_FILE = re.compile(
-    r'\[(?!unknown|vdso|vsyscall|heap|stack|anon|uprobes|sigpage|JIT)'
+    r'\[(?!unknown|vdso|vsyscall|heap|stack|anon|uprobes|sigpage|vectors|JIT)'
     r'|.*\.ko(\.\w+)?$|(.*/)?vmlinux[^/]*$')
 # Where only a kernel has code, whatever the machine.  MIPS32's begins lowest.
 KERNEL_ADDRESSES = (range(0x80000000, 0xa0000000),
                     range(0xc0000000, 0xf0000000), range(1 << 63, 1 << 64))
+TRAMPOLINE_FILES = ('[vdso', '[sigpage')
 MAX_START_BYTES = 256
 # For a function of which only the next one's name is known.
 BEFORE = '[before '
@@ -116,8 +117,8 @@ def _user_frames(sample: Sample) -> Iterator[Use]:
     """As far as perf's own fields tell which were interrupted."""
     frames = sample.frames[kernel_depth(sample.frames):]
     for frame, callee in zip(frames, [None, *frames]):
-        # The vDSO has the trampoline, and its functions are no last calls.
-        is_return = callee and not (callee.file.startswith('[vdso')
+        # These have the trampolines, and their functions are no last calls.
+        is_return = callee and not (callee.file.startswith(TRAMPOLINE_FILES)
                                     or roots.INTERRUPTER.match(callee.symbol))
         yield Use((sample.pid, sample.command), frame, bool(is_return), callee)
 

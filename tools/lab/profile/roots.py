@@ -30,6 +30,10 @@ KERNEL_ENTRY = _any_of(
     r'(?:_virt)?', r'exc_\w+_common',
     # C-SKY
     'csky_(?:systemcall|syscall_trace|pagefault|trap|irq)', 'exit_work',
+    # Arm
+    '_*ret_(?:fast|slow)_syscall', r'ret_to_user\w*', r'vector_\w*swi',
+    'local_restart', r'__sys_trace\w*', '(?:fast|slow|no)_work_pending',
+    r'__(?:[dp]abt|irq|und|fiq)_(?:usr|svc)\w*', 'svc_preempt',
     # x86
     r'entry_(?:SYS|INT80)\w+', r'asm_(?:exc|sysvec|fred|int80)_\w+',
     'asm_(?:common|spurious)_interrupt', 'int80_emulation',
@@ -42,7 +46,7 @@ KERNEL_TASK = _any_of(
     r'ret_from_kernel_\w*thread', 'start_kernel_thread', 'start_kernel',
     r'start_secondary\w*', r'start_here\w*', '__secondary_start', 'set_ivor',
     'rest_init', 'kernel_entry', 'smp_bootstrap', 'csky_start(?:_secondary)?',
-    r'(?:common_|secondary_)?startup_(?:32|64)\w*')
+    'secondary_start_kernel', r'(?:common_|secondary_)?startup_(?:32|64)\w*')
 # On x86, kernel threads begin where the children of fork() do.
 FORK_RETURN = _any_of(r'ret_from_fork\w*')
 KERNEL_THREAD_BODY = _any_of('kthreadd?', 'kernel_init', 'io_wq_worker',
@@ -63,4 +67,5 @@ MUSL = re.compile(r'.*/(ld-musl[^/]*|libc\.so)$')     # its own loader
 # The frame after one of these was interrupted, and made no call.
 INTERRUPTER = _any_of('__restore(?:_rt)?', r'\w*sigreturn\w*',
                       r'__kernel_(?:start_)?sigtramp\w*',
+                      r'__default_(?:rt_)?sa_restorer\w*',
                       r'runtime\.asyncPreempt')

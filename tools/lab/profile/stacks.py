@@ -163,7 +163,8 @@ class _Judge:
         if is_child and (roots.THREAD_START.match(name) or name == 'clone'
                          and roots.HAS_PLAIN_CLONE.match(call.file)):
             return End.THREAD
-        if program and is_child and (code := program.code(call.address)):
+        if program and is_child and (
+                code := program.code(call.address, call.is_return)):
             at = program.plain(call.address)
             if (code.is_in_clone(at) if call.is_return
                     else code.is_in_clone(at, CLONE_CHILD_BYTES)):

@@ -17,9 +17,11 @@ from lab.profile.binary.elf import ET_EXEC, Elf
 
 PACKAGES = ['gcc', 'libc6-dev', 'gcc-mipsel-linux-gnu',
             'libc6-dev-mipsel-cross', 'gcc-powerpc64le-linux-gnu',
-            'libc6-dev-ppc64el-cross', *report.PACKAGES]
+            'libc6-dev-ppc64el-cross', 'gcc-arm-linux-gnueabihf',
+            'libc6-dev-armhf-cross', *report.PACKAGES]
 MIPS, POWERPC, X86 = (f'{cpu}-linux-gnu-'
                       for cpu in ('mipsel', 'powerpc64le', 'x86_64'))
+ARM = 'arm-linux-gnueabihf-'
 # The last call of last() returns to whatever comes next.
 PROGRAM = '''
 #define STATIC static __attribute__((noipa))

@@ -14,7 +14,7 @@ from unittest import mock
 from lab.checks.report_check import sstripped
 from lab.core import cache, process
 from lab.profile.binary import eh_frame
-from lab.profile.binary.elf import EM_MIPS, Elf
+from lab.profile.binary.elf import EM_ARM, EM_MIPS, Elf
 from lab.profile.binary.program import Program
 
 FUNCTION = re.compile(r'^ *\d+: (\w+) +([1-9]\d*|0x\w+) I?FUNC (.*)', re.M)
@@ -33,7 +33,9 @@ def score(path):
                 process.output(['readelf', '-sW', path]))
             if ' UND ' not in rest}
         for start, size in functions:
-            for address in range(start, start + size, 4):
+            # Arm's samples have no mode bit.
+            first = program.plain(start) if image.machine == EM_ARM else start
+            for address in range(first, first + size, 4):
                 function = program.function_at(address)
                 right += function.address == program.plain(start)
                 total += 1

@@ -13,7 +13,7 @@ from lab.profile.binary.csky import Csky
 from lab.profile.binary.elf import Elf, Segment
 from lab.profile.binary.program import Program
 
-from .boards import MIPS, POWERPC, X86, ReportTest
+from .boards import ARM, MIPS, POWERPC, X86, ReportTest
 from .function_score import score
 
 # Any C will do that has leaves, switches and calls that do not return.
@@ -29,7 +29,8 @@ class Functions(ReportTest):
     def test_with_no_tables(self):
         for cross, *flags in (
                 [MIPS, '-static'], [MIPS, '-mips16'], [MIPS, '-mmicromips'],
-                [MIPS, '-mips16', '-fno-pie', '-no-pie'], [POWERPC], [X86]):
+                [MIPS, '-mips16', '-fno-pie', '-no-pie'], [POWERPC], [X86],
+                [ARM, '-mthumb'], [ARM, '-marm']):
             with self.subTest(cross + ' '.join(flags)):
                 program = self.build(cross, ['-fno-inline', *flags], SOURCE)
                 self.assertGreater(score(program.path), 0.95)
@@ -76,6 +77,19 @@ class Functions(ReportTest):
         for symbol in ('main.main', 'runtime.goexit.abi0'):
             self.assertEqual(program.function_at(addresses[symbol] + 1).name,
                              symbol.removesuffix('.abi0'))
+
+    def test_arm_calls_are_objdump_s(self):
+        for flag, mode in (('-mthumb', 1), ('-marm', 0)):
+            with self.subTest(flag):
+                built = self.build(ARM, [flag, '-fno-inline'], SOURCE)
+                program = self.stripped(built.path)
+                lines = built._lines('main')
+                returns = {after: bool(re.match(r'blx?(eq|ne)?\t', text))
+                           for (_, text), (after, _) in zip(lines, lines[1:])
+                           if not text.startswith('.')}
+                self.assertGreater(sum(returns.values()), 5)
+                self.assertEqual({at: program.follows_call(at + mode)
+                                  for at in returns}, returns)
 
     def test_csky(self):
         """Debian has no compiler for it."""

@@ -43,6 +43,7 @@ def frame_change(added_to_sp: int) -> int:
 
 class Code(ABC):
     """One executable segment, read as one instruction set."""
+    mode_bit = 0                # of an address, for another instruction set
     grain = 4                   # the size of the smallest instruction
     function_alignment = 1
     call_sizes: tuple[int, ...] = (4,)
@@ -57,6 +58,10 @@ class Code(ABC):
     @abstractmethod
     def decode(self, address: int) -> Instruction:
         """What is outside the segment reads as zeros."""
+
+    def reader_at(self, address: int, is_return: bool) -> type['Code']:
+        """For the instruction set there.  The address has its mode bit."""
+        return type(self)
 
     def read(self, address: int, size: int) -> bytes:
         at = address - self.segment.address

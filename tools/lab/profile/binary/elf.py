@@ -7,6 +7,7 @@ from typing import Iterator, NamedTuple
 
 MAGIC = b'\x7fELF'
 EM_386, EM_MIPS, EM_PPC, EM_PPC64, EM_X86_64, EM_CSKY = 3, 8, 20, 21, 62, 252
+EM_ARM = 40
 ET_EXEC = 2
 PT_LOAD, PT_DYNAMIC, PT_NOTE, PT_GNU_EH_FRAME = 1, 2, 4, 0x6474e550
 PF_X = 1

@@ -17,6 +17,7 @@ def _through(register: int) -> Flow:
 
 
 class Mips(Code):
+    mode_bit = 1
     clone_numbers = (4120, 5055, 6055, 4435, 5435, 6435)
     exit_numbers = (4001, 5058, 6058)
 
@@ -38,6 +39,11 @@ class Mips(Code):
 
 class Mips32(Mips):
     call_sizes = (8, 4)
+
+    def reader_at(self, address: int, is_return: bool) -> type[Code]:
+        if not address & 1:
+            return Mips32
+        return MicroMips if self.elf.flags & HAS_MICROMIPS else Mips16
 
     def _alone(self, address: int) -> tuple[Instruction, bool]:
         word = self.word(address)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A program or library: the function at an address, and where stacks begin.
 
-An address is as linked.  On MIPS, an odd one is of MIPS16 or microMIPS code.
+An address is as linked.  An odd one may be of MIPS16, microMIPS or Thumb code.
 """
 
 import functools
@@ -10,17 +10,17 @@ import re
 from bisect import bisect_right
 from typing import Iterable
 
-from lab.profile.binary import eh_frame, function_starts, go_table, mips
+from lab.profile.binary import arm, eh_frame, function_starts, go_table, mips
 from lab.profile.binary.code import Code, Flow
 from lab.profile.binary.csky import Csky
-from lab.profile.binary.elf import (EM_386, EM_CSKY, EM_MIPS, EM_PPC, EM_PPC64,
-                                    EM_X86_64, Elf, Segment, Symbol)
+from lab.profile.binary.elf import (EM_386, EM_ARM, EM_CSKY, EM_MIPS, EM_PPC,
+                                    EM_PPC64, EM_X86_64, Elf, Segment, Symbol)
 from lab.profile.binary.powerpc import PowerPC
 from lab.profile.binary.x86 import X86
 
 READERS: dict[int, type[Code]] = {
     EM_386: X86, EM_X86_64: X86, EM_MIPS: mips.Mips32,
-    EM_PPC: PowerPC, EM_PPC64: PowerPC, EM_CSKY: Csky}
+    EM_PPC: PowerPC, EM_PPC64: PowerPC, EM_CSKY: Csky, EM_ARM: arm.A32}
 # What a compiler or a linker puts among the functions.
 LABEL = re.compile(r'\$|\.L|L0\x01|__pool_|__pend_|_ftext$')
 MAX_START_INSTRUCTIONS = 96
@@ -40,6 +40,7 @@ class Program:
                 each.offset + each.size > len(elf.data) for each in elf.code):
             raise ValueError('no code that can be read')
         self.elf, self.entry = elf, elf.entry
+        self._reader = READERS[elf.machine]
         symbols = [each._replace(address=elf.behind_descriptor(each.address))
                    for each in (*elf.symbols(),
                                 *(debug.symbols() if debug else ()))
@@ -55,24 +56,25 @@ class Program:
         # Of the functions up to each, the end and the start of the furthest.
         self._reach: list[tuple[int, int]] = list(itertools.accumulate(
             [(start + size, start) for start, size in sizes.items()], max))
-        self._code = functools.cache(self._new_code)
+        self._code = functools.cache(lambda kind, segment: kind(elf, segment))
         self._starts_between = functools.cache(self._find_starts)
 
     def plain(self, address: int) -> int:
         """Without its mode bit."""
-        return address & ~1 if self.elf.machine == EM_MIPS else address
+        return address & ~self._reader.mode_bit
 
-    def code(self, address: int) -> Code | None:
+    def code(self, address: int, is_return: bool = False) -> Code | None:
         segment = self.elf.code_at(address)
-        return segment and self._code(segment, address != self.plain(address))
+        return segment and self._code(self._code(
+            self._reader, segment).reader_at(address, is_return), segment)
 
     def follows_call(self, address: int) -> bool:
-        code = self.code(self.before(address))
+        code = self.code(self.before(address), True)
         return bool(code and code.follows_call(self.plain(address)))
 
     def before(self, address: int) -> int:
         """An address in the instruction before, in the same mode."""
-        return address - (2 if self.elf.machine == EM_MIPS else 1)
+        return address - 1 - self._reader.mode_bit
 
     def function_at(self, address: int) -> Symbol | None:
         """Its name may be empty, and its size is not given."""
@@ -97,7 +99,7 @@ class Program:
         follows it.  A loader's goes on, and ends by jumping to the program.
         """
         at = self.plain(self.entry)
-        code, reached, has_begun = self.code(self.entry), False, False
+        code, reached, has_begun = self.code(self.entry, True), False, False
         if not code:
             return False
         for _ in range(MAX_START_INSTRUCTIONS):
@@ -123,10 +125,3 @@ class Program:
     def _find_starts(self, code: Code, start: int, end: int) -> list[int]:
         return function_starts.find(code, start, end, {
             label for label in self._labels if start <= label < end})
-
-    def _new_code(self, segment: Segment, is_odd: bool) -> Code:
-        if not is_odd:
-            return READERS[self.elf.machine](self.elf, segment)
-        if self.elf.flags & mips.HAS_MICROMIPS:
-            return mips.MicroMips(self.elf, segment)
-        return mips.Mips16(self.elf, segment)
