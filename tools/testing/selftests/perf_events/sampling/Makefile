@@ -24,7 +24,10 @@ VARIANTS += $(LINKS:%=$(if $(MICROMIPS),O2_micromips,Os_mips16)_%)
 endif
 VARIANTS += $(if $(filter pie,$(LINKS)),O2_plt)
 endif
-ifeq ($(call defined,__mips__ __powerpc__ __i386__ __x86_64__ __csky__),)
+ifeq ($(call defined,__arm__ __thumb__),__arm__)
+VARIANTS += O2_apcs_static
+endif
+ifeq ($(call defined,__arm__ __mips__ __powerpc__ __i386__ __x86_64__ __csky__),)
 VARIANTS :=
 endif
 
@@ -33,6 +36,7 @@ cflags_O0 := -O0
 cflags_O2 := -O2
 cflags_Os := -Os
 cflags_fp := -fno-omit-frame-pointer
+cflags_apcs := -mapcs-frame -fno-omit-frame-pointer
 cflags_mips16 := -mips16 -minterlink-compressed
 cflags_micromips := -mmicromips -minterlink-compressed
 cflags_static := -fno-pie -DSTATIC_LINK
@@ -76,6 +80,7 @@ MAIN_VARIANTS := O2_$(lastword $(LINKS)) O2_fp_pie
 cases = $(addprefix callchain/,frames \
 	$(if $(filter-out O0_% Os_static Os_pie O2_fp_static,$(1)),libc) \
 	$(if $(filter-out O0_pie Os_static Os_pie O2_plt O2_fp_static,$(1)),signals) \
+	$(if $(call defined,__arm__),arm) \
 	$(if $(call defined,__mips__),mips) \
 	$(if $(call defined,__powerpc__),powerpc) \
 	$(if $(call defined,__i386__ __x86_64__),x86) \

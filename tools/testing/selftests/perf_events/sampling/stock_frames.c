@@ -111,6 +111,12 @@ static void *code_of(bool (*function)(void))
 	return FUNCTION_DESCRIPTORS ? *(void **)function : function;
 }
 
+/* The links are in the instruction set that has no mode bit, whatever this file is in. */
+static stub_fn *link_entry(char *code)
+{
+	return (stub_fn *)((unsigned long)stub_at(code) & ~ISA_MODE_BITS);
+}
+
 static void run_path(void)
 {
 	/* It is above the stack that the path begins on, so the walk has to move down. */
@@ -132,7 +138,7 @@ static void run_path(void)
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_callchain_kernel = 1;
 	sampler_open(&sampler, &attr, 0, -1);
-	((void (__link_call *)(struct step *))(void *)stub_at(code))(steps);
+	((void (__link_call *)(struct step *))(void *)link_entry(code))(steps);
 	escape(other_stack);
 }
 
@@ -203,6 +209,7 @@ static const struct scenario scenarios[] = {
 int main(int argc, char **argv)
 {
 	for (const struct scenario *s = scenarios; s < scenarios + ARRAY_SIZE(scenarios); s++)
-		add_test(compare_with_stock, s, "stock_frames.%s", s->name);
+		if (STOCK_WALK_MOVES_DOWN || s->link != &switching_link)
+			add_test(compare_with_stock, s, "stock_frames.%s", s->name);
 	return run_tests(argc, argv);
 }

@@ -36,12 +36,12 @@ SAMPLED(unprobed) static void unprobed(bool loop)
 }
 
 /* These cannot RECORD(): they would see the uretprobe's trampoline. */
-SAMPLED(probed_inner) static void probed_inner(bool loop)
+SAMPLED(probed_inner) __probed static void probed_inner(bool loop)
 {
 	CALL(unprobed(loop));
 }
 
-SAMPLED(probed_outer) static void probed_outer(bool loop)
+SAMPLED(probed_outer) __probed static void probed_outer(bool loop)
 {
 	CALLED_BY(probed_inner, probed_outer);
 	call_at_start(probed_inner, loop);
@@ -134,6 +134,8 @@ SAMPLED(under_probed_call) static void under_probed_call(void (*toggle)(unsigned
 			window_check();
 	}
 }
+
+static __probed void uprobe_on_call(void);
 
 /* A call that is under way is hidden from the check on its return address. */
 CASE(uprobe_on_call, AT_TRACEPOINT)

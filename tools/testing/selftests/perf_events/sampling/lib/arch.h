@@ -20,6 +20,8 @@
 #include "arch_x86.h"
 #elif defined(__csky__)
 #include "arch_csky.h"
+#elif defined(__arm__)
+#include "arch_arm.h"
 #else
 #error "These tests do not know this architecture"
 #endif
@@ -62,6 +64,11 @@
 #define __makes_syscalls
 #endif
 
+/* An attribute for the functions that get a uprobe. */
+#ifndef __probed
+#define __probed
+#endif
+
 /* These run even if the CPU lacks CPU_FEATURE, and every test is skipped. */
 #define __constructor		__makes_syscalls __attribute__((__constructor__))
 #define __destructor		__makes_syscalls __attribute__((__destructor__))
@@ -77,6 +84,11 @@
 
 #ifndef VDSO_HAS_CLOCK
 #define VDSO_HAS_CLOCK		1
+#endif
+
+/* Whether the stock user walker follows a frame record to a lower address. */
+#ifndef STOCK_WALK_MOVES_DOWN
+#define STOCK_WALK_MOVES_DOWN	1
 #endif
 
 #ifndef FUNCTION_DESCRIPTORS

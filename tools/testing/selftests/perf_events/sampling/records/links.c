@@ -79,10 +79,29 @@
 			"1: ld.w a0, (sp, 0); jsr a0; bez a0, 2f\n"			\
 			"movi r7, " GETPPID "; trap 0; br 1b; 2: ld.w r7, (sp, 4)\n"
 
+#elif defined(__arm__)
+
+/* As GCC has it with -mapcs-frame, which Thumb does not have. */
+#define ISA		".arm\n"
+#define ENTER		"mov ip, sp; push {r4, r7, fp, ip, lr, pc}; sub fp, ip, #4\n"	\
+			"str lr, [r0, #4]\n"
+#define ENTER_SWITCHED	ENTER "ldr sp, [r0, #8]\n"
+#define NEXT_STEP	"ldr r1, [r0], #12\n"
+#define CALL		"blx r1\n"
+#define JUMP		"adr lr, 1f; bx r1; nop; nop; 1:\n"
+#define BRANCH		"beq 2f; 2:\n"
+#define LEAVE		"sub sp, fp, #20; ldm sp, {r4, r7, fp, sp, pc}\n"
+#define LOOP		"ldr r4, [r0]; 1: blx r4; cmp r0, #0; beq 2f\n"			\
+			"mov r7, #" GETPPID "; svc 0; b 1b; 2:\n"
+
+#endif
+
+#ifndef ISA
+#define ISA
 #endif
 
 #define LINK(name, before, call, after)							\
-	asm(".pushsection .text; .balign 16\n"						\
+	asm(".pushsection .text; .balign 16\n" ISA					\
 	    #name "_start:\n" before #name "_call:\n" call after #name "_end:\n"	\
 	    ".popsection");								\
 	extern const char name##_start[], name##_call[], name##_end[];			\
