@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Arm hooks of the code unwinder.
+ */
+#ifndef __ASM_ARM_UNWIND_CODE_H
+#define __ASM_ARM_UNWIND_CODE_H
+
+#include <linux/mm_types.h>
+#include <linux/percpu.h>
+#include <linux/sched.h>
+#include <linux/unwind_code.h>
+#include <linux/unwind_walk.h>
+
+#include <asm/ptrace.h>
+
+/* By their places in a pt_regs. */
+enum {
+	ARM_UNWIND_R7 = 7,
+	ARM_UNWIND_FP = 11,
+	ARM_UNWIND_SP = 13,
+	ARM_UNWIND_LR = 14,
+	ARM_UNWIND_PC = 15,
+	ARM_UNWIND_CPSR = 16,
+};
+
+/* @saved has the registers from r0 to the cpsr, and must last as long as @frame. */
+static inline void arm_unwind_from_regs(struct unwind_frame *frame, const unsigned long *saved)
+{
+	frame->pc = saved[ARM_UNWIND_PC] | !!(saved[ARM_UNWIND_CPSR] & PSR_T_BIT);
+	frame->interrupted = true;
+	frame->saved = saved;
+	frame->in_saved = BIT(ARM_UNWIND_PC) - 1;
+	frame->known = 0;
+	unwind_frame_set(frame, ARM_UNWIND_R7, saved[ARM_UNWIND_R7]);
+	unwind_frame_set(frame, ARM_UNWIND_FP, saved[ARM_UNWIND_FP]);
+	unwind_frame_set(frame, ARM_UNWIND_SP, saved[ARM_UNWIND_SP]);
+	unwind_frame_set(frame, ARM_UNWIND_LR, saved[ARM_UNWIND_LR]);
+}
+
+void arm_unwind_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs);
+
+#ifdef CONFIG_IRQSTACKS
+DECLARE_PER_CPU_READ_MOSTLY(u8 *, irq_stack_ptr);
+
+static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
+{
+	unsigned long low = (unsigned long)__this_cpu_read(irq_stack_ptr) - THREAD_SIZE;
+
+	return addr - low < THREAD_SIZE ? low : 0;
+}
+
+#define arch_unwind_cpu_stack		arch_unwind_cpu_stack
+#endif
+
+/* A chain begins with the sample's ip, which has no Thumb bit. */
+#define arch_unwind_sampled_pc(pc)	((pc) & ~1UL)
+
+#ifdef CONFIG_CPU_HAS_ASID
+#define arch_unwind_user_readable()	true
+#else
+/* Such a CPU goes on with the last task's page tables until interrupts are back on. */
+#define arch_unwind_user_readable()	(!current->mm->context.switch_pending)
+#endif
+
+#define ARCH_UNWIND_INSN_ALIGN	2
+
+/*
+ * The undefined instructions of ptrace and uprobes. Taking part of some other instruction
+ * for one does no harm, as that is replaced with itself.
+ */
+static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room,
+						       bool user)
+{
+	const u16 *half = (const u16 *)code;
+
+	/* A32: udf #16 or #25, and a probe has the condition of what it replaced. */
+	if ((half[0] == 0x01f0 || half[0] == 0x01f9) && room >= sizeof(u32) &&
+	    (half[1] & 0x0fff) == 0x07f0)
+		return sizeof(u32);
+	/* Thumb: udf #1, or either half of udf.w #0, which may straddle two reads. */
+	return half[0] == 0xde01 || half[0] == 0xf7f0 || half[0] == 0xa000 ? sizeof(u16) : 0;
+}
+
+#endif /* __ASM_ARM_UNWIND_CODE_H */
