@@ -51,6 +51,21 @@ static enum step conclude(struct unwind_search *search, const struct follow_plan
 	return STEP_FOUND;
 }
 
+static enum step give_up(struct unwind_search *search)
+{
+	search->nr_forks = 0;
+	return STEP_DEAD;
+}
+
+/* A function that takes its frame down by sp alone has no use for a frame pointer. */
+static enum step survey_return(struct unwind_search *search)
+{
+	if (!search->path.saved_ra || search->track.sp_was_reset)
+		return STEP_DEAD;
+	search->survey.base = VALUE_UNKNOWN;
+	return give_up(search);
+}
+
 static enum step leave(struct unwind_search *search,
 		       const struct follow_plan *plan, u32 ra,
 		       struct unwind_rule *rule)
@@ -58,6 +73,8 @@ static enum step leave(struct unwind_search *search,
 	struct unwind_caller caller;
 	enum step step;
 
+	if (plan->flags & FOLLOW_SURVEY)
+		return survey_return(search);
 	if (plan->goal) {
 		search->has_return = true;
 		return STEP_DEAD;
@@ -116,12 +133,6 @@ static void note_body(struct unwind_search *search)
 	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE && !isa->call_rule; i++)
 		if (value_sym(track_get(&search->track, isa->fp[i])) == isa->sp)
 			search->in_frame |= 1U << isa->fp[i];
-}
-
-static enum step give_up(struct unwind_search *search)
-{
-	search->nr_forks = 0;
-	return STEP_DEAD;
 }
 
 /* Note what differs at this call from the first one, and end the pass there. */

@@ -46,6 +46,7 @@ void unwind_track_init(struct unwind_track *track, const struct unwind_isa *isa,
 	};
 	track->regs[isa->sp] = isa->sp;
 	track->sp_by_proxy = false;
+	track->sp_was_reset = false;
 	track->lost_sp = false;
 	/* Before the first mark there is nothing to come back to. */
 	track->undoable = ~0U;
@@ -253,9 +254,10 @@ bool unwind_track_op(struct unwind_track *track, const struct unwind_op *op)
 	if (!((isa->tracked | track->frame_regs) & 1U << op->reg))
 		return true;
 
-	if (op->reg == isa->sp && op->kind != UNWIND_OP_STORE &&
-	    !(track->frame_regs & 1U << op->base))
-		track->sp_by_proxy = true;
+	if (op->reg == isa->sp && op->kind != UNWIND_OP_STORE && op->base != isa->sp) {
+		track->sp_was_reset = true;
+		track->sp_by_proxy |= !(track->frame_regs & 1U << op->base);
+	}
 
 	base = track_get(track, op->base);
 	switch (op->kind) {

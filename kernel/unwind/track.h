@@ -78,6 +78,8 @@ struct unwind_track {
 	u32 undoable;
 	/* Some path has set sp from another register, as a shared epilogue does. */
 	bool sp_by_proxy;
+	/* Some path has set sp from any other register, a frame pointer included. */
+	bool sp_was_reset;
 	/* Some path has set sp to a value that is not known. */
 	bool lost_sp;
 	u32 regs[UNWIND_NR_REGS];

@@ -168,6 +168,13 @@ static int by_address(const void *left, const void *right)
 	return (a->addr > b->addr) - (a->addr < b->addr);
 }
 
+static bool is_before_data(const struct listing *listing, const struct line *line)
+{
+	while (line < listing->lines + listing->nr - 1 && line->flags & LINE_NOP)
+		line++;
+	return line_is(line, ".word*");
+}
+
 void listing_read(struct listing *listing, const struct image *image,
 		  const struct syntax *syntax, const char *objdump)
 {
@@ -194,7 +201,8 @@ void listing_read(struct listing *listing, const struct image *image,
 		errx(2, "%s: %s found no instructions", image->path, objdump);
 	qsort(listing->lines, listing->nr, sizeof(line), by_address);
 	for (struct line *at = listing->lines + 1; at < listing->lines + listing->nr; at++)
-		at->is_padding = (at->flags & LINE_NOP) && !line_falls_through(listing, at - 1);
+		at->is_padding = (at->flags & LINE_NOP) &&
+				 (!line_falls_through(listing, at - 1) || is_before_data(listing, at));
 }
 
 const struct line *listing_find(const struct listing *listing, uint64_t addr)
