@@ -57,10 +57,16 @@ static enum step give_up(struct unwind_search *search)
 	return STEP_DEAD;
 }
 
+/* Has a path from a function's entry built the frame, and taken it down? */
+static bool left_function(const struct unwind_search *search)
+{
+	return search->path.saved_ra && current_sp(search) == search->isa->sp;
+}
+
 /* A function that takes its frame down by sp alone has no use for a frame pointer. */
 static enum step survey_return(struct unwind_search *search)
 {
-	if (!search->path.saved_ra || search->track.sp_was_reset)
+	if (!left_function(search) || search->track.sp_was_reset)
 		return STEP_DEAD;
 	search->survey.base = VALUE_UNKNOWN;
 	return give_up(search);
@@ -205,12 +211,6 @@ static bool frame_popped(const struct unwind_search *search)
 	       (value_sym(sp) != isa->sp && value_sym(sp) < UNWIND_NR_REGS);
 }
 
-/* The same, for a path from a function's entry. */
-static bool left_function(const struct unwind_search *search)
-{
-	return search->path.saved_ra && current_sp(search) == search->isa->sp;
-}
-
 /* With no call and no change of frame on the way, it has the start's rule. */
 static void note_switch(struct unwind_search *search, unsigned long end)
 {
@@ -340,6 +340,9 @@ static enum step transfer(struct unwind_search *search,
 	default:
 		end = *pc;
 		*pc = case_after(insn, end);
+		/* A case that the decoder has named is no guess. */
+		if (*pc != end && !plan->goal)
+			fork_at(search, *pc);
 		return indirect_jump(search, plan, end, rule);
 	}
 }

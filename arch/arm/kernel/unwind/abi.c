@@ -146,20 +146,6 @@ static void refine_frame_setup(struct unwind_text *text, unsigned long pc,
 	unwind_insn_clobber(insn, ARM_REG_FP);
 }
 
-/*
- * Would it matter if the instruction were really a literal? It would if it seems to lead
- * elsewhere, or if it runs into the next word and so may hide the next function's push.
- */
-static bool may_mislead(const struct arm_code *code, const struct unwind_insn *insn)
-{
-	if (!arm_is_thumb(code->pc))
-		return false;
-	if (code->pc & 2)
-		return code->len == sizeof(u32);
-	return code->len == sizeof(u16) &&
-	       (insn->flow != UNWIND_FLOW_NEXT || thumb_is_it(code->bits));
-}
-
 static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc,
 		   struct unwind_insn *insn)
 {
@@ -169,7 +155,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 		return false;
 	arm_decode_code(&code, insn);
 
-	if (may_mislead(&code, insn) && thumb_is_literal(text, pc)) {
+	if (arm_is_thumb(pc) && thumb_is_in_pool(text, &code)) {
 		arm_go_to(insn, UNWIND_FLOW_STOP, 0);
 	} else if (insn->clobbers == BIT(ARM_REG_LR) && is_old_call(text, pc)) {
 		insn->flow = UNWIND_FLOW_CALL;
@@ -191,6 +177,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 
 const struct unwind_isa unwind_isa_arm = {
 	.decode		= decode,
+	.skim		= arm_skim,
 	.follows_call	= arm_follows_call,
 	.find_prologue	= arm_find_prologue,
 	.addr_mask	= 0xffffffff,

@@ -36,6 +36,12 @@ static inline bool thumb_is_it(u32 bits)
 	return bits >> 8 == 0xbf && bits & 0xf;
 }
 
+/* Most literals are offsets, or addresses in a program that is not position-independent. */
+static inline bool thumb_may_top_literal(u16 half)
+{
+	return (u16)(half + 0x100) < 0x200;
+}
+
 static inline bool arm_writes(const struct unwind_insn *insn, unsigned int reg)
 {
 	const struct unwind_op *op;
@@ -62,7 +68,10 @@ bool arm_decode_conditional(struct unwind_text *text, const struct arm_code *fir
 			    struct unwind_insn *insn);
 void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 		     struct unwind_insn *insn);
-bool thumb_is_literal(struct unwind_text *text, unsigned long pc);
+bool thumb_is_loaded(struct unwind_text *text, unsigned long pc);
+bool thumb_is_in_pool(struct unwind_text *text, const struct arm_code *code);
+unsigned long arm_skim(struct unwind_text *text, unsigned long pc, unsigned long stop,
+		       u32 *clobbers);
 unsigned long arm_find_prologue(const struct unwind_isa *isa, struct unwind_text *text,
 				unsigned long pc, unsigned long limit);
 

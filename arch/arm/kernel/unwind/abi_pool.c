@@ -8,13 +8,13 @@
 #include "abi.h"
 
 #define MAX_POOL_WORDS	32
+#define LITERAL_REACH	4096
 
-/* Most are offsets, or addresses in a program that is not position-independent. */
 static bool is_likely_literal(struct unwind_text *text, unsigned long addr)
 {
-	u32 word;
+	u16 half;
 
-	return unwind_text_u32(text, addr, &word) && word + BIT(24) < BIT(25);
+	return unwind_text_u16(text, addr + sizeof(half), &half) && thumb_may_top_literal(half);
 }
 
 /* Whether the code may stop short of @pc. */
@@ -31,7 +31,7 @@ static bool follows_end(struct unwind_text *text, unsigned long pc)
 }
 
 /* Whether @pc is in a run of likely literals, which begins where the code may stop. */
-bool thumb_is_literal(struct unwind_text *text, unsigned long pc)
+static bool is_in_run(struct unwind_text *text, unsigned long pc)
 {
 	unsigned long addr = pc & ~3UL;
 	unsigned int nr;
@@ -40,4 +40,39 @@ bool thumb_is_literal(struct unwind_text *text, unsigned long pc)
 		if (follows_end(text, addr | ARM_THUMB_BIT))
 			return true;
 	return nr == MAX_POOL_WORDS;
+}
+
+/* Whether @pc is in a likely literal that an earlier instruction loads. This is slow. */
+bool thumb_is_loaded(struct unwind_text *text, unsigned long pc)
+{
+	unsigned long literal = pc & ~3UL, at;
+	u16 half, next = 0;
+
+	if (!is_likely_literal(text, literal))
+		return false;
+	for (at = literal - 2; literal - at <= LITERAL_REACH && unwind_text_u16(text, at, &half);
+	     at -= 2, next = half) {
+		unsigned long offset = literal - ((at + 4) & ~3UL);
+
+		if (half >> 11 == 0x09 ? (half & 0xff) * 4 == offset :
+					 half == 0xf8df && (next & 0xfff) == offset)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Whether a path has run into a pool, or the padding before one. A long instruction that fills
+ * a word often looks like a literal, so that is let pass. The next word will tell.
+ */
+bool thumb_is_in_pool(struct unwind_text *text, const struct arm_code *code)
+{
+	bool is_aligned = !(code->pc & 2);
+
+	if (code->bits == THUMB_NOP)
+		return follows_end(text, code->pc);
+	/* A function begins where the code may stop, too. */
+	if (code->bits >> 9 == THUMB_PUSH_LR >> 9)
+		return thumb_is_loaded(text, code->pc);
+	return is_aligned == (code->len == sizeof(u16)) && is_in_run(text, code->pc);
 }

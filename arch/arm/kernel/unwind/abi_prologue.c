@@ -46,7 +46,7 @@ static unsigned long start_of_saves(struct unwind_text *text, unsigned long pc)
 	for (nr = 0; nr < MAX_PROLOGUE_GAP && arm_fetch_before(text, code.pc, &code); nr++) {
 		arm_decode_code(&code, &insn);
 		if (insn.flow != UNWIND_FLOW_NEXT ||
-		    (arm_is_thumb(pc) && thumb_is_literal(text, code.pc)))
+		    (arm_is_thumb(pc) && thumb_is_in_pool(text, &code)))
 			break;
 		if (code.bits == MOV_IP_SP ||
 		    (insn.nr_ops && insn.ops[0].kind == UNWIND_OP_ADD_IMM &&
@@ -69,7 +69,7 @@ unsigned long arm_find_prologue(const struct unwind_isa *isa, struct unwind_text
 			break;
 		if (pushes_lr(&code) && !is_profiler_push(isa, text, &code) &&
 		    (!arm_is_thumb(pc) ||
-		     (thumb_is_boundary(text, pc) && !thumb_is_literal(text, pc))))
+		     (thumb_is_boundary(text, pc) && !thumb_is_in_pool(text, &code))))
 			return start_of_saves(text, pc);
 	}
 	return 0;

@@ -20,6 +20,8 @@
 #define ARM_WRITE_BACK		BIT(1)
 
 #define ARM_LOAD_BIT		BIT(20)
+/* Of Thumb's sixteen operations on two low registers: tst, cmp and cmn. */
+#define THUMB_COMPARISONS	0x0d00
 
 static inline u32 arm_bits(u32 code, unsigned int high, unsigned int low)
 {

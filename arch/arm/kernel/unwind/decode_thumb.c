@@ -92,7 +92,7 @@ void arm_decode_thumb(u32 pc, u32 code, struct unwind_insn *insn)
 	case 0x08:
 		if (code & BIT(10))
 			with_high_registers(pc, code, insn);
-		else if (!(BIT(arm_bits(code, 9, 6)) & 0x0d00))	/* not tst, cmp or cmn */
+		else if (!(BIT(arm_bits(code, 9, 6)) & THUMB_COMPARISONS))
 			unwind_insn_clobber(insn, RD(code));
 		break;
 	case 0x09: case 0x14:				/* a literal, or its address */
