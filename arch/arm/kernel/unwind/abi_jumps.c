@@ -13,6 +13,7 @@
 #define MAX_LOOK_BACK		12
 
 #define TBB_PC			0xe8dff000	/* with bit 4, tbh */
+#define ADD_PC_PC		0xe08ff000	/* skips into an unrolled loop */
 #define LDR_PC_IP		0xe5bcf000	/* ends a PLT entry */
 #define LDR_PC_LR		0xe5bef008	/* ends the first one, which has pushed lr */
 #define LDR_PC_NEXT_WORD	0xe51ff004	/* a veneer */
@@ -148,6 +149,8 @@ void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 	} else if (arm_is_thumb(jump->pc) ? bits == THUMB_LDR_PC_NEXT_WORD :
 					    bits == LDR_PC_NEXT_WORD || (bits & ~0xfff) == LDR_PC_IP) {
 		tail_call(insn);
+	} else if (!arm_is_thumb(jump->pc) && (bits & ~0xfff) == ADD_PC_PC) {
+		insn->target = jump->pc + 2 * jump->len;
 	} else if (!arm_is_thumb(jump->pc) && bits == LDR_PC_LR) {
 		unwind_insn_clear(insn);
 		arm_pop_lr(insn);

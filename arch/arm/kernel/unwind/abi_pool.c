@@ -62,15 +62,13 @@ bool thumb_is_loaded(struct unwind_text *text, unsigned long pc)
 }
 
 /*
- * Whether a path has run into a pool, or the padding before one. A long instruction that fills
- * a word often looks like a literal, so that is let pass. The next word will tell.
+ * Whether a path has run into a pool. A long instruction that fills a word often looks like
+ * a literal, so that is let pass. The next word will tell.
  */
 bool thumb_is_in_pool(struct unwind_text *text, const struct arm_code *code)
 {
 	bool is_aligned = !(code->pc & 2);
 
-	if (code->bits == THUMB_NOP)
-		return follows_end(text, code->pc);
 	/* A function begins where the code may stop, too. */
 	if (code->bits >> 9 == THUMB_PUSH_LR >> 9)
 		return thumb_is_loaded(text, code->pc);
