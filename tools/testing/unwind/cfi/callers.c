@@ -1,50 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For each instruction of a file, a call in that file to the function that it is in. */
+/* For each instruction of a file, a call to the function that it is in. */
 #include <err.h>
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "listing.h"
 
-/* For each line, the first of its entry in the frame table; or NULL. */
-static const struct line **find_starts(const struct listing *listing, const char *objdump,
-				       const char *path)
+static void find_exports(const struct listing *listing, const char *objdump, const char *path,
+			 struct caller *callers)
 {
-	const struct line **starts = calloc(listing->nr, sizeof(*starts));
-	const struct line *end = listing->lines + listing->nr;
-	FILE *table = objdump_start(objdump, "--dwarf=frames,no-follow-links", NULL, path);
-	uint64_t low, high;
+	FILE *table = objdump_start(objdump, "-T", NULL, path);
 	char text[256];
 
-	if (!starts)
-		err(2, "out of memory");
 	while (fgets(text, sizeof(text), table)) {
-		const struct line *start, *line;
+		const struct line *entry = listing_find(listing, strtoull(text, NULL, 16));
 
-		if (sscanf(text, "%*x %*x %*x FDE cie=%*x pc=%" SCNx64 "..%" SCNx64,
-			   &low, &high) != 2)
-			continue;
-		start = listing_find(listing, low);
-		for (line = start; line && line < end && line->addr < high; line++)
-			starts[line - listing->lines] = start;
+		if (entry && strstr(text, " DF "))
+			callers[entry - listing->lines].exported = entry->addr;
 	}
-	if (!objdump_finish(table))
-		errx(2, "%s: %s cannot list the frame table", path, objdump);
-	return starts;
+	/* A static program has no such table. */
+	objdump_finish(table);
 }
 
-uint64_t *find_callers(const struct listing *listing, const char *objdump, const char *path)
+struct caller *find_callers(const struct listing *listing, const char *objdump, const char *path)
 {
-	const struct line **starts = find_starts(listing, objdump, path);
-	uint64_t *returns = calloc(listing->nr, sizeof(*returns));
+	struct caller *callers = calloc(listing->nr, sizeof(*callers));
 	const struct line *lines = listing->lines, *target;
 
-	if (!returns)
+	if (!callers)
 		err(2, "out of memory");
+	find_exports(listing, objdump, path, callers);
 	for (size_t i = 0; i < listing->nr; i++) {
 		target = lines[i].flags & LINE_CALL ? listing_find(listing, lines[i].target) : NULL;
-		if (target && starts[target - lines] == target)
-			returns[target - lines] = lines[i].addr + lines[i].len;
+		if (target && target->first_of_entry == target)
+			callers[target - lines].ra = lines[i].addr + lines[i].len;
 	}
 
 	/* A cold part has an entry of its own, and the caller of what jumps to it. */
@@ -52,14 +41,13 @@ uint64_t *find_callers(const struct listing *listing, const char *objdump, const
 		const struct line *start;
 
 		target = listing_branch_target(listing, &lines[i]);
-		start = target && starts[i] ? starts[target - lines] : NULL;
-		if (start && !returns[start - lines])
-			returns[start - lines] = returns[starts[i] - lines];
+		start = target && lines[i].first_of_entry ? target->first_of_entry : NULL;
+		if (start && !callers[start - lines].ra && !callers[start - lines].exported)
+			callers[start - lines] = callers[lines[i].first_of_entry - lines];
 	}
 
 	for (size_t i = 0; i < listing->nr; i++)
-		if (starts[i])
-			returns[i] = returns[starts[i] - lines];
-	free(starts);
-	return returns;
+		if (lines[i].first_of_entry)
+			callers[i] = callers[lines[i].first_of_entry - lines];
+	return callers;
 }

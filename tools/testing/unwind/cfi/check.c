@@ -39,8 +39,8 @@ static struct image image;
 static struct judge judge;
 static struct unwind_search search;
 static struct unwind_walk walk;
-/* Where a call pushes the return address: one for each line, or 0. Else NULL. */
-static uint64_t *returns;
+/* Where a call pushes the return address: one for each line. Else NULL. */
+static struct caller *callers;
 static struct tally tallies[2];
 static unsigned int decoded, listed;
 static unsigned long every = 1;
@@ -106,7 +106,7 @@ static void attach_unwinder(const char *objdump)
 	if (!pushes)
 		return;
 
-	returns = find_callers(&judge.listing, objdump, image.path);
+	callers = find_callers(&judge.listing, objdump, image.path);
 	walk.isa = search.isa;
 	walk.ops = &no_ops;
 	search.walk = &walk;
@@ -119,10 +119,10 @@ static bool find_rule(const struct line *line, unsigned long pc, bool in_call,
 	unsigned long callee;
 
 	decoded = 0;
-	if (returns) {
+	if (callers) {
 		if (!line->row || !line->row->cfa_known)
 			errx(2, "%s: no frame can be built from the CFI at %#lx", image.path, pc);
-		frame_build(&walk, &judge, line, in_call, returns[line - judge.listing.lines]);
+		frame_build(&walk, &judge, line, in_call, callers[line - judge.listing.lines]);
 	}
 	unwind_text_init(&search.text, search.text.reader);
 	if (in_call && !search.isa->follows_call(search.isa, &search.text, pc, &callee))
@@ -200,7 +200,7 @@ static void judge_all(void)
 	printf("%s: %s, %zu instructions, %zu of them without CFI\n", image.path,
 	       judge.abi->name, listing->nr, no_cfi);
 	if (false_cfi)
-		printf("%zu more are not judged: their CFI ignores a change to sp\n", false_cfi);
+		printf("%zu more are not judged: the code refutes their CFI\n", false_cfi);
 }
 
 static void explain(uint64_t addr)

@@ -32,7 +32,6 @@ void frame_map(const struct image *image, struct unwind_region regions[FRAME_NR_
 	call_base = (end | (STACK_BYTES - 1)) + 1 + STACK_BYTES;
 	stack_base = call_base + STACK_BYTES;
 	memset(call_page, 0xcc, sizeof(call_page));		/* int3 */
-	memcpy(&call_page[CALL_END - 2], "\xff\xd0", 2);	/* call *ax */
 	regions[0] = (struct unwind_region){ call_base, CALL_PAGE, call_page, UNWIND_TEXT_FIXED };
 	regions[1] = (struct unwind_region){ stack_base, STACK_BYTES, stack };
 }
@@ -56,6 +55,22 @@ static void set_dwarf_reg(struct unwind_frame *frame, const struct abi *abi, uns
 	}
 }
 
+/*
+ * Return the end of a call from another file. One by name goes through a PLT entry, which
+ * a walk looks through, so it is as good as a direct one.
+ */
+static uint64_t call_from_outside(uint64_t exported)
+{
+	uint32_t distance = exported - (call_base + CALL_END);
+
+	memcpy(&call_page[CALL_END - 5], "\x90\x90\x90\xff\xd0", 5);	/* call *ax */
+	if (exported) {
+		call_page[CALL_END - 5] = 0xe8;
+		memcpy(&call_page[CALL_END - 4], &distance, sizeof(distance));
+	}
+	return call_base + CALL_END;
+}
+
 /* With a frame register at @base. */
 static uint64_t likely_sp(struct depth depth, uint64_t cfa, uint64_t base)
 {
@@ -67,8 +82,9 @@ static uint64_t likely_sp(struct depth depth, uint64_t cfa, uint64_t base)
 }
 
 void frame_build(struct unwind_walk *walk, const struct judge *judge, const struct line *line,
-		 bool in_call, uint64_t ra)
+		 bool in_call, struct caller caller)
 {
+	uint64_t ra = caller.ra ?: call_from_outside(caller.exported);
 	uint64_t cfa = stack_base + STACK_BYTES - OUTER_BYTES, base;
 	const struct unwind_isa *isa = walk->isa;
 	struct unwind_frame *frame = &walk->frame;
@@ -83,7 +99,6 @@ void frame_build(struct unwind_walk *walk, const struct judge *judge, const stru
 		.interrupted = !in_call,
 	};
 	walk->records = (struct unwind_record_cursor){};
-	ra = ra ?: call_base + CALL_END;
 	put(isa, cfa - isa->word_size, ra);
 
 	base = cfa - row->cfa_offset;

@@ -2,7 +2,7 @@
 /* Running objdump and parsing what it prints. */
 #include <ctype.h>
 #include <err.h>
-#include <fnmatch.h>
+#include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,8 +43,8 @@ static int parse_reg(const struct syntax *syntax, const struct image *image, con
 
 	if (prefix && *word == *prefix && isdigit(word[1]) && atoi(word + 1) < CFI_RA)
 		reg = atoi(word + 1);
-	for (int i = 0; reg == NO_REG && i < CFI_RA && names[i]; i++)
-		if (!strcmp(word, names[i]))
+	for (int i = 0; reg == NO_REG && i < CFI_RA; i++)
+		if (names[i] && !strcmp(word, names[i]))
 			reg = i;
 	return reg != NO_REG && reg == syntax->link ? CFI_RA : reg;
 }
@@ -168,6 +168,26 @@ static int by_address(const void *left, const void *right)
 	return (a->addr > b->addr) - (a->addr < b->addr);
 }
 
+static void find_entries(struct listing *listing, const char *objdump, const char *path)
+{
+	FILE *table = objdump_start(objdump, "--dwarf=frames,no-follow-links", NULL, path);
+	const struct line *start;
+	uint64_t low, high;
+	char text[256];
+
+	while (fgets(text, sizeof(text), table)) {
+		if (sscanf(text, "%*x %*x %*x FDE cie=%*x pc=%" SCNx64 "..%" SCNx64,
+			   &low, &high) != 2)
+			continue;
+		start = listing_find(listing, low);
+		for (size_t i = start ? start - listing->lines : listing->nr;
+		     i < listing->nr && listing->lines[i].addr < high; i++)
+			listing->lines[i].first_of_entry = start;
+	}
+	if (!objdump_finish(table))
+		errx(2, "%s: %s cannot list the frame table", path, objdump);
+}
+
 static bool is_before_data(const struct listing *listing, const struct line *line)
 {
 	while (line < listing->lines + listing->nr - 1 && line->flags & LINE_NOP)
@@ -203,6 +223,7 @@ void listing_read(struct listing *listing, const struct image *image,
 	for (struct line *at = listing->lines + 1; at < listing->lines + listing->nr; at++)
 		at->is_padding = (at->flags & LINE_NOP) &&
 				 (!line_falls_through(listing, at - 1) || is_before_data(listing, at));
+	find_entries(listing, objdump, image->path);
 }
 
 const struct line *listing_find(const struct listing *listing, uint64_t addr)

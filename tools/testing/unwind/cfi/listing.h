@@ -38,13 +38,14 @@ struct line {
 	uint64_t addr;
 	uint64_t target;	/* of a direct branch or call, or 0 */
 	const struct row *row;	/* or NULL */
+	const struct line *first_of_entry;	/* in the file's own frame table, or NULL */
 	char *text;
 	int32_t offset;		/* of a load or store */
 	uint32_t list;		/* what a multiple one moves, a word each */
 	uint16_t flags;
 	uint8_t len;
 	bool is_padding;	/* a no-op that nothing falls into */
-	bool has_false_row;	/* the table has missed a change to sp on the way here */
+	bool has_false_row;	/* the code shows the table to be wrong here */
 	int8_t first, second;	/* register operands; the second may be a base */
 };
 
@@ -80,8 +81,14 @@ FILE *objdump_start(const char *objdump, const char *action, const char *options
 /* Returns whether it succeeded. */
 bool objdump_finish(FILE *output);
 
-/* For each line, where a direct call to its function returns; or 0. */
-uint64_t *find_callers(const struct listing *listing, const char *objdump, const char *path);
+/* How a function may have been called. With neither, only through a pointer. */
+struct caller {
+	uint64_t ra;		/* of a direct call in the file */
+	uint64_t exported;	/* its entry, if another file can name it */
+};
+
+/* For each line. */
+struct caller *find_callers(const struct listing *listing, const char *objdump, const char *path);
 
 /* For each line, what holds the caller's value of @reg before it runs. */
 struct holders *find_holders(const struct listing *listing, int reg);

@@ -77,7 +77,7 @@ static void parse_arm_access(struct line *line)
 		line->list = 1U << first | 1U << (*second == 'r' ? atoi(second + 1) : first + 1);
 		line->flags |= *line->text == 'l' ? LINE_LOAD : LINE_STORE;
 	}
-	line->second = atoi(address + 2);
+	line->second = address[1] == 's' ? ARM_SP : atoi(address + 2);
 	line->offset = offset && offset < strchr(address, ']') ? strtol(offset + 1, NULL, 0) : 0;
 	if (line_is(line, "*[[]r+([0-9]), ?(-)r*"))
 		line->second = NO_REG;
@@ -95,7 +95,7 @@ void refine_arm_line(const struct image *image, const char *raw, struct line *li
 
 	if (line_is(line, "@(push|pop|ldm|stm)*"))
 		parse_arm_list(line);
-	else if (line_is(line, "@(ldr|str)*[[]r*"))
+	else if (line_is(line, "@(ldr|str)*[[]@(r|sp)*"))
 		parse_arm_access(line);
 	if (line_is(line, "*@(r13!|[[]r13*]!|[[]r13], )*"))
 		line->flags |= LINE_MOVES_SP;

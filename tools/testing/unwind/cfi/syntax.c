@@ -91,6 +91,7 @@ static const struct syntax syntaxes[] = {
 		.objdump = "arm-linux-gnueabihf-objdump",
 		.options = "reg-names-raw",
 		.reg_prefix = "r",
+		.reg_names = { { [13] = "sp", "lr", "pc" } },
 		.link = 14,
 		.sp = 13,
 		.preserved = 0x2ff0,
