@@ -73,6 +73,7 @@ bool x86_follows_call(const struct unwind_isa *isa, struct unwind_text *text,
 		      unsigned long ra, unsigned long *callee);
 bool x86_may_follow_function(const struct unwind_isa *isa, struct unwind_text *text,
 			     unsigned long ra, unsigned long *callee);
+int x86_pushed_since_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc);
 int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra);
 bool x86_is_go_entry(struct unwind_text *text, unsigned long pc);
 unsigned long x86_find_go_entry(const struct unwind_isa *isa, struct unwind_text *text,

@@ -128,6 +128,32 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
 	return found;
 }
 
+/* Return: what the block that leads to @end has pushed by then, or -1 if that does not show. */
+static int pushed_in_block(const struct unwind_isa *isa, struct unwind_text *text,
+			   unsigned long end, bool calls_return)
+{
+	unsigned long pc = x86_back_up(text, end, BLOCK_BYTES);
+	struct unwind_insn insn;
+	int depth = -1;
+	u32 clobbers;
+	s32 change;
+
+	for (; pc < end; pc += insn.len, text->work++) {
+		pc = isa->skim(text, pc, end, &clobbers);
+		if (pc == end)
+			break;
+		if (!unwind_decode(isa, text, pc, &insn))
+			return -1;
+		change = sp_change(&insn);
+		if (insn.flow == UNWIND_FLOW_CALL ? !calls_return && pc + insn.len != end :
+						    insn.flow != UNWIND_FLOW_NEXT)
+			depth = 0;
+		else if (depth >= 0 || change > 0)
+			depth = max(depth - change, 0);
+	}
+	return pc == end ? depth : -1;
+}
+
 /**
  * x86_pushed_for_call - what the code before a call pushes for it
  * @isa: the instruction set
@@ -138,24 +164,16 @@ static unsigned long last_prologue(const struct unwind_isa *isa,
  */
 int x86_pushed_for_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra)
 {
-	unsigned long pc = x86_back_up(text, ra, BLOCK_BYTES);
-	struct unwind_insn insn;
-	int depth = -1;
-	u32 clobbers;
-	s32 change;
+	int depth = pushed_in_block(isa, text, ra, true);
 
-	for (; pc < ra; pc += insn.len, text->work++) {
-		pc = isa->skim(text, pc, 0, &clobbers);
-		if (!unwind_decode(isa, text, pc, &insn))
-			return -1;
-		change = sp_change(&insn);
-		if (insn.flow != UNWIND_FLOW_NEXT && insn.flow != UNWIND_FLOW_CALL)
-			depth = 0;
-		else if (depth >= 0 || change > 0)
-			depth = max(depth - change, 0);
-	}
 	/* The last call's arguments may be popped only in part, to be used as padding. */
-	return pc == ra && depth >= 0 ? round_up(depth, isa->stack_align) : -1;
+	return depth >= 0 ? round_up(depth, isa->stack_align) : -1;
+}
+
+/* The same up to @pc, if the call before its block does not return. */
+int x86_pushed_since_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc)
+{
+	return pushed_in_block(isa, text, pc, false);
 }
 
 static bool has_byte(unsigned long word, u8 byte)

@@ -61,8 +61,7 @@ static bool is_threaded(const struct unwind_search *search)
 	return search->nr_indirect >= MIN_THREADED_JUMPS;
 }
 
-/* Take @pc to be in the function whose frame a replay has just seen built. */
-static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
+static enum unwind_end by_end_of_block(struct unwind_search *search, unsigned long pc,
 			       unsigned int flags, struct unwind_rule *rule)
 {
 	bool at_call = !(flags & FOLLOW_INTERRUPTED) && search->body.cfa.from == search->isa->sp;
@@ -91,6 +90,33 @@ static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
 	/* They may have been pushed for a call just before this block, which does not return. */
 	rule->cfa_offset -= args;
 	return args && unwind_pushed_holds_now(search, rule) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
+}
+
+/*
+ * Failed assertions lie in a row at the end of a function. Each pushes its own arguments and
+ * never pops them, so nothing ahead shows the frame.
+ */
+static enum unwind_end by_start_of_block(struct unwind_search *search, unsigned long pc,
+					 struct unwind_rule *rule)
+{
+	int args;
+
+	if (x86_is_64bit(search->isa) || search->body.cfa.from != search->isa->sp)
+		return UNWIND_END_NO_RULE;
+	args = x86_pushed_since_call(search->isa, &search->text, pc);
+	*rule = search->body;
+	rule->cfa_offset += args;
+	return args >= 0 && unwind_pushed_confirm(search, rule, true) ? UNWIND_END_NONE :
+									UNWIND_END_NO_RULE;
+}
+
+/* Take @pc to be in the function whose frame a replay has just seen built. */
+static enum unwind_end by_body(struct unwind_search *search, unsigned long pc,
+			       unsigned int flags, struct unwind_rule *rule)
+{
+	enum unwind_end end = by_end_of_block(search, pc, flags, rule);
+
+	return end == UNWIND_END_NO_RULE ? by_start_of_block(search, pc, rule) : end;
 }
 
 /*
@@ -276,7 +302,7 @@ enum unwind_end unwind_pushed_by_go_entry(struct unwind_search *search, unsigned
 	if (end != UNWIND_END_NO_RULE || !search->has_body)
 		return end;
 	if (flags & FOLLOW_INTERRUPTED)
-		return by_body(search, pc, flags | PUSHED_LOOSE, rule);
+		return by_end_of_block(search, pc, flags | PUSHED_LOOSE, rule);
 	/* Go pushes no arguments. */
 	*rule = search->body;
 	return unwind_pushed_confirm(search, rule, false) ? UNWIND_END_NONE : UNWIND_END_NO_RULE;
