@@ -51,6 +51,27 @@ static enum step conclude(struct unwind_search *search, const struct follow_plan
 	return STEP_FOUND;
 }
 
+static enum step give_up(struct unwind_search *search)
+{
+	search->nr_forks = 0;
+	return STEP_DEAD;
+}
+
+/* Has a path from a function's entry built the frame, and taken it down? */
+static bool left_function(const struct unwind_search *search)
+{
+	return search->path.saved_ra && current_sp(search) == search->isa->sp;
+}
+
+/* A function that takes its frame down by sp alone has no use for a frame pointer. */
+static enum step survey_return(struct unwind_search *search)
+{
+	if (!left_function(search) || search->track.sp_was_reset)
+		return STEP_DEAD;
+	search->survey.base = VALUE_UNKNOWN;
+	return give_up(search);
+}
+
 static enum step leave(struct unwind_search *search,
 		       const struct follow_plan *plan, u32 ra,
 		       struct unwind_rule *rule)
@@ -58,6 +79,8 @@ static enum step leave(struct unwind_search *search,
 	struct unwind_caller caller;
 	enum step step;
 
+	if (plan->flags & FOLLOW_SURVEY)
+		return survey_return(search);
 	if (plan->goal) {
 		search->has_return = true;
 		return STEP_DEAD;
@@ -116,12 +139,6 @@ static void note_body(struct unwind_search *search)
 	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE && !isa->call_rule; i++)
 		if (value_sym(track_get(&search->track, isa->fp[i])) == isa->sp)
 			search->in_frame |= 1U << isa->fp[i];
-}
-
-static enum step give_up(struct unwind_search *search)
-{
-	search->nr_forks = 0;
-	return STEP_DEAD;
 }
 
 /* Note what differs at this call from the first one, and end the pass there. */
@@ -192,12 +209,6 @@ static bool frame_popped(const struct unwind_search *search)
 		return false;
 	return value_below(isa->sp, sp) ||
 	       (value_sym(sp) != isa->sp && value_sym(sp) < UNWIND_NR_REGS);
-}
-
-/* The same, for a path from a function's entry. */
-static bool left_function(const struct unwind_search *search)
-{
-	return search->path.saved_ra && current_sp(search) == search->isa->sp;
 }
 
 /* With no call and no change of frame on the way, it has the start's rule. */
@@ -296,6 +307,7 @@ static enum step transfer(struct unwind_search *search,
 			  struct unwind_rule *rule)
 {
 	const struct unwind_insn *insn = &search->insn;
+	unsigned long end;
 	u32 ra;
 
 	/* A path that has been at a call before finds that out at the next branch. */
@@ -311,9 +323,7 @@ static enum step transfer(struct unwind_search *search,
 		fork_at(search, *pc);
 		fallthrough;
 	case UNWIND_FLOW_RETURN:
-		ra = track_get(&search->track, insn->reg);
-		return execute(search) ? leave(search, plan, ra, rule) :
-					 STEP_DEAD;
+		return execute_return(search, &ra) ? leave(search, plan, ra, rule) : STEP_DEAD;
 	}
 
 	if (!execute(search))
@@ -328,7 +338,12 @@ static enum step transfer(struct unwind_search *search,
 			return leave(search, plan, ra, rule);
 		fallthrough;
 	default:
-		return indirect_jump(search, plan, *pc, rule);
+		end = *pc;
+		*pc = case_after(insn, end);
+		/* A case that the decoder has named is no guess. */
+		if (*pc != end && !plan->goal)
+			fork_at(search, *pc);
+		return indirect_jump(search, plan, end, rule);
 	}
 }
 
