@@ -16,15 +16,12 @@
 /* Interrupts are off, so no table is freed. A huge page gives no entry. */
 static pte_t *map_pte(struct mm_struct *mm, unsigned long addr)
 {
-	pgd_t *pgdp = pgd_offset(mm, addr), pgd = pgdp_get(pgdp);
-	p4d_t *p4dp, p4d;
+	p4d_t *p4dp = p4d_offset(pgd_offset(mm, addr), addr), p4d = p4dp_get(p4dp);
 	pud_t *pudp, pud;
 	pmd_t pmd;
 
-	if (pgd_none(pgd) || pgd_leaf(pgd))
-		return NULL;
-	p4dp = p4d_offset_lockless(pgdp, pgd, addr);
-	p4d = p4dp_get(p4dp);
+	/* The top level is folded, and is not read as such: a pgd_t may be an array. */
+	BUILD_BUG_ON(CONFIG_PGTABLE_LEVELS > 4);
 	if (!p4d_present(p4d) || p4d_leaf(p4d))
 		return NULL;
 	pudp = pud_offset_lockless(p4dp, p4d, addr);
