@@ -12,29 +12,23 @@
 #include <linux/unwind_walk.h>
 
 #include <asm/ptrace.h>
+#include <asm/unwind_isa.h>
 
-/* By their places in a pt_regs. */
-enum {
-	ARM_UNWIND_R7 = 7,
-	ARM_UNWIND_FP = 11,
-	ARM_UNWIND_SP = 13,
-	ARM_UNWIND_LR = 14,
-	ARM_UNWIND_PC = 15,
-	ARM_UNWIND_CPSR = 16,
-};
+/* Its place in a pt_regs, after the others. */
+#define ARM_REG_CPSR	16
 
 /* @saved has the registers from r0 to the cpsr, and must last as long as @frame. */
 static inline void arm_unwind_from_regs(struct unwind_frame *frame, const unsigned long *saved)
 {
-	frame->pc = saved[ARM_UNWIND_PC] | !!(saved[ARM_UNWIND_CPSR] & PSR_T_BIT);
+	frame->pc = saved[ARM_REG_PC] | !!(saved[ARM_REG_CPSR] & PSR_T_BIT);
 	frame->interrupted = true;
 	frame->saved = saved;
-	frame->in_saved = BIT(ARM_UNWIND_PC) - 1;
+	frame->in_saved = BIT(ARM_REG_PC) - 1;
 	frame->known = 0;
-	unwind_frame_set(frame, ARM_UNWIND_R7, saved[ARM_UNWIND_R7]);
-	unwind_frame_set(frame, ARM_UNWIND_FP, saved[ARM_UNWIND_FP]);
-	unwind_frame_set(frame, ARM_UNWIND_SP, saved[ARM_UNWIND_SP]);
-	unwind_frame_set(frame, ARM_UNWIND_LR, saved[ARM_UNWIND_LR]);
+	unwind_frame_set(frame, ARM_REG_R7, saved[ARM_REG_R7]);
+	unwind_frame_set(frame, ARM_REG_FP, saved[ARM_REG_FP]);
+	unwind_frame_set(frame, ARM_REG_SP, saved[ARM_REG_SP]);
+	unwind_frame_set(frame, ARM_REG_LR, saved[ARM_REG_LR]);
 }
 
 void arm_unwind_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs);

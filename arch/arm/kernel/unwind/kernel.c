@@ -10,7 +10,6 @@
 #include <asm/sections.h>
 #include <asm/stacktrace.h>
 #include <asm/unwind_code.h>
-#include <asm/unwind_isa.h>
 
 #define SITE_ENTRY		UNWIND_SITE_ARCH
 /* The fifth and sixth arguments of a system call lie below its pt_regs. */
@@ -31,7 +30,7 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 /* Wherever entry code calls out or can be interrupted, sp is at a pt_regs. */
 static enum unwind_end cross_exception(struct unwind_walk *walk, unsigned int site)
 {
-	unsigned long sp = walk->frame.regs[ARM_UNWIND_SP];
+	unsigned long sp = walk->frame.regs[ARM_REG_SP];
 	struct unwind_reader *reader = &walk->reader;
 	struct pt_regs *regs = (struct pt_regs *)sp;
 
@@ -50,7 +49,7 @@ static enum unwind_end cross_exception(struct unwind_walk *walk, unsigned int si
 
 static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
-	unsigned int fp = IS_ENABLED(CONFIG_THUMB2_KERNEL) ? ARM_UNWIND_R7 : ARM_UNWIND_FP;
+	unsigned int fp = IS_ENABLED(CONFIG_THUMB2_KERNEL) ? ARM_REG_R7 : ARM_REG_FP;
 
 	walk->isa = &unwind_isa_arm;
 	/* An exception sets this to -1. Otherwise the pc is a return address. */

@@ -9,7 +9,6 @@
 
 #include <asm/unistd.h>
 #include <asm/unwind_code.h>
-#include <asm/unwind_isa.h>
 
 #include "../signal.h"
 
@@ -80,8 +79,8 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
 {
 	struct unwind_frame *frame = &walk->frame;
-	unsigned long at = frame->regs[ARM_UNWIND_SP], mark;
-	unsigned long saved[ARM_UNWIND_CPSR + 1];
+	unsigned long at = frame->regs[ARM_REG_SP], mark;
+	unsigned long saved[ARM_REG_CPSR + 1];
 
 	if (!unwind_read_word(&walk->reader, at, sizeof(mark), &mark))
 		return UNWIND_END_NO_STACK;
@@ -91,7 +90,7 @@ static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
 
 	if (!unwind_read_block(&walk->reader, at, saved, sizeof(saved)))
 		return UNWIND_END_NO_STACK;
-	if ((saved[ARM_UNWIND_CPSR] & MODE_MASK) != USR_MODE)
+	if ((saved[ARM_REG_CPSR] & MODE_MASK) != USR_MODE)
 		return UNWIND_END_CHECK;
 	memcpy(frame->regs, saved, sizeof(saved));
 	arm_unwind_from_regs(frame, frame->regs);
@@ -118,7 +117,7 @@ static void add_kuser_frame(unsigned long pc, struct unwind_rule *rule)
 /* Where the call that the link register follows went, or 0 if that is not known. */
 static unsigned long last_callee(struct unwind_walk *walk)
 {
-	unsigned long lr = walk->frame.regs[ARM_UNWIND_LR], callee;
+	unsigned long lr = walk->frame.regs[ARM_REG_LR], callee;
 	struct unwind_text text;
 	u32 insn;
 	u16 half;
@@ -144,7 +143,7 @@ static bool rule_without_code(struct unwind_walk *walk, struct unwind_rule *rule
 	const struct unwind_isa *isa = walk->isa;
 	unsigned long pc = walk->frame.pc;
 
-	if (!walk->frame.interrupted || !(walk->frame.known & BIT(ARM_UNWIND_LR)))
+	if (!walk->frame.interrupted || !(walk->frame.known & BIT(ARM_REG_LR)))
 		return false;
 	*rule = (struct unwind_rule) {
 		.cfa.from = isa->sp,
