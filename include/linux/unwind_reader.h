@@ -199,7 +199,7 @@ static __always_inline bool unwind_get_opened(const struct unwind_stack *stack, 
 		unsafe_get_user(*value, (u32 __user *)addr, fault);
 #ifdef CONFIG_UNWIND_CODE_OLD_PAGES
 	else
-		__get_kernel_nofault(value, addr + stack->shift, unsigned long, fault);
+		__get_kernel_nofault(value, (void *)addr + stack->shift, unsigned long, fault);
 #else
 	else
 		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);

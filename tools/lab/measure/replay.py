@@ -48,7 +48,8 @@ class Tools:
             process.output([self.replayer, *files, f'-o{replayed}', '--',
                             recording])
             return oracle.judge(self.live_judge, replayed,
-                                [*files, *judge, f'-v{recording}.vdso'])
+                                [*files, *judge, '-p',
+                                 f'-v{recording}.vdso'])
 
     def compare(self, recording: Path, files: Sequence[str]) -> Agreement:
         _, *counts = process.output(

@@ -154,3 +154,24 @@ TEST(callee_pops_late_in_straight_code)
 
 	CHECK(i386, INDIRECT);
 }
+
+/* No path leads to them, nothing pops their arguments, and the last runs off the end. */
+TEST(row_of_failed_assertions)
+{
+#define FOUR_PUSHES	"\x50\x50\x50\x50"
+	static const struct row rows[] = {
+		{ CODE("\x83\xec\x1c"), SP(4) },		/* sub $28, esp */
+		{ CODE("\x85\xc0\x74\x02"), SP(32) },		/* test eax, eax; je 1f */
+		{ CODE("\xff\xe0") },				/* jmp *eax */
+		{ CODE("\x83\xc4\x1c\xc3"), SP(32) },		/* 1: add $28, esp; ret */
+		{ CODE(FOUR_PUSHES "\xff\xd3") },		/* call *ebx */
+		{ CODE(FOUR_PUSHES "\xff\xd3") },
+		{ CODE("\x50"), SP(32) },			/* push eax */
+		{ CODE("\x50\x50\x50"), SP(36) },
+		{ CODE("\xff\xd3"), SP(48) },			/* call *ebx */
+		{ CODE(FOUR_PUSHES "\xff\xd3") },
+		{ CODE("\xcc") },				/* int3 */
+	};
+
+	CHECK(i386, 0);
+}

@@ -99,7 +99,7 @@ static uint64_t code_address(const struct image *image, const GElf_Sym *sym)
 {
 	uint64_t entry;
 
-	if (image->header.e_machine == EM_MIPS)
+	if (image_has_mode_bit(image))
 		return sym->st_value & ~1ULL;
 	/* In the first 64-bit powerpc ABI, a function's symbol is its descriptor. */
 	if (image->header.e_machine == EM_PPC64 && (image->header.e_flags & EF_PPC64_ABI) == 1 &&

@@ -90,6 +90,12 @@ static inline bool image_is_64bit(const struct image *image)
 	return image->header.e_ident[EI_CLASS] == ELFCLASS64;
 }
 
+/* The address of MIPS16, microMIPS or Thumb code is odd. */
+static inline bool image_has_mode_bit(const struct image *image)
+{
+	return image->header.e_machine == EM_MIPS || image->header.e_machine == EM_ARM;
+}
+
 void *grow(void *array, size_t count, size_t size);
 
 #endif /* _CFI_IMAGE_H */

@@ -6,6 +6,7 @@
  * The limits are numbers, not the engine's budget, so that raising that fails here.
  * Those on basic blocks leave a factor of two for the compiler.
  */
+#include <arch/arm/include/asm/unwind_isa.h>
 #include <arch/csky/include/asm/unwind_isa.h>
 #include <arch/mips/include/asm/unwind_isa.h>
 #include <arch/powerpc/include/asm/unwind_isa.h>
@@ -54,6 +55,11 @@ static const struct unwind_isa *x86(unsigned int variant)
 static const struct unwind_isa *csky(unsigned int variant)
 {
 	return &unwind_isa_csky;
+}
+
+static const struct unwind_isa *arm(unsigned int variant)
+{
+	return &unwind_isa_arm;
 }
 
 static unsigned int x86_classify(struct unwind_walk *walk, struct unwind_text *text,
@@ -143,6 +149,30 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"0878 2c14eedd0b20 eed90b200c143c78 3b6e a36f e0eb5801 c0eb5801 "
 			"24ea010084ec44239263 9063 8ed42b1c 8ed0271c 0000",
 		.functions = "d314cd7b9314d0142314cd7b03149014",
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
+	},
+	{
+		.name = "a32",
+		.isa = arm,
+		.alignment = 4,
+		.snippets =
+			"10402de9 1080bde8 1040bd18fdffff1a 08d08d021080bd08 1eff2fe1 1eff2f01 "
+			"0dc0a0e100d82de904b04ce2 00a81be9 08d04de2 0db0a0e1 0bd0a0e1 33ff2fe1 "
+			"040000eb fcfffffa 0200000a fbffffea 0fe0a0e100f090e5 04e02de5020000eb "
+			"64f0bce5 08f0bee5 03f18fe0 13ff2fe1 04108fe2000191e700f081e008000000",
+		.functions = "10402de933ff2fe11080bde8",
+		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
+	},
+	{
+		.name = "thumb",
+		.isa = arm,
+		.mode = 1,
+		.alignment = 2,
+		.snippets =
+			"10b5 10bd 2de9f04f bde8f08f 82b0 02b0 00af bd46 9847 7047 1847 83681847 "
+			"00f008f8 fff7f0ef 04d0 f8e7 10b1 1cbfbde8104000e0 04bf02b010bd 2ded048b "
+			"dfe800f00203 dfe810f00200 01a252f820301a441047050000 0148 10bd0100 f0b50100",
+		.functions = "10b5984710bd 2de9f04f9847bde8f08f",
 		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{}

@@ -24,13 +24,15 @@ struct reach {
 	unsigned int nr;
 	struct piece {
 		uint64_t start, end;
-		bool is_mips16;
+		bool is_compact;
 	} pieces[MAX_REACH];
 };
 
 const struct code *code_for(const struct image *image)
 {
 	switch (image->header.e_machine) {
+	case EM_ARM:
+		return &arm_code;
 	case EM_386:
 	case EM_X86_64:
 		return &x86_code;
@@ -143,7 +145,7 @@ static void add_piece(struct reach *reach, const struct image *image, uint64_t a
 	}
 	reach->pieces[reach->nr++] = (struct piece){
 		starts->addrs[low], starts->addrs[high],
-		image->header.e_machine == EM_MIPS && (addr & 1)
+		image_has_mode_bit(image) && (addr & 1)
 	};
 }
 
@@ -154,7 +156,7 @@ static void add_exits(struct reach *reach, const struct image *image, const stru
 	bool has_end = false;
 
 	for (uint64_t at = piece->start; at < piece->end && !reach->anywhere; at += insn.size) {
-		insn = code->read(image, at | piece->is_mips16);
+		insn = code->read(image, at | piece->is_compact);
 		has_end |= flow_ends(insn.flow);
 		if (insn.flow == FLOW_ANYWHERE)
 			reach->anywhere = true;
@@ -163,7 +165,7 @@ static void add_exits(struct reach *reach, const struct image *image, const stru
 	}
 	/* A function in assembly may run on into the next one. */
 	if (!has_end)
-		add_piece(reach, image, piece->end | piece->is_mips16);
+		add_piece(reach, image, piece->end | piece->is_compact);
 }
 
 static const struct reach *reach_of(const struct image *image, uint64_t target)

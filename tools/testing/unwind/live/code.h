@@ -18,12 +18,12 @@ enum flow {
 	FLOW_ANYWHERE,	/* a jump through a pointer, which may be a tail call */
 };
 
-/* On MIPS, an odd address is of MIPS16 code, and a jump includes its delay slot. */
+/* An odd address is of MIPS16 or Thumb code. On MIPS, a jump includes its delay slot. */
 struct instruction {
 	unsigned int size;
 	enum flow flow;
 	uint64_t target;
-	bool saves_link;		/* MIPS only */
+	bool saves_link;		/* MIPS and Arm */
 	bool saves_fp, restores_fp;	/* x86 only */
 };
 
@@ -43,7 +43,7 @@ struct code {
 	bool (*mend_row)(const struct image *image, uint64_t addr, bool has_row, struct row *row);
 };
 
-extern const struct code mips_code, powerpc_code, x86_code;
+extern const struct code arm_code, mips_code, powerpc_code, x86_code;
 
 #define MIPS_SYSCALL	0x0000000c
 

@@ -15,13 +15,14 @@
 #define SAMPLE_BYTES	48
 
 static const char usage[] =
-	"usage: live-judge [-l] [-j JUDGE] [-r ROOT]... [-v VDSO] [-m FRAMES]\n"
+	"usage: live-judge [-l] [-p] [-j JUDGE] [-r ROOT]... [-v VDSO] [-m FRAMES]\n"
 	"                  [-k VMLINUX | -w DATA | -s SCRIPT] RECORDING\n"
 	"  RECORDING may be a pipe, or - for the standard input\n"
 	"  -j  cfi (the default), go, records or calls\n"
 	"  -v  the copy of the vDSO; RECORDING.vdso by default\n"
 	"  -m  the limit on a chain's frames when it was recorded; 127 by default\n"
 	"  -r  look for the sampled files and their debug files here, in order\n"
+	"  -p  the chains were replayed, and so had no stack but the sample's\n"
 	"  -k  judge kernel chains\n"
 	"  -w  only write the samples as --call-graph dwarf would have\n"
 	"  -s  judge what \"perf script -F pid,ip\" made of those\n"
@@ -106,12 +107,14 @@ int main(int argc, char **argv)
 	enum judge judge = JUDGE_CFI;
 	const char *problem, *data = NULL;
 	FILE *script = NULL;
-	bool list = false;
+	bool list = false, replayed = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "lj:r:v:m:k:w:s:")) != -1) {
+	while ((option = getopt(argc, argv, "lpj:r:v:m:k:w:s:")) != -1) {
 		if (option == 'l') {
 			list = true;
+		} else if (option == 'p') {
+			replayed = true;
 		} else if (option == 'j') {
 			judge = judge_named(optarg);
 		} else if (option == 'r' && nr_roots < MAX_ROOTS) {
@@ -155,6 +158,10 @@ int main(int argc, char **argv)
 		if (script)
 			dwarf_read_chain(&recording, script, &sample);
 		verdict = judge_sample(&recording, &sample, judge, &truth);
+		/* Both stop where the recording does, so nothing is known of what a kernel finds. */
+		if (replayed && verdict.class == CUT && truth.ending == ENDS_OUT_OF_SIGHT &&
+		    verdict.good >= truth.chain.nr)
+			verdict.class = NO_TRUTH;
 		if (list && verdict.class != EXACT)
 			print_fault(&recording, &sample, &verdict, &truth.chain);
 		counts[verdict.class]++;

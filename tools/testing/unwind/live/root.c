@@ -26,7 +26,10 @@ static bool is_start_code(const struct site *site, uint64_t start)
 	const struct code *code = code_for(image);
 	struct instruction insn = {};
 	struct row row;
+	/* On Arm, neither a symbol nor a sample's pc tells whether it is Thumb. */
+	uint64_t mode = image->header.e_machine == EM_ARM ? image->header.e_entry & 1 : 0;
 
+	start &= ~mode;
 	if (!start || site->inside - start >= MAX_START_BYTES)
 		return false;
 	if (!code)
@@ -37,7 +40,7 @@ static bool is_start_code(const struct site *site, uint64_t start)
 		if (flow_ends(insn.flow) || image_row(image, at, -1, &row) != site->has_row ||
 		    (at != start && starts_function(image, at)))
 			return false;
-		insn = code->read(image, at);
+		insn = code->read(image, at | mode);
 		if (insn.saves_link)
 			return false;
 	}

@@ -7,6 +7,7 @@
 
 #define MIPS_LI_V0	0x24020000
 #define POWERPC_LR	65
+#define ARM_THUMB_FLAG	5
 
 /* Where the kernel puts the registers, from the sp at the trampoline. */
 struct trampoline {
@@ -27,12 +28,32 @@ static const struct trampoline mips_trampolines[] = {
 	{ 6211, 176, 752, NULL, 32, 8 },	/* n32 */
 };
 
+static const struct trampoline arm_trampolines[] = {
+	{ 119, 32, 92, NULL, 15, 4 },
+	{ 173, 160, 220, NULL, 15, 4 },
+};
+
+/* "mov r7, #n; svc 0": in A32, and in Thumb with movs or mov.w. */
+static const struct trampoline *starts_on_arm(const struct image *image, uint64_t addr)
+{
+	uint64_t code = image_number(image, addr & ~1ULL, 8);
+
+	for (const struct trampoline *each = arm_trampolines; each < arm_trampolines + 2; each++)
+		if (code == (0xef000000e3a07000 | each->syscall) ||
+		    (uint32_t)code == (0xdf002700 | each->syscall) ||
+		    (code & 0xffffffffffff) == (0xdf000700f04f | each->syscall << 16))
+			return each;
+	return NULL;
+}
+
 static const struct trampoline *starts_at(const struct image *image, uint64_t addr)
 {
 	static const uint8_t x86_64_code[] = { 0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05 };
 	static const uint8_t i386_code[] = { 0xb8, 173, 0, 0, 0, 0xcd, 0x80 };
 	uint8_t code[sizeof(x86_64_code)] = {};
 
+	if (image->header.e_machine == EM_ARM)
+		return starts_on_arm(image, addr);
 	if (image->header.e_machine == EM_X86_64) {
 		image_read(image, addr, code, sizeof(code));
 		return memcmp(code, x86_64_code, sizeof(code)) ? NULL : &x86_64_trampoline;
@@ -58,6 +79,8 @@ const struct trampoline *find_trampoline(const struct site *site, bool interrupt
 
 	if (found || !interrupted)
 		return found;
+	if (machine == EM_ARM)
+		return starts_at(site->image, site->pc - 2) ?: starts_at(site->image, site->pc - 4);
 	return starts_at(site->image, site->pc - to_syscall) ?:
 	       starts_at(site->image, site->pc - to_syscall - (machine == EM_MIPS ? 4 : 2));
 }
@@ -66,7 +89,7 @@ static bool restore_by_layout(const struct unwinding *u, const struct trampoline
 			      struct frame *frame)
 {
 	unsigned int size = layout->reg_size;
-	uint64_t value;
+	uint64_t value, status;
 
 	for (unsigned int i = 0; i < layout->nr_regs; i++) {
 		if (!load_sized(u, sp_of(u) + layout->regs + size * i, size, &value))
@@ -75,6 +98,9 @@ static bool restore_by_layout(const struct unwinding *u, const struct trampoline
 	}
 	if (!load_sized(u, sp_of(u) + layout->pc, size, &value))
 		return false;
+	/* The Thumb bit is in the status register, which comes next. */
+	if (u->syntax->machine == EM_ARM && load(u, sp_of(u) + layout->pc + size, &status))
+		value |= status >> ARM_THUMB_FLAG & 1;
 	frame_set(frame, LIVE_PC, value);
 	if (u->syntax->link >= 0)
 		frame_set(frame, LIVE_LINK, frame->regs[u->syntax->link]);

@@ -34,7 +34,7 @@ static bool is_ahead_of_code(const struct site *site)
 	const struct code *code = code_for(site->image);
 	struct instruction insn;
 
-	if (!code || site->row.regs[CFI_RA].kind != PLACE_SLOT)
+	if (!code || !code->read_prologue || site->row.regs[CFI_RA].kind != PLACE_SLOT)
 		return false;
 	insn = code->read(site->image, site->pc);
 	return insn.saves_link ||
@@ -80,8 +80,7 @@ const struct site *site_at(const struct recording *recording, uint32_t pid, uint
 	site = table_add(&sites[interrupted], (uintptr_t)image, addr, sizeof(*site));
 	site->image = image;
 	site->pc = addr + !interrupted;
-	site->inside = (image->header.e_machine == EM_MIPS ? site->pc & ~1ULL : site->pc) -
-		       !interrupted;
+	site->inside = (image_has_mode_bit(image) ? site->pc & ~1ULL : site->pc) - !interrupted;
 	describe(site, interrupted);
 	return site;
 }

@@ -14,7 +14,7 @@ enum root {
 
 struct site {
 	const struct image *image;
-	uint64_t pc;		/* as the file has it, with MIPS's mode bit */
+	uint64_t pc;		/* as the file has it, with any mode bit */
 	uint64_t inside;	/* the current instruction, which for a caller is its call */
 	bool has_row;
 	bool is_mended;		/* @row is from the code, and so only a guess */

@@ -54,6 +54,13 @@ static unsigned int perf_reg_of(unsigned int reg)
 		return 4;
 	return reg < 14 ? reg + 6 : reg < 31 ? reg + 4 : LIVE_ABSENT;
 }
+#elif defined(__arm__)
+#define DWARF_SP 13
+
+static unsigned int perf_reg_of(unsigned int reg)
+{
+	return reg == LIVE_PC ? 15 : reg == LIVE_LINK ? 14 : reg < 15 ? reg : LIVE_ABSENT;
+}
 #else
 #error "The recorder does not know this architecture's registers"
 #endif

@@ -138,6 +138,16 @@ static bool has_lost_memory(const struct sample *sample)
 	       chain->ip[chain->nr - 1] == PERF_CONTEXT_USER;
 }
 
+/* Its caller is on another stack, such as a goroutine's. */
+static bool ends_at_switch(const struct perf_callchain_entry *chain)
+{
+	struct unwind_text text;
+
+	unwind_text_init(&text, &walk.reader);
+	return walk.isa->switches_stack &&
+	       walk.isa->switches_stack(walk.isa, &text, chain->ip[chain->nr - 1]);
+}
+
 bool replay_sample(const struct sample *sample, bool big_endian, unsigned int max_frames,
 		   struct perf_callchain_entry *chain)
 {
@@ -159,5 +169,6 @@ bool replay_sample(const struct sample *sample, bool big_endian, unsigned int ma
 	walk.end = UNWIND_END_NONE;
 	port_for(&space->program)(&ctx, sample, space);
 	/* A search that cannot try its rule on the stack ends in other ways. */
-	return walk.end != UNWIND_END_NO_STACK && !sample->fills_dump && sample->stack.size;
+	return walk.end != UNWIND_END_NO_STACK && !sample->fills_dump && sample->stack.size &&
+	       !ends_at_switch(chain);
 }
