@@ -18,6 +18,7 @@
 #define LDR_PC_LR		0xe5bef008	/* ends the first one, which has pushed lr */
 #define LDR_PC_NEXT_WORD	0xe51ff004	/* a veneer */
 #define THUMB_LDR_PC_NEXT_WORD	0xf8dff000
+#define THUMB_ORR_LR_1		0xf0400e01
 
 static void tail_call(struct unwind_insn *insn)
 {
@@ -88,53 +89,49 @@ static unsigned int bx_register(const struct arm_code *code)
 	return code->bits >> 4 == 0xe12fff1 ? arm_bits(code->bits, 3, 0) : UNWIND_REG_NONE;
 }
 
-/* orr rd, rn, #1 */
-static bool sets_thumb_bit(const struct arm_code *code)
-{
-	return arm_is_thumb(code->pc) && (code->bits & 0xfff0f0ff) == 0xf0400001;
-}
-
-/* ldr rt, [rn, #imm] */
+/* ldr rt, [rn, #imm], but not of a slot */
 static bool loads_pointer(const struct arm_code *code)
 {
 	return arm_is_thumb(code->pc) &&
-	       (code->bits >> 11 == 0x0d || (code->bits & 0xfff00000) == 0xf8d00000) &&
-	       arm_bits(code->bits, 19, 16) != ARM_REG_SP;
+	       (code->bits >> 11 == 0x0d || (code->bits >> 20 == 0xf8d && code->bits >> 16 != 0xf8dd));
 }
 
-/*
- * A function with no frame may end in a call through a pointer, which looks like a computed
- * goto. But the address of a label has no Thumb bit until the code sets it.
- */
-static void refine_bx(struct unwind_text *text, const struct arm_code *jump, unsigned int reg,
-		      struct unwind_insn *insn)
+/* Step @code back, for as long as each instruction runs on into the next. */
+static bool step_back(struct unwind_text *text, struct arm_code *code, struct unwind_insn *insn)
 {
-	struct arm_code code = *jump;
-	struct unwind_insn before;
-	bool is_set = false;
+	if (!arm_fetch_before(text, code->pc, code))
+		return false;
+	arm_decode_code(code, insn);
+	return insn->flow == UNWIND_FLOW_NEXT || insn->flow == UNWIND_FLOW_BRANCH;
+}
+
+/* Once lr is saved, a computed goto may use it. A label has no Thumb bit until that is set. */
+static bool has_label_in_lr(struct unwind_text *text, struct arm_code code)
+{
+	struct unwind_insn insn;
 	unsigned int nr;
 
-	for (nr = 0; nr < MAX_LOOK_BACK && arm_fetch_before(text, code.pc, &code); nr++) {
-		arm_decode_code(&code, &before);
-		if (before.flow != UNWIND_FLOW_NEXT && before.flow != UNWIND_FLOW_BRANCH)
-			return;
-		if (!is_set && arm_writes(&before, reg)) {
-			if (reg == ARM_REG_LR) {
-				if (sets_thumb_bit(&code))
-					insn->flow = UNWIND_FLOW_INDIRECT;
-				return;
-			}
-			if (loads_pointer(&code))
-				break;
-			is_set = true;
-		}
-		/* It has restored lr, as it would only on its way out. */
-		if (reg != ARM_REG_LR && arm_writes(&before, ARM_REG_LR) &&
-		    arm_writes(&before, ARM_REG_SP))
+	for (nr = 0; nr < MAX_LOOK_BACK && arm_is_thumb(code.pc); nr++)
+		if (!step_back(text, &code, &insn) || arm_writes(&insn, ARM_REG_LR))
 			break;
+	return arm_is_thumb(code.pc) && (code.bits & 0xfff0ffff) == THUMB_ORR_LR_1;
+}
+
+/* It is one if the code has popped lr, or if it has loaded @reg and set no Thumb bit in that. */
+static bool is_tail_call(struct unwind_text *text, struct arm_code code, unsigned int reg)
+{
+	struct unwind_insn insn;
+	bool is_computed = false;
+	unsigned int nr;
+
+	for (nr = 0; nr < MAX_LOOK_BACK && step_back(text, &code, &insn); nr++) {
+		if (arm_writes(&insn, ARM_REG_LR) && arm_writes(&insn, ARM_REG_SP))
+			return true;
+		if (!is_computed && arm_writes(&insn, reg) && loads_pointer(&code))
+			return true;
+		is_computed |= arm_writes(&insn, reg);
 	}
-	if (nr < MAX_LOOK_BACK && reg != ARM_REG_LR && !text->missed)
-		tail_call(insn);
+	return false;
 }
 
 /* @insn is an indirect jump, or a return through lr. */
@@ -157,9 +154,9 @@ void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 		tail_call(insn);
 	} else {
 		insn->target = case_in_words(text, jump);
-		if (insn->target)
+		if (insn->target || (reg == ARM_REG_LR && has_label_in_lr(text, *jump)))
 			insn->flow = UNWIND_FLOW_INDIRECT;
-		else if (reg != UNWIND_REG_NONE)
-			refine_bx(text, jump, reg, insn);
+		else if (reg < ARM_REG_LR && is_tail_call(text, *jump, reg))
+			tail_call(insn);
 	}
 }

@@ -67,10 +67,13 @@ bool thumb_is_loaded(struct unwind_text *text, unsigned long pc)
  */
 bool thumb_is_in_pool(struct unwind_text *text, const struct arm_code *code)
 {
-	bool is_aligned = !(code->pc & 2);
+	u16 top;
 
-	/* A function begins where the code may stop, too. */
-	if (code->bits >> 9 == THUMB_PUSH_LR >> 9)
+	if (!(code->pc & 2) != (code->len == sizeof(u16)) || !is_in_run(text, code->pc))
+		return false;
+	/* A function begins where the code may stop too, and a linker pads code with zeros. */
+	if (code->bits >> 9 == THUMB_PUSH_LR >> 9 ||
+	    (unwind_text_u16(text, (code->pc & ~3UL) + sizeof(top), &top) && !top))
 		return thumb_is_loaded(text, code->pc);
-	return is_aligned == (code->len == sizeof(u16)) && is_in_run(text, code->pc);
+	return true;
 }

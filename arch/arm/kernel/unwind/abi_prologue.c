@@ -69,7 +69,7 @@ unsigned long arm_find_prologue(const struct unwind_isa *isa, struct unwind_text
 			break;
 		if (pushes_lr(&code) && !is_profiler_push(isa, text, &code) &&
 		    (!arm_is_thumb(pc) ||
-		     (thumb_is_boundary(text, pc) && !thumb_is_in_pool(text, &code))))
+		     (thumb_is_boundary(text, pc) && !thumb_is_loaded(text, pc))))
 			return start_of_saves(text, pc);
 	}
 	return 0;

@@ -160,7 +160,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"0dc0a0e100d82de904b04ce2 00a81be9 08d04de2 0db0a0e1 0bd0a0e1 33ff2fe1 "
 			"040000eb fcfffffa 0200000a fbffffea 0fe0a0e100f090e5 04e02de5020000eb "
 			"64f0bce5 08f0bee5 03f18fe0 13ff2fe1 04108fe2000191e700f081e008000000",
-		.functions = "10402de933ff2fe11080bde8",
+		.functions = "70402de933ff2fe17080bde8",
 		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{
@@ -172,7 +172,7 @@ const struct fuzz_decoder fuzz_decoders[] = {
 			"10b5 10bd 2de9f04f bde8f08f 82b0 02b0 00af bd46 9847 7047 1847 83681847 "
 			"00f008f8 fff7f0ef 04d0 f8e7 10b1 1cbfbde8104000e0 04bf02b010bd 2ded048b "
 			"dfe800f00203 dfe810f00200 01a252f820301a441047050000 0148 10bd0100 f0b50100",
-		.functions = "10b5984710bd 2de9f04f9847bde8f08f",
+		.functions = "70b5984770bd 2de930419847bde83081",
 		.limit = { .steps = 192, .reads = 240, .blocks = 48000 },
 	},
 	{}

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#define CONFIG_PGTABLE_LEVELS	4
 #define PAGE_SHIFT		12
 #define PAGE_SIZE		4096UL
 #define VM_READ			1
@@ -51,24 +52,21 @@ static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long add
 #define offset_in_page(addr)	((addr) % PAGE_SIZE)
 
 #define pgd_offset(mm, addr)			(&mock_pte)
-#define p4d_offset_lockless(p, entry, addr)	(p)
-#define pud_offset_lockless			p4d_offset_lockless
-#define pmd_offset_lockless			p4d_offset_lockless
+#define p4d_offset(p, addr)			(p)
+#define pud_offset_lockless(p, entry, addr)	(p)
+#define pmd_offset_lockless			pud_offset_lockless
 #define pte_offset_map(p, addr)			(&mock_pte)
 #define pte_unmap(p)				do { } while (0)
-#define pgdp_get(p)		(*(p))
-#define p4dp_get		pgdp_get
-#define pudp_get		pgdp_get
-#define pmdp_get_lockless	pgdp_get
-#define ptep_get_lockless	pgdp_get
-#define pgd_none(entry)		(!(entry))
+#define p4dp_get(p)		(*(p))
+#define pudp_get		p4dp_get
+#define pmdp_get_lockless	p4dp_get
+#define ptep_get_lockless	p4dp_get
 #define p4d_present(entry)	(entry)
 #define pud_present		p4d_present
 #define pmd_present		p4d_present
-#define pgd_leaf(entry)		false
-#define p4d_leaf		pgd_leaf
-#define pud_leaf		pgd_leaf
-#define pmd_leaf		pgd_leaf
+#define p4d_leaf(entry)		false
+#define pud_leaf		p4d_leaf
+#define pmd_leaf		p4d_leaf
 
 #define pte_access_permitted(pte, write) (pte)
 #define pte_same(a, b)			((a) == (b))
