@@ -26,6 +26,13 @@ static void tail_call(struct unwind_insn *insn)
 	insn->reg = ARM_REG_LR;
 }
 
+static bool ends_stub(const struct arm_code *jump)
+{
+	if (arm_is_thumb(jump->pc))
+		return jump->bits == THUMB_LDR_PC_NEXT_WORD;
+	return jump->bits == LDR_PC_NEXT_WORD || (jump->bits & ~0xfff) == LDR_PC_IP;
+}
+
 /* The table of a tbb or tbh ends where its first case begins. */
 static unsigned long first_case(struct unwind_text *text, unsigned long table, unsigned int size)
 {
@@ -92,8 +99,8 @@ static unsigned int bx_register(const struct arm_code *code)
 /* ldr rt, [rn, #imm], but not of a slot */
 static bool loads_pointer(const struct arm_code *code)
 {
-	return arm_is_thumb(code->pc) &&
-	       (code->bits >> 11 == 0x0d || (code->bits >> 20 == 0xf8d && code->bits >> 16 != 0xf8dd));
+	return arm_is_thumb(code->pc) && code->bits >> 16 != 0xf8dd &&
+	       (code->bits >> 11 == 0x0d || code->bits >> 20 == 0xf8d);
 }
 
 /* Step @code back, for as long as each instruction runs on into the next. */
@@ -143,8 +150,7 @@ void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 
 	if (arm_is_thumb(jump->pc) && (bits & ~0x1f) == TBB_PC) {
 		insn->target = first_case(text, jump->pc + jump->len, bits & BIT(4) ? 2 : 1);
-	} else if (arm_is_thumb(jump->pc) ? bits == THUMB_LDR_PC_NEXT_WORD :
-					    bits == LDR_PC_NEXT_WORD || (bits & ~0xfff) == LDR_PC_IP) {
+	} else if (ends_stub(jump)) {
 		tail_call(insn);
 	} else if (!arm_is_thumb(jump->pc) && (bits & ~0xfff) == ADD_PC_PC) {
 		insn->target = jump->pc + 2 * jump->len;

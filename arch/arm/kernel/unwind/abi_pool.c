@@ -69,7 +69,7 @@ bool thumb_is_in_pool(struct unwind_text *text, const struct arm_code *code)
 {
 	u16 top;
 
-	if (!(code->pc & 2) != (code->len == sizeof(u16)) || !is_in_run(text, code->pc))
+	if (code->len != (code->pc & 2 ? sizeof(u32) : sizeof(u16)) || !is_in_run(text, code->pc))
 		return false;
 	/* A function begins where the code may stop too, and a linker pads code with zeros. */
 	if (code->bits >> 9 == THUMB_PUSH_LR >> 9 ||

@@ -62,7 +62,7 @@ static bool is_threaded(const struct unwind_search *search)
 }
 
 static enum unwind_end by_end_of_block(struct unwind_search *search, unsigned long pc,
-			       unsigned int flags, struct unwind_rule *rule)
+				       unsigned int flags, struct unwind_rule *rule)
 {
 	bool at_call = !(flags & FOLLOW_INTERRUPTED) && search->body.cfa.from == search->isa->sp;
 	int args = at_call ? x86_pushed_for_call(search->isa, &search->text, pc) : 0;

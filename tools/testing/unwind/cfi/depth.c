@@ -125,7 +125,8 @@ static bool ends_switch(const struct listing *listing, const struct line *line)
 	const struct line *jump = line_control(line);
 
 	return line->row && line->row->cfa_reg != listing->syntax->sp && !jump->target &&
-	       !(line->flags & LINE_DELAYED) && line_is(jump, "@(jr?(c)|*jmp|bctr|tb[bh])?([ \t]*)") &&
+	       !(line->flags & LINE_DELAYED) &&
+	       line_is(jump, "@(jr?(c)|*jmp|bctr|tb[bh])?([ \t]*)") &&
 	       !line_is(jump, "*@($31|$25|lr)");
 }
 

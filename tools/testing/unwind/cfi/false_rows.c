@@ -70,24 +70,29 @@ static void find_false_entries(struct listing *listing)
 	}
 }
 
+/* Returns whether a branch has led to a new line. */
+static bool sweep(struct listing *listing)
+{
+	const struct line *end = listing->lines + listing->nr;
+	bool again = false;
+
+	for (const struct line *line = listing->lines; line < end; line++) {
+		bool moves_sp = !(line->flags & (LINE_IN_SLOT | LINE_IGNORED)) &&
+				line_writes(listing, line, listing->syntax->sp);
+
+		if ((moves_sp || line->has_false_row) && line_falls_through(listing, line))
+			spread(listing, line, line + 1);
+		/* A jump may be a tail call, once the frame is gone again. */
+		if (line->has_false_row && line->target >= line->row->start &&
+		    line->target < line->row->end && !(line->flags & LINE_END))
+			again |= spread(listing, line, listing_branch_target(listing, line));
+	}
+	return again;
+}
+
 void find_false_rows(struct listing *listing)
 {
-	bool again = true;
-
-	while (again) {
-		again = false;
-		for (const struct line *line = listing->lines; line < listing->lines + listing->nr;
-		     line++) {
-			bool moves_sp = !(line->flags & (LINE_IN_SLOT | LINE_IGNORED)) &&
-					line_writes(listing, line, listing->syntax->sp);
-
-			if ((moves_sp || line->has_false_row) && line_falls_through(listing, line))
-				spread(listing, line, line + 1);
-			/* A jump out of the row may be a tail call, once the frame is gone again. */
-			if (line->has_false_row && line->target >= line->row->start &&
-			    line->target < line->row->end && !(line->flags & LINE_END))
-				again |= spread(listing, line, listing_branch_target(listing, line));
-		}
-	}
+	while (sweep(listing))
+		;
 	find_false_entries(listing);
 }

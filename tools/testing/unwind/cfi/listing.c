@@ -221,8 +221,8 @@ void listing_read(struct listing *listing, const struct image *image,
 		errx(2, "%s: %s found no instructions", image->path, objdump);
 	qsort(listing->lines, listing->nr, sizeof(line), by_address);
 	for (struct line *at = listing->lines + 1; at < listing->lines + listing->nr; at++)
-		at->is_padding = (at->flags & LINE_NOP) &&
-				 (!line_falls_through(listing, at - 1) || is_before_data(listing, at));
+		at->is_padding = (at->flags & LINE_NOP) && (!line_falls_through(listing, at - 1) ||
+							    is_before_data(listing, at));
 	find_entries(listing, objdump, image->path);
 }
 

@@ -85,14 +85,10 @@ static void parse_arm_access(struct line *line)
 
 void refine_arm_line(const struct image *image, const char *raw, struct line *line)
 {
-	bool has_condition;
-
 	if (line->flags & LINE_IGNORED)
 		return;
 	if (strcspn(raw, " ") == 4)
 		line->flags |= LINE_COMPACT;
-	has_condition = line_is(line, "@(pop|ldm?(ia|ib|db)|ldr|mov|add)@(" ARM_CONDITIONS ")[.\t]*");
-
 	if (line_is(line, "@(push|pop|ldm|stm)*"))
 		parse_arm_list(line);
 	else if (line_is(line, "@(ldr|str)*[[]@(r|sp)*"))
@@ -105,6 +101,8 @@ void refine_arm_line(const struct image *image, const char *raw, struct line *li
 	if (line->first != ARM_PC && !(line->flags & LINE_LOAD && line->list & 1U << ARM_PC))
 		return;
 	/* What a conditional return does has no bearing on the next line. */
-	line->flags = (line->flags & LINE_COMPACT) | LINE_NO_RESULT | (has_condition ? 0 : LINE_END);
+	line->flags = (line->flags & LINE_COMPACT) | LINE_NO_RESULT;
+	if (!line_is(line, "@(pop|ldm?(ia|ib|db)|ldr|mov|add)@(" ARM_CONDITIONS ")[.\t]*"))
+		line->flags |= LINE_END;
 	line->list = 0;
 }

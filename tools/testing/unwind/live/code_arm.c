@@ -29,7 +29,8 @@ static struct instruction read_a32(const struct image *image, uint64_t addr)
 	} else if (rest == (0x12fff10 | LR) || (rest & 0x0fff8000) == 0x08bd8000 ||
 		   rest == 0x049df004) {
 		insn.flow = condition == 0xe ? FLOW_STAYS : FLOW_ON;
-	} else if (rest >> 4 == 0x12fff1 || (condition != 0xf && (rest & 0x0c50f000) == 0x0410f000)) {
+	} else if (rest >> 4 == 0x12fff1 ||
+		   (condition != 0xf && (rest & 0x0c50f000) == 0x0410f000)) {
 		insn.flow = FLOW_ANYWHERE;
 	}
 	return insn;
@@ -39,6 +40,7 @@ static struct instruction read_long_branch(uint64_t addr, uint32_t first, uint32
 {
 	uint32_t s = first >> 10 & 1, j1 = second >> 13 & 1, j2 = second >> 11 & 1;
 	uint32_t low = (second & 0x7ff) << 1, from = addr + 4;
+	uint32_t near = extend(s << 20 | j2 << 19 | j1 << 18 | (first & 0x3f) << 12 | low, 21);
 	uint32_t far = extend(s << 24 | !(j1 ^ s) << 23 | !(j2 ^ s) << 22 |
 			      (first & 0x3ff) << 12 | low, 25);
 
@@ -52,9 +54,7 @@ static struct instruction read_long_branch(uint64_t addr, uint32_t first, uint32
 	}
 	if ((first >> 7 & 7) == 7)
 		return (struct instruction){ 2 };
-	return (struct instruction){
-		2, FLOW_BRANCH, from + extend(s << 20 | j2 << 19 | j1 << 18 | (first & 0x3f) << 12 | low, 21)
-	};
+	return (struct instruction){ 2, FLOW_BRANCH, from + near };
 }
 
 static struct instruction read_thumb(const struct image *image, uint64_t addr)

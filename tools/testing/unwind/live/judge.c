@@ -158,7 +158,7 @@ int main(int argc, char **argv)
 		if (script)
 			dwarf_read_chain(&recording, script, &sample);
 		verdict = judge_sample(&recording, &sample, judge, &truth);
-		/* Both stop where the recording does, so nothing is known of what a kernel finds. */
+		/* Both stop where the recording does, so what a kernel finds is not known. */
 		if (replayed && verdict.class == CUT && truth.ending == ENDS_OUT_OF_SIGHT &&
 		    verdict.good >= truth.chain.nr)
 			verdict.class = NO_TRUTH;
