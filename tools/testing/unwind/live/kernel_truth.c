@@ -12,7 +12,7 @@ enum layout { NO_FRAME, FRAME, FRAME_AND_LINK_SAVED, LINK_SAVED, NR_LAYOUTS };
 /* An address inside the current instruction, which for a caller is its call. */
 static uint64_t inside(const struct unwinding *u)
 {
-	uint64_t pc = u->syntax->machine == EM_MIPS ? pc_of(u) & ~1ULL : pc_of(u);
+	uint64_t pc = pc_of(u) & ~(uint64_t)image_has_mode_bit(u->recording->vmlinux);
 
 	return pc - !u->frame.interrupted;
 }
@@ -57,6 +57,17 @@ static bool in_thunk(const struct unwinding *u)
 
 	return u->syntax->machine == EM_X86_64 && !u->frame.interrupted && symbol &&
 	       strstr(symbol->name, "preempt_schedule") && strstr(symbol->name, "_thunk");
+}
+
+/* Arm's call_with_stack() leaves a frame record on the stack that it came from. */
+static bool leaves_by_record(struct unwinding *u)
+{
+	const struct symbol *symbol = image_symbol(u->recording->vmlinux, inside(u));
+
+	if (u->frame.interrupted || !symbol || strcmp(symbol->name, "call_with_stack"))
+		return false;
+	frame_set(&u->frame, u->syntax->sp, u->frame.regs[ARM_FP]);
+	return true;
 }
 
 static enum step step_by_layout(struct unwinding *u, enum layout layout)
@@ -105,12 +116,15 @@ static enum step step_kernel(struct unwinding *u, enum layout layout)
 
 	if (in_thunk(u))
 		return step_by_record(u, X86_64_BP);
+	if (leaves_by_record(u))
+		return step_by_record(u, ARM_FP);
 
 	regs = sp_of(u) + u->sample->tap.regs_above_sp;
 	if (regs == u->sample->tap.user_regs)
 		return STEP_DONE;
-	/* C-SKY's system call entry pushes the fifth and sixth arguments. */
-	if (u->syntax->machine == EM_CSKY && regs + 8 == u->sample->tap.user_regs)
+	/* Their system call entry pushes the fifth and sixth arguments. */
+	if ((u->syntax->machine == EM_CSKY || u->syntax->machine == EM_ARM) &&
+	    regs + 8 == u->sample->tap.user_regs)
 		return STEP_DONE;
 	if (u->frame.interrupted && layout)
 		return step_by_layout(u, layout);

@@ -56,6 +56,10 @@ static void describe_entry_code(struct tap_header *header)
 	offset[14] = AT(usp);
 	offset[LIVE_LINK] = AT(lr);
 	offset[LIVE_PC] = AT(pc);
+#elif defined(CONFIG_ARM)
+	describe_run(0, 15, AT(uregs));
+	offset[LIVE_LINK] = AT(ARM_lr);
+	offset[LIVE_PC] = AT(ARM_pc);
 #elif defined(CONFIG_X86)
 	describe_run(IS_ENABLED(CONFIG_64BIT) ? 6 : 5, 1, AT(bp));
 	describe_run(IS_ENABLED(CONFIG_64BIT) ? 7 : 4, 1, AT(sp));

@@ -8,7 +8,7 @@
 #define BIT(reg)	(1ULL << (reg))
 
 /* The DWARF numbers of some registers. */
-enum { I386_BP = 5, X86_64_BP = 6 };
+enum { I386_BP = 5, X86_64_BP = 6, ARM_FP = 11 };
 
 enum step {
 	STEP_ON,	/* the frame is now the caller's */
