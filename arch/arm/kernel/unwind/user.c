@@ -24,7 +24,7 @@
 #define A32_SVC			0xef000000
 #define A32_BX_LR		0xe12fff1e
 #define A32_MOV_PC_LR		0xe1a0f00e
-#define A32_BLX_REG		0xe12fff30
+#define A32_BLX_REG		0x012fff30
 #define THUMB_MOVS_R7		0x2700
 #define THUMB_MOV_W		0xf04f
 #define THUMB_MOV_W_R7		0x0700
@@ -114,29 +114,34 @@ static void add_kuser_frame(unsigned long pc, struct unwind_rule *rule)
 		rule->ra = top;
 }
 
-/* Where the call that the link register follows went, or 0 if that is not known. */
-static unsigned long last_callee(struct unwind_walk *walk)
+/* Whether the call that the link register follows went to the frame's pc. */
+static bool is_just_called(struct unwind_walk *walk)
 {
-	unsigned long lr = walk->frame.regs[ARM_REG_LR], callee;
+	const struct unwind_frame *frame = &walk->frame;
+	unsigned long lr = frame->regs[ARM_REG_LR], callee;
 	struct unwind_text text;
+	unsigned int reg;
 	u32 insn;
 	u16 half;
 
 	unwind_text_init(&text, &walk->reader);
 	if (!walk->isa->follows_call(walk->isa, &text, lr, &callee))
-		return 0;
+		return false;
 	if (callee)
-		return callee;
+		return callee == frame->pc;
+
 	if (lr & 1 && unwind_text_u16(&text, lr - 3, &half) && (half & ~0x78) == THUMB_BLX_REG)
-		unwind_frame_get(&walk->frame, half >> 3 & 0xf, &callee);
-	else if (unwind_text_u32(&text, lr - 4, &insn) && (insn & ~0xf) == A32_BLX_REG)
-		unwind_frame_get(&walk->frame, insn & 0xf, &callee);
-	return callee;
+		reg = half >> 3 & 0xf;
+	else if (unwind_text_u32(&text, lr - 4, &insn) && (insn & 0x0ffffff0) == A32_BLX_REG)
+		reg = insn & 0xf;
+	else
+		return false;
+	return unwind_frame_get(frame, reg, &callee) && callee == frame->pc;
 }
 
 /*
  * The vector page is in no mapping, so its code cannot be read. Nor can that of a function
- * whose first call faults on its page; but the call shows that there is no frame yet.
+ * whose first call faults, or of a null pointer; but the call shows that there is no frame yet.
  */
 static bool rule_without_code(struct unwind_walk *walk, struct unwind_rule *rule)
 {
@@ -155,7 +160,7 @@ static bool rule_without_code(struct unwind_walk *walk, struct unwind_rule *rule
 		add_kuser_frame(pc, rule);
 		return true;
 	}
-	return pc && last_callee(walk) == pc;
+	return is_just_called(walk);
 }
 
 /*

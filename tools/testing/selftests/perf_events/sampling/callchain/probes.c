@@ -47,7 +47,7 @@ SAMPLED(probed_outer) __probed static void probed_outer(bool loop)
 	call_at_start(probed_inner, loop);
 }
 
-SAMPLED(pass_probes) __makes_syscalls static void pass_probes(void)
+SAMPLED(pass_probes) __probed __makes_syscalls static void pass_probes(void)
 {
 	__u32 noise = 0;
 
@@ -157,6 +157,8 @@ CASE(uretprobe_hit, AT_OWN_EVENT)
 	window_use(uretprobe(probed_inner));
 	CALL(pass_probes());
 }
+
+static __probed void uretprobe_pending(void);
 
 /* To unmap the code would take the probes out of it. */
 CASE(uretprobe_pending, WHILE_MAPPED)

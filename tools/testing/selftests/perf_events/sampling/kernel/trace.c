@@ -31,10 +31,25 @@ void fault_in_kernel(void)
 	syscall(__NR_getcwd, page, getpagesize());
 }
 
+static bool is_syscall_entry(const struct symbol *symbol)
+{
+	static const char *const entry_code[] = { SYSCALL_ENTRY };
+
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(entry_code); i++)
+		if (!fnmatch(entry_code[i], symbol->name, 0))
+			return true;
+	return false;
+}
+
 static const struct symbol *trace_symbol(const struct trace *trace, int index)
 {
+	__u64 ip = trace->ip[index] & ~(__u64)ISA_MODE_BITS;
+
+	/* Entry code may make up a return address, which follows no call. */
+	if (is_syscall_entry(kallsyms_find(ip)))
+		return kallsyms_find(ip);
 	/* A call that does not return may be the last instruction of its function. */
-	return kallsyms_find((trace->ip[index] & ~(__u64)ISA_MODE_BITS) - !!index);
+	return kallsyms_find(ip - !!index);
 }
 
 const char *trace_name(const struct trace *trace, int index)
@@ -146,14 +161,10 @@ void expect_same_tail(const struct trace *trace, int index,
 
 void expect_syscall(const struct trace *trace, const char *pattern)
 {
-	static const char *const entry_code[] = { SYSCALL_ENTRY };
-
 	if (trace_find(trace, pattern) < 0) {
 		note("looking for %s", pattern);
 		trace_fail(trace, "the system call is not in the chain");
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(entry_code); i++)
-		if (!fnmatch(entry_code[i], trace_name(trace, trace->nr - 1), 0))
-			return;
-	trace_fail(trace, "the chain does not end in the entry code");
+	if (!is_syscall_entry(trace_symbol(trace, trace->nr - 1)))
+		trace_fail(trace, "the chain does not end in the entry code");
 }

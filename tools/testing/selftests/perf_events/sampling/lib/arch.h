@@ -64,7 +64,7 @@
 #define __makes_syscalls
 #endif
 
-/* An attribute for the functions that get a uprobe. */
+/* An attribute for the functions that get a uprobe, or that a uretprobe returns to. */
 #ifndef __probed
 #define __probed
 #endif

@@ -5,7 +5,7 @@
 #define ISA_MODE_BITS		1UL
 #define STOCK_WALK_MOVES_DOWN	0
 
-/* The kernel has no uprobes for Thumb. */
+/* The kernel has no uprobes for Thumb, and a uretprobe would return to it as A32. */
 #define __probed		__attribute__((__target__("arm")))
 
 /* r7 cannot be an operand, since it may be Thumb's frame pointer. */

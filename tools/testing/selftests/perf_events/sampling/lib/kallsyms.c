@@ -27,7 +27,8 @@ void kallsyms_read(void)
 		if (!address || !strchr("tTwW", *++type))
 			continue;
 		/* These mark regions, and would hide the function at their address. */
-		if (!fnmatch("? __*_text_end\n", type, 0) || !fnmatch("? __begin_*", type, 0))
+		if (!fnmatch("? __*_text_end\n", type, 0) || !fnmatch("? __begin_*", type, 0) ||
+		    !fnmatch("? __entry_text_start\n", type, 0))
 			continue;
 		if (nr_symbols == room) {
 			room = 2 * room + 4096;
