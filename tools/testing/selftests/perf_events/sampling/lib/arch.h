@@ -91,6 +91,11 @@
 #define STOCK_WALK_MOVES_DOWN	1
 #endif
 
+/* A copy from user space that faults has copied a multiple of this. */
+#ifndef USER_COPY_GRAIN
+#define USER_COPY_GRAIN		1
+#endif
+
 #ifndef FUNCTION_DESCRIPTORS
 #define FUNCTION_DESCRIPTORS	0
 #endif

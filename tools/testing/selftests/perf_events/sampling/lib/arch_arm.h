@@ -4,6 +4,8 @@
 
 #define ISA_MODE_BITS		1UL
 #define STOCK_WALK_MOVES_DOWN	0
+/* write() never returns if fewer bytes than this are left before a hole. */
+#define USER_COPY_GRAIN		32
 
 /* The kernel has no uprobes for Thumb, and a uretprobe would return to it as A32. */
 #define __probed		__attribute__((__target__("arm")))

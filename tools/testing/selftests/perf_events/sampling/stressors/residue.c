@@ -10,7 +10,7 @@
 
 #include "stress.h"
 
-#define READABLE	104
+#define READABLE	(104 / USER_COPY_GRAIN * USER_COPY_GRAIN)
 #define STACK_PAGES	16
 #define PROBE		"sampling/residue"
 
