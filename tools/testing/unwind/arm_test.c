@@ -73,7 +73,7 @@ static void expect_rules(const struct row *rows, unsigned int nr, unsigned int m
 {
 	u16 code[MAX_HALVES] = {};
 	struct unwind_region region = { HARNESS_TEXT, sizeof(code), code };
-	struct unwind_reader reader = { .regions = &region, .nr_regions = 1 };
+	struct unwind_reader reader = { .regions = &region, .nr_regions = 1, .user = true };
 	struct unwind_text text;
 	unsigned long pc, callee;
 
@@ -358,6 +358,33 @@ TEST(system_call_pushes_lr_alone)
 	};
 
 	CHECK(THUMB);
+}
+
+TEST(go_function_with_the_smallest_frame)
+{
+	static const struct row rows[] = {
+		{ 0xe52de004, SP(0), IN_LR },			/* str lr, [sp, #-4]! */
+		{ 0xeb0003fe, SP(4), AT(-4) },			/* bl .+0x1000 */
+		{ 0xe49df004, SP(4), AT(-4) },			/* ldr pc, [sp], #4 */
+		{ 0xe28ef000, SP(0), IN_LR },			/* add pc, lr, #0 */
+	};
+
+	CHECK(A32);
+}
+
+/* The frame above is a leaf's, whose link register the signal handler has put away. */
+TEST(go_preemption)
+{
+	static const u32 code[] = {
+		0xe59de008, 0xe49df00c,		/* ldr lr, [sp, #8]; ldr pc, [sp], #12 */
+		0xe28ef000,			/* add pc, lr, #0 */
+		0xe12fff33, 0xe7f000f0,		/* blx r3; udf */
+	};
+
+	scene_start(isa, &(struct unwind_walk_ops){}, code, sizeof(code));
+	scene_put(STACK(0), TEXT(8));
+	scene_put(STACK(8), TEXT(16));
+	EXPECT_CHAIN(TEXT(0), TEXT(8), TEXT(16));
 }
 
 /* Thumb calls A32, which calls Thumb. */

@@ -52,7 +52,7 @@ enum unwind_end harness_rule(const struct unwind_isa *isa, const void *code,
 			     bool interrupted, struct unwind_rule *rule)
 {
 	struct unwind_region text = { HARNESS_TEXT, size, code, UNWIND_TEXT_FIXED };
-	struct unwind_reader reader = { .regions = &text, .nr_regions = 1 };
+	struct unwind_reader reader = { .regions = &text, .nr_regions = 1, .user = true };
 	struct unwind_search search = { .isa = isa, .budget = ~0U / 2 };
 
 	unwind_text_init(&search.text, &reader);

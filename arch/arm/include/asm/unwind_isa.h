@@ -7,6 +7,7 @@
 enum arm_unwind_reg {
 	ARM_REG_R4	= 4,	/* clang realigns and restores sp through it */
 	ARM_REG_R7	= 7,	/* Thumb's frame pointer */
+	ARM_REG_GO_G	= 10,
 	ARM_REG_FP	= 11,
 	ARM_REG_IP	= 12,
 	ARM_REG_SP	= 13,
@@ -19,6 +20,7 @@ enum arm_unwind_reg {
 
 extern const struct unwind_isa unwind_isa_arm;
 
+bool arm_ends_goroutine(struct unwind_text *text, unsigned long ra);
 bool arm_frame_depends_on_flags(struct unwind_text *text, unsigned long pc);
 
 #endif /* __ASM_ARM_UNWIND_ISA_H */

@@ -114,18 +114,19 @@ bool arm_follows_call(const struct unwind_isa *isa, struct unwind_text *text, un
 
 /*
  * With -pg, a function pushes lr by itself and calls __gnu_mcount_nc(), which pops it.
- * In Thumb, glibc's system calls begin in the same way, but have no prologue before that.
+ * Go's functions and glibc's system calls begin in the same way, but have no prologue before that.
  */
 static bool ends_profiler_push(struct unwind_text *text, unsigned long pc)
 {
 	struct unwind_insn prologue;
 	struct arm_code code;
 
-	if (!arm_fetch_before(text, pc, &code))
+	if (!arm_fetch_before(text, pc, &code) ||
+	    code.bits != (arm_is_thumb(pc) ? THUMB_PUSH_LR : A32_PUSH_LR))
 		return false;
-	if (!arm_is_thumb(pc))
-		return code.bits == A32_PUSH_LR;
-	if (code.bits != THUMB_PUSH_LR || !arm_fetch_before(text, code.pc, &code))
+	if (!text->reader->user)
+		return true;
+	if (!arm_fetch_before(text, code.pc, &code))
 		return false;
 	arm_decode_code(&code, &prologue);
 	return prologue.flow == UNWIND_FLOW_NEXT && arm_writes(&prologue, ARM_REG_SP);
@@ -171,6 +172,8 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 	} else if (insn->flow == UNWIND_FLOW_INDIRECT ||
 		   (insn->flow == UNWIND_FLOW_RETURN && !insn->nr_ops)) {
 		arm_refine_jump(text, &code, insn);
+	} else if (insn->flow == UNWIND_FLOW_RETURN && arm_resumes(text, &code)) {
+		insn->flags |= UNWIND_INSN_RESUMES;
 	}
 	return true;
 }
@@ -180,6 +183,7 @@ const struct unwind_isa unwind_isa_arm = {
 	.skim		= arm_skim,
 	.follows_call	= arm_follows_call,
 	.find_prologue	= arm_find_prologue,
+	.switches_stack	= arm_switches_stack,
 	.addr_mask	= 0xffffffff,
 	.tracked	= ARM_TRACKED,
 	.call_clobbers	= CALL_CLOBBERS,
@@ -187,6 +191,8 @@ const struct unwind_isa unwind_isa_arm = {
 	.record_ra	= 8,
 	.record_bias	= 12,
 	.stack_align	= 4,
+	.go_reg		= ARM_REG_GO_G,
+	.go_min_frame	= 4,
 	.grain_bits	= 1,
 	.sp		= ARM_REG_SP,
 	.ra		= ARM_REG_LR,

@@ -70,6 +70,8 @@ void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 		     struct unwind_insn *insn);
 bool thumb_is_loaded(struct unwind_text *text, unsigned long pc);
 bool thumb_is_in_pool(struct unwind_text *text, const struct arm_code *code);
+bool arm_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc);
+bool arm_resumes(struct unwind_text *text, const struct arm_code *code);
 unsigned long arm_skim(struct unwind_text *text, unsigned long pc, unsigned long stop,
 		       u32 *clobbers);
 unsigned long arm_find_prologue(const struct unwind_isa *isa, struct unwind_text *text,

@@ -47,6 +47,8 @@ static void with_immediate(u32 code, struct unwind_insn *insn)
 		arm_const(insn, RD(code), RN(code) << 12 | arm_bits(code, 11, 0));
 	else if (op == OP_MOV)
 		arm_const(insn, RD(code), imm);
+	else if (op == OP_ADD && !imm)			/* Go returns in this way */
+		arm_move(insn, RD(code), RN(code));
 	else if (op == OP_ADD || op == OP_SUB)
 		arm_add_imm(insn, RD(code), RN(code), op == OP_ADD ? imm : -imm);
 	else if (!is_comparison(code) || arm_bits(code, 24, 20) == 0x14)	/* movt */

@@ -24,6 +24,8 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 		return SITE_ENTRY;
 	if (unwind_code_is_tracer(pc))
 		return UNWIND_SITE_HIDDEN;
+	if (interrupted && arm_frame_depends_on_flags(text, pc))
+		return ARM_SITE_BY_FLAGS;
 	return UNWIND_SITE_CODE;
 }
 
@@ -34,6 +36,8 @@ static enum unwind_end cross_exception(struct unwind_walk *walk, unsigned int si
 	struct unwind_reader *reader = &walk->reader;
 	struct pt_regs *regs = (struct pt_regs *)sp;
 
+	if (site == ARM_SITE_BY_FLAGS)
+		return UNWIND_END_NO_RULE;
 	if ((unsigned long)task_pt_regs(current) - sp <= SYSCALL_STACK_ARGS)
 		return UNWIND_END_COMPLETE;
 	if (!unwind_enter_stack(reader, sp) ||

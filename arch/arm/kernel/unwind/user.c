@@ -73,7 +73,9 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 	if (pc & 1 ? is_thumb_restorer(text, pc - 1, interrupted) :
 		     is_a32_restorer(text, pc, interrupted))
 		return SITE_SIGRETURN;
-	return UNWIND_SITE_CODE;
+	if (interrupted)
+		return arm_frame_depends_on_flags(text, pc) ? ARM_SITE_BY_FLAGS : UNWIND_SITE_CODE;
+	return arm_ends_goroutine(text, pc) ? UNWIND_SITE_OUTERMOST : UNWIND_SITE_CODE;
 }
 
 static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
@@ -82,6 +84,8 @@ static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
 	unsigned long at = frame->regs[ARM_REG_SP], mark;
 	unsigned long saved[ARM_REG_CPSR + 1];
 
+	if (site == ARM_SITE_BY_FLAGS)
+		return UNWIND_END_NO_RULE;
 	if (!unwind_read_word(&walk->reader, at, sizeof(mark), &mark))
 		return UNWIND_END_NO_STACK;
 	if (mark != PLAIN_FRAME_MARK)
