@@ -14,6 +14,14 @@
 #include <linux/unwind_mapping.h>
 #include <linux/unwind_old_page.h>
 
+#ifdef CONFIG_HAVE_UNWIND_CODE_READS
+#include <asm/unwind_reads.h>
+#else
+#define arch_unwind_reads_begin(from, size, saved)	user_read_access_begin(from, size)
+#define arch_unwind_reads_end(saved)			user_read_access_end()
+#define arch_unwind_read(value, from, fault)		unsafe_get_user(value, from, fault)
+#endif
+
 /**
  * struct unwind_stack - the stack that was last read; for a task, that whole mapping
  * @low: its lowest address
@@ -33,6 +41,7 @@ struct unwind_stack {
  * @stack: where reads of a stack need no more checks
  * @user: it is the task's
  * @expects_old: a read has faulted, so the pages further up the stack are likely to as well
+ * @access: what a run must put back, if the architecture has its own way to read
  * @mappings: what has been looked up
  * @old_page: the page of the stack that a run has open
  */
@@ -40,6 +49,7 @@ struct unwind_reader {
 	struct unwind_stack stack;
 	bool user;
 	bool expects_old;
+	unsigned int access;
 	struct unwind_mappings mappings;
 	struct unwind_old_page old_page;
 };
@@ -168,7 +178,8 @@ static __always_inline bool unwind_run_open(struct unwind_reader *reader,
 {
 	stack->shift = 0;
 	if (user)
-		return user_read_access_begin((void __user *)stack->low, stack->size);
+		return arch_unwind_reads_begin((void __user *)stack->low, stack->size,
+					       &reader->access);
 	if (!unwind_would_fault(reader))
 		return true;
 
@@ -185,7 +196,7 @@ static __always_inline bool unwind_run_open(struct unwind_reader *reader,
 static __always_inline bool unwind_run_close(struct unwind_reader *reader, bool user)
 {
 	if (user)
-		user_read_access_end();
+		arch_unwind_reads_end(reader->access);
 	return user || !unwind_would_fault(reader) || unwind_close_old_page(&reader->old_page);
 }
 
@@ -194,9 +205,9 @@ static __always_inline bool unwind_get_opened(const struct unwind_stack *stack, 
 					      unsigned long *value)
 {
 	if (user && size == sizeof(long))
-		unsafe_get_user(*value, (unsigned long __user *)addr, fault);
+		arch_unwind_read(*value, (unsigned long __user *)addr, fault);
 	else if (user)
-		unsafe_get_user(*value, (u32 __user *)addr, fault);
+		arch_unwind_read(*value, (u32 __user *)addr, fault);
 #ifdef CONFIG_UNWIND_CODE_OLD_PAGES
 	else
 		__get_kernel_nofault(value, (void *)addr + stack->shift, unsigned long, fault);
