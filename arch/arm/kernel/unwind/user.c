@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Arm's part in unwinding user stacks by reading the code: signal frames, the helpers in
- * the vector page, and uprobes.
+ * Arm's part in unwinding user stacks by reading the code: signal frames, the start of a
+ * program, the helpers in the vector page, and uprobes.
  */
 #include <linux/stacktrace.h>
 #include <linux/string.h>
@@ -15,6 +15,9 @@
 #define SITE_SIGRETURN		UNWIND_SITE_ARCH
 /* What setup_frame() puts first, where a frame with siginfo has the signal's number. */
 #define PLAIN_FRAME_MARK	0x5ac3c35a
+
+#define MAX_START_FRAME		32
+#define MAX_START_BYTES		80
 
 #define KUSER_CMPXCHG64		0xffff0f60
 #define KUSER_MEMORY_BARRIER	0xffff0fa0
@@ -62,6 +65,38 @@ static bool is_thumb_restorer(struct unwind_text *text, unsigned long at, bool i
 	       unwind_text_u16(text, at + sizeof(half), &half) && half == THUMB_SVC;
 }
 
+static bool clears_fp_and_lr(struct unwind_text *text, unsigned long pc)
+{
+	static const u16 a32[] = { 0xb000, 0xe3a0, 0xe000, 0xe3a0 };
+	static const u16 thumb[] = { 0xf04f, 0x0b00, 0xf04f, 0x0e00 };
+	const u16 *code = pc & 1 ? thumb : a32;
+	unsigned int i;
+	u16 half;
+
+	for (i = 0; i < ARRAY_SIZE(a32); i++)
+		if (!unwind_text_u16(text, (pc & ~1UL) + 2 * i, &half) || half != code[i])
+			return false;
+	return true;
+}
+
+/* Whether @ra follows the first call of glibc's, musl's or uClibc's _start(). */
+static bool is_program_start(struct unwind_walk *walk, struct unwind_text *text, unsigned long ra)
+{
+	unsigned long at, sp, callee;
+
+	/* The scan would cost too much at every return address. */
+	if (!unwind_frame_get(&walk->frame, ARM_REG_SP, &sp) ||
+	    current->mm->start_stack - sp > MAX_START_FRAME)
+		return false;
+	for (at = ra - sizeof(u32); ra - at < MAX_START_BYTES; at -= sizeof(u16)) {
+		if (clears_fp_and_lr(text, at))
+			return true;
+		if (walk->isa->follows_call(walk->isa, text, at, &callee))
+			break;
+	}
+	return false;
+}
+
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 			     unsigned long pc, bool interrupted)
 {
@@ -73,6 +108,8 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 	if (pc & 1 ? is_thumb_restorer(text, pc - 1, interrupted) :
 		     is_a32_restorer(text, pc, interrupted))
 		return SITE_SIGRETURN;
+	if (!interrupted && is_program_start(walk, text, pc))
+		return UNWIND_SITE_OUTERMOST;
 	return UNWIND_SITE_CODE;
 }
 
