@@ -114,7 +114,7 @@ static void walk_and_flood(struct unwind_learner *learner, const struct unwind_w
 		walk->hot_pcs[walk->nr_hot++] = hot_pc;
 	if (room) {
 		learner->nr_ips = unwind_sample(walk, learner->ips, room, regs, ops, true);
-		learner->ips[0] = arch_unwind_sampled_pc(learner->ips[0]);
+		learner->ips[0] = arch_unwind_sampled_pc(learner->ips[0], regs);
 	} else {
 		unwind_sample_begin(walk, regs, ops);
 	}

@@ -46,7 +46,7 @@ static noinline unsigned int pc_only(u64 *ips, struct pt_regs *regs,
 	struct unwind_walk walk;
 
 	ops->begin(&walk, regs);
-	ips[0] = arch_unwind_sampled_pc(walk.frame.pc);
+	ips[0] = arch_unwind_sampled_pc(walk.frame.pc, regs);
 	return 1;
 }
 
@@ -164,7 +164,7 @@ static __always_inline unsigned int walk_in(struct unwind_context *context, u64 
 	unwind_walk_prepare(walk, UNWIND_LOOK_AHEAD, budget);
 
 	nr = unwind_sample(walk, ips, room, regs, ops, user);
-	ips[0] = arch_unwind_sampled_pc(ips[0]);
+	ips[0] = arch_unwind_sampled_pc(ips[0], regs);
 
 	if (!user)
 		context->kernel_work = budget - walk->budget;

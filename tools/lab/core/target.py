@@ -72,6 +72,7 @@ class Target:
     goarch: str = ''            # Go's name for it
     # The judges that know a runtime's stacks on it; "calls" replaces others.
     runtime_judges: list[str] = field(default_factory=list)
+    cxx_judge: str = 'cfi'
     missing_packages: list[str] = field(default_factory=list)   # in its port
     extra_memory_mb: int = 0    # for a workload that limits the guest's
     # What a router's firmware is built with, besides -Os.

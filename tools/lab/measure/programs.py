@@ -88,7 +88,8 @@ class Builder:
         if not shipped:
             truth.insert(0, scene.tree_of(self.build(name), path))
             root = scene.root_with(root, truth[0], self.compiler)
-        return Scene(name, [path, *ARGUMENTS[name]], root, inputs(), truth)
+        return Scene(name, [path, *ARGUMENTS[name]], root, inputs(), truth,
+                     judge=target.cxx_judge if name == 'c++' else 'cfi')
 
     def build(self, name: str) -> Path:
         flags = [*self.flags, *([] if self.has_port else ['-static']),

@@ -50,8 +50,8 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
 #define arch_unwind_cpu_stack		arch_unwind_cpu_stack
 #endif
 
-/* A chain begins with the sample's ip, which has no Thumb bit. */
-#define arch_unwind_sampled_pc(pc)	((pc) & ~1UL)
+/* A chain begins with the sample's ip, which has a Thumb bit only at a signal handler's entry. */
+#define arch_unwind_sampled_pc(pc, regs)	((unsigned long)(pc) & ((regs)->ARM_pc | ~1UL))
 
 #ifdef CONFIG_CPU_HAS_ASID
 #define arch_unwind_user_readable()	true

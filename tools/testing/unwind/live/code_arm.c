@@ -8,6 +8,9 @@
 #define LR	14
 #define PC	15
 
+#define THUMB_SVC	0xdf00
+#define MAX_POP_BYTES	6
+
 static int32_t extend(uint32_t value, unsigned int bits)
 {
 	return (int32_t)(value << (32 - bits)) >> (32 - bits);
@@ -105,8 +108,69 @@ static uint64_t arm_function_shown(const struct image *image, uint64_t addr)
 	       arm_read(image, insn.target).saves_link ? insn.target & ~1ULL : 0;
 }
 
+/* The registers that the instruction at @addr pushes, or with @pops pops. */
+static uint32_t stacked(const struct image *image, uint64_t addr, bool pops)
+{
+	uint32_t word = image_number(image, addr & ~1ULL, 4), half = word & 0xffff;
+	uint32_t multiple = pops ? 0xe8bd : 0xe92d;
+
+	if (!(addr & 1))
+		return word >> 16 == multiple ? half : 0;
+	if (half >> 9 == (pops ? 0xbc : 0xb4) >> 1)
+		return (half & 0xff) | (half >> 8 & 1) << (pops ? PC : LR);
+	return half == multiple ? word >> 16 : 0;
+}
+
+/* Neither a symbol nor a sample's pc has the Thumb bit. A32 has "always" at the top of a word. */
+static uint64_t with_mode(const struct image *image, uint64_t addr)
+{
+	return addr | (addr % 4 || image_number(image, addr, 4) >> 28 != 0xe ||
+		       image_number(image, addr + 4, 4) >> 28 != 0xe);
+}
+
+static unsigned int size_at(const struct image *image, uint64_t addr)
+{
+	return addr & 1 && image_number(image, addr - 1, 2) < 0xe800 ? 2 : 4;
+}
+
+/* libgcc's division has no tables, and one push. */
+static bool arm_read_prologue(const struct image *image, uint64_t start, uint64_t end,
+			      struct row *row)
+{
+	uint32_t regs = 0;
+	int slot = 0;
+
+	for (uint64_t at = with_mode(image, start); (at | 1) < (end | 1) && !regs;
+	     at += size_at(image, at))
+		regs = stacked(image, at, false);
+	for (int reg = LR; reg >= 0; reg--)
+		if (regs >> reg & 1)
+			row->regs[reg == LR ? CFI_RA : reg] = (struct place){ PLACE_SLOT, slot -= 4 };
+	row->cfa_offset = -slot;
+	return regs;
+}
+
+/* Assembly saves r7 around a system call, and pops it a few instructions later. */
+static unsigned int arm_pushed_for_syscall(const struct image *image, uint64_t addr,
+					   uint64_t *since)
+{
+	if (addr % 2 || image_number(image, addr - 2, 2) != THUMB_SVC)
+		return 0;
+	for (*since = addr; *since < addr + MAX_POP_BYTES; *since += 2) {
+		uint32_t regs = stacked(image, *since | 1, true);
+
+		if (regs) {
+			*since += 2;
+			return regs >> LR ? 0 : 4 * __builtin_popcount(regs);
+		}
+	}
+	return 0;
+}
+
 const struct code arm_code = {
 	.read = arm_read,
 	.call_before = arm_call_before,
 	.function_shown = arm_function_shown,
+	.read_prologue = arm_read_prologue,
+	.pushed_for_syscall = arm_pushed_for_syscall,
 };

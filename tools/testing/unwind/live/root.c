@@ -84,5 +84,9 @@ enum root find_root(const struct site *site)
 	/* In a stripped file, the nearest symbol may be far behind. */
 	if (root == ROOT_START && !symbol->size)
 		return is_start_code(site, symbol->addr) ? root : ROOT_NONE;
+	/* On Arm, glibc's clone() has the child's side after the end of its symbol. */
+	if (root == ROOT_CLONE && !site->has_row && site->inside - symbol->addr < MAX_START_BYTES &&
+	    site->image->header.e_machine == EM_ARM)
+		return root;
 	return site->inside - symbol->addr < (symbol->size ?: MAX_START_BYTES) ? root : ROOT_NONE;
 }

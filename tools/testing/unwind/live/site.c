@@ -34,7 +34,8 @@ static bool is_ahead_of_code(const struct site *site)
 	const struct code *code = code_for(site->image);
 	struct instruction insn;
 
-	if (!code || !code->read_prologue || site->row.regs[CFI_RA].kind != PLACE_SLOT)
+	if (!code || site->image->header.e_machine != EM_MIPS ||
+	    site->row.regs[CFI_RA].kind != PLACE_SLOT)
 		return false;
 	insn = code->read(site->image, site->pc);
 	return insn.saves_link ||
