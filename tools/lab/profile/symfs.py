@@ -150,6 +150,21 @@ def _interrupts(program: Program, address: int | None) -> bool:
     return bool(function and roots.INTERRUPTER.match(function.name))
 
 
+def _are_offsets(program: Program, uses: set[Use]) -> bool:
+    image, lowest = program.elf, min(use.frame.address for use in uses)
+    first, last = image.loads[0], image.loads[-1]
+    is_unmapped = any(use.frame.offset is None for use in uses)
+    if image.kind != elf.ET_EXEC:
+        return is_unmapped and lowest < last.offset + last.size
+    if is_unmapped and lowest < first.address:
+        return True
+    # On Arm a program is linked so low that a number may well be either.
+    returns = {use.frame.address for use in uses if use.is_return}
+    return (sum(_is_return(program, image.code_address(at) or 0)
+                for at in returns)
+            > sum(_is_return(program, at) for at in returns))
+
+
 def _place(program: Program, uses: set[Use]) -> dict[Use, int]:
     """perf 6.1 prints a frame's offset in its file, 7.3 its address.
 
@@ -157,10 +172,8 @@ def _place(program: Program, uses: set[Use]) -> dict[Use, int]:
     """
     image = program.elf
     is_fixed = image.kind == elf.ET_EXEC
-    first, last = image.loads[0], image.loads[-1]
-    lowest_in_memory = first.address if is_fixed else last.offset + last.size
-    are_offsets = (any(use.frame.offset is None for use in uses) and
-                   min(use.frame.address for use in uses) < lowest_in_memory)
+    last = image.loads[-1]
+    are_offsets = _are_offsets(program, uses)
     placed, unplaced = {}, defaultdict(list)
     for use in uses:
         offset = use.frame.offset

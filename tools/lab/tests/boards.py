@@ -45,7 +45,7 @@ KERNEL_FUNCTIONS = ['_text', 'handle_sys', 'panic_caller', 'sys_read', '$L12',
                     '_etext']
 KALLSYMS = ''.join(f'{KERNEL_START + 0x100 * number:x} t {name}\n'
                    for number, name in enumerate(KERNEL_FUNCTIONS))
-CALL = re.compile(r'(addr32 )?(call|jal[rxs]*c?|bal[sc]?|jialc|bl|bctrl)\b')
+CALL = re.compile(r'(addr32 )?(call|jal[rxs]*c?|bal[sc]?|jialc|blx?|bctrl)\b')
 SVG = '{http://www.w3.org/2000/svg}'
 
 
@@ -64,7 +64,7 @@ class Built:
                         *flags], stdin=source)
         self.image = Elf(path)
         self.shift = 0 if self.image.kind == ET_EXEC else LOAD_ADDRESS
-        self.mode = int('-mips16' in flags or '-mmicromips' in flags)
+        self.mode = len({'-mips16', '-mmicromips', '-mthumb'} & {*flags})
         self.listing = process.output(
             [f'{cross}objdump', '-dz', '--no-show-raw-insn', path])
         if '-mmicromips' in flags:
@@ -80,7 +80,8 @@ class Built:
         return self._lines(function)[0][0]
 
     def pc(self, function):
-        return self._lines(function)[1][0] + self.mode + self.shift
+        mode = self.mode * (self.cross != ARM)
+        return self._lines(function)[1][0] + mode + self.shift
 
     def after_call(self, function, which=-1):
         """Where its last call, or another, returns to."""

@@ -12,8 +12,8 @@ from lab.core.errors import LabError
 from lab.core.settings import Settings
 from lab.profile import recording
 
-from .boards import (BARE, KALLSYMS, MIPS, NO_TABLES, POWERPC, PROGRAM, SVG,
-                     X86, ReportTest, in_kernel, perf_data)
+from .boards import (ARM, BARE, KALLSYMS, MIPS, NO_TABLES, POWERPC, PROGRAM,
+                     SVG, X86, ReportTest, in_kernel, perf_data)
 from .sandbox import contents, write_files
 
 CALLERS = ['_start', 'last', 'forever', 'leaf']
@@ -30,6 +30,11 @@ MACHINES = {
     'powerpc': (POWERPC, ['-m32', '-mbig-endian', '-O1', *FIXED]),
     'ELFv1': (POWERPC, ['-mbig-endian', '-mabi=elfv1', *PIE]),
     'ELFv2': (POWERPC, PIE),
+    'A32': (ARM, ['-marm', *PIE]),
+    'Thumb': (ARM, ['-mthumb', *PIE]),
+    # Its offsets in the file could be addresses too.
+    'Thumb, far into the file': (ARM, [
+        '-mthumb', *FIXED, '-Wl,-z,separate-code,-z,max-page-size=0x10000']),
 }
 
 

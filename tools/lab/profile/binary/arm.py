@@ -37,9 +37,10 @@ class A32(Arm):
         if address & 1:
             return Thumb
         first = (address & ~3) - 2 * NEIGHBOURS
-        return A32 if is_return or NEIGHBOURS < 2 * sum(
-            self.word(first + 4 * each) >> 28 == ALWAYS
-            for each in range(NEIGHBOURS)) else Thumb
+        tops = [self.word(first + 4 * n) >> 28 for n in range(NEIGHBOURS)]
+        # Most data begins with 0, and tells nothing.
+        is_a32 = 2 * tops.count(ALWAYS) > len(tops) - tops.count(0)
+        return A32 if is_return or is_a32 else Thumb
 
     def decode(self, address: int) -> Instruction:
         word = self.word(address)
