@@ -232,7 +232,9 @@ static __always_inline bool unwind_clamp_to_stack(const struct unwind_stack *sta
 
 	if (offset >= room)
 		return false;
-	/* It is enough to stay in user space, and that may take only a mask. */
+	/* It is enough to stay in user space. The read may see to that, or only a mask. */
+	if (user && IS_ENABLED(CONFIG_HAVE_UNWIND_CODE_READS))
+		return true;
 	if (user && __builtin_constant_p(TASK_SIZE_MAX) && !(TASK_SIZE_MAX & (TASK_SIZE_MAX - 1)))
 		*addr &= TASK_SIZE_MAX - 1;
 	else if (user || UNWIND_HAS_OLD_PAGES)

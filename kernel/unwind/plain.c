@@ -31,6 +31,12 @@ static __always_inline unsigned long slot_at(unsigned long cfa,
 	return cfa + (long)loc.slot * UNWIND_SLOT_UNIT;
 }
 
+static __always_inline unsigned long ra_slot_at(const struct unwind_isa *isa, unsigned long cfa,
+						const struct unwind_rule *rule, unsigned int size)
+{
+	return unwind_call_pushes(isa) ? cfa - size : slot_at(cfa, rule->ra);
+}
+
 static __always_inline bool saves_frame_pointer(const struct unwind_rule *rule)
 {
 	static const union {
@@ -39,6 +45,21 @@ static __always_inline bool saves_frame_pointer(const struct unwind_rule *rule)
 	} slots = { { { .slot = -1 }, { .slot = -1 } } };
 
 	return *(const u32 *)rule->fp & slots.word;
+}
+
+/* Return: the bit of the frame pointer @reg, if it is known. @slot is where it was last saved. */
+static __always_inline u32 restore(struct unwind_frame *frame, const struct unwind_stack *stack,
+				   bool user, unsigned int size, unsigned long mask,
+				   unsigned int reg, unsigned long slot)
+{
+	unsigned long value;
+
+	if (!slot)
+		return frame->known & unwind_loc_input(reg);
+	if (!unwind_read_opened(stack, user, slot, size, &value))
+		return 0;
+	frame->regs[reg] = value & mask;
+	return 1U << reg;
 }
 
 static __always_inline unsigned int
@@ -56,15 +77,16 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 	/* Many frames save a frame pointer and few use it: note only where. */
 	unsigned long fp_slots[UNWIND_NR_FP] = {}, ra_slot = 0, value;
 	u64 *ip = ips, *end = ips + max;
-	u32 known = 1U << sp_reg;
-	int i;
+	u32 known;
 
 	if (sp % size || !unwind_run_open(&walk->reader, &stack, user, sp))
 		return 0;
 
-	do {
-		unsigned long cfa = sp + rule->cfa_offset, slot;
+	for (;;) {
+		unsigned long cfa = sp + rule->cfa_offset;
 
+		/* It counts only once the frame is passed. Until then, this frees a register. */
+		*ip = pc;
 		if (unlikely(rule->cfa.from != sp_reg)) {
 			if (fp_slots[0]) {
 				if (!unwind_read_opened(&stack, user, fp_slots[0], size, &cfa))
@@ -79,13 +101,11 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 				break;
 		}
 
-		slot = unwind_call_pushes(isa) ? cfa - size : slot_at(cfa, rule->ra);
-		if (!unwind_read_opened(&stack, user, slot, size, &value)) {
+		if (!unwind_read_opened(&stack, user, ra_slot_at(isa, cfa, rule, size), size,
+					&value)) {
 			unwind_note_fault(&walk->reader);
 			break;
 		}
-		if (!unwind_call_pushes(isa))
-			ra_slot = slot;
 		/* On x86 most frames save one, so the test would not pay. */
 		if (unwind_call_pushes(isa) || saves_frame_pointer(rule)) {
 			if (rule->fp[0].slot)
@@ -93,22 +113,19 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 			if (rule->fp[1].slot)
 				fp_slots[1] = slot_at(cfa, rule->fp[1]);
 		}
-		*ip++ = pc;
 		pc = value & mask;
 		sp = cfa;
-	} while (ip != end && unwind_view_find(&view, &walk->reader.mappings, pc, &rule));
-
-	for (i = 0; i < UNWIND_NR_FP && isa->fp[i] != UNWIND_REG_NONE; i++) {
-		unsigned long slot = i ? fp_slots[1] : fp_slots[0];
-
-		if (!slot) {
-			known |= frame->known & 1U << isa->fp[i];
-		} else if (unwind_read_opened(&stack, user, slot, size, &value)) {
-			frame->regs[isa->fp[i]] = value & mask;
-			known |= 1U << isa->fp[i];
+		if (++ip == end || !unwind_view_find(&view, &walk->reader.mappings, pc, &rule)) {
+			ra_slot = ra_slot_at(isa, sp, rule, size);
+			break;
 		}
 	}
+	/* It has stopped at a plain frame, whose pc needs no slot to vouch for it. */
+	if (!ra_slot)
+		pc = READ_ONCE(*ip);
 
+	known = 1U << sp_reg | restore(frame, &stack, user, size, mask, isa->fp[0], fp_slots[0]) |
+		restore(frame, &stack, user, size, mask, isa->fp[1], fp_slots[1]);
 	if (!unwind_run_close(&walk->reader, user)) {
 		frame->known &= ~known | 1U << sp_reg;
 		return 0;
@@ -117,7 +134,7 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 		return 0;
 
 	frame->pc = pc;
-	frame->pc_slot = unwind_call_pushes(isa) ? sp - size : ra_slot;
+	frame->pc_slot = ra_slot;
 	frame->regs[sp_reg] = sp;
 	frame->known = known;
 	frame->interrupted = false;

@@ -63,7 +63,7 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr)
 #define ARCH_UNWIND_INSN_ALIGN	2
 
 /*
- * The undefined instructions of ptrace and uprobes. Taking part of some other instruction
+ * The undefined instructions of ptrace and probes. Taking part of some other instruction
  * for one does no harm, as that is replaced with itself.
  */
 static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned int room,
@@ -71,6 +71,10 @@ static inline unsigned int arch_unwind_breakpoint_size(const u8 *code, unsigned 
 {
 	const u16 *half = (const u16 *)code;
 
+	/* A kprobe has the condition of what it replaced. One in Thumb code ends a path. */
+	if (!user)
+		return half[0] == 0x01f8 && room >= sizeof(u32) && (half[1] & 0x0fff) == 0x07f0 ?
+		       sizeof(u32) : 0;
 	/* A32: udf #16 or #25, and a probe has the condition of what it replaced. */
 	if ((half[0] == 0x01f0 || half[0] == 0x01f9) && room >= sizeof(u32) &&
 	    (half[1] & 0x0fff) == 0x07f0)

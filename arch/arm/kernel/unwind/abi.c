@@ -82,7 +82,7 @@ void arm_decode_code(const struct arm_code *code, struct unwind_insn *insn)
 /* Before blx, a call through a pointer was "mov lr, pc" and a jump. */
 static bool is_old_call(struct unwind_text *text, unsigned long pc)
 {
-	struct unwind_insn jump;
+	struct unwind_insn jump __uninitialized;
 	struct arm_code code;
 
 	if (arm_is_thumb(pc) || !arm_fetch(text, pc, &code) ||
@@ -95,7 +95,7 @@ static bool is_old_call(struct unwind_text *text, unsigned long pc)
 bool arm_follows_call(const struct unwind_isa *isa, struct unwind_text *text, unsigned long ra,
 		      unsigned long *callee)
 {
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	struct arm_code code;
 	unsigned int len;
 
@@ -118,7 +118,7 @@ bool arm_follows_call(const struct unwind_isa *isa, struct unwind_text *text, un
  */
 static bool ends_profiler_push(struct unwind_text *text, unsigned long pc)
 {
-	struct unwind_insn prologue;
+	struct unwind_insn prologue __uninitialized;
 	struct arm_code code;
 
 	if (!arm_fetch_before(text, pc, &code) ||

@@ -110,7 +110,7 @@ bool arm_decode_conditional(struct unwind_text *text, const struct arm_code *fir
 			    struct unwind_insn *insn)
 {
 	struct group group = arm_is_thumb(first->pc) ? it_block(first) : a32_run(text, first, insn);
-	struct unwind_insn member;
+	struct unwind_insn member __uninitialized;
 	struct arm_code code;
 
 	unwind_insn_clear(insn);
@@ -136,7 +136,7 @@ bool arm_decode_conditional(struct unwind_text *text, const struct arm_code *fir
 bool arm_frame_depends_on_flags(struct unwind_text *text, unsigned long pc)
 {
 	struct arm_code code = { .pc = pc }, last;
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	bool moves_sp = false;
 	unsigned int nr;
 

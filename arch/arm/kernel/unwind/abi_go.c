@@ -22,7 +22,7 @@ bool arm_ends_goroutine(struct unwind_text *text, unsigned long ra)
 
 bool arm_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc)
 {
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	struct arm_code code = { .pc = pc };
 	unsigned int nr;
 

@@ -115,7 +115,7 @@ static bool step_back(struct unwind_text *text, struct arm_code *code, struct un
 /* Once lr is saved, a computed goto may use it. A label has no Thumb bit until that is set. */
 static bool has_label_in_lr(struct unwind_text *text, struct arm_code code)
 {
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	unsigned int nr;
 
 	for (nr = 0; nr < MAX_LOOK_BACK && arm_is_thumb(code.pc); nr++)
@@ -127,7 +127,7 @@ static bool has_label_in_lr(struct unwind_text *text, struct arm_code code)
 /* It is one if the code has popped lr, or if it has loaded @reg and set no Thumb bit in that. */
 static bool is_tail_call(struct unwind_text *text, struct arm_code code, unsigned int reg)
 {
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	bool is_computed = false;
 	unsigned int nr;
 

@@ -20,7 +20,7 @@ static bool is_likely_literal(struct unwind_text *text, unsigned long addr)
 /* Whether the code may stop short of @pc. */
 static bool follows_end(struct unwind_text *text, unsigned long pc)
 {
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	struct arm_code code;
 
 	if (!arm_fetch_before(text, pc, &code) ||

@@ -25,7 +25,7 @@ static bool pushes_lr(const struct arm_code *code)
 static bool is_profiler_push(const struct unwind_isa *isa, struct unwind_text *text,
 			     const struct arm_code *push)
 {
-	struct unwind_insn next;
+	struct unwind_insn next __uninitialized;
 
 	return push->bits == (arm_is_thumb(push->pc) ? THUMB_PUSH_LR : A32_PUSH_LR) &&
 	       unwind_decode(isa, text, push->pc + push->len, &next) && next.nr_ops &&
@@ -40,7 +40,7 @@ static bool is_profiler_push(const struct unwind_isa *isa, struct unwind_text *t
 static unsigned long start_of_saves(struct unwind_text *text, unsigned long pc)
 {
 	struct arm_code code = { .pc = pc };
-	struct unwind_insn insn;
+	struct unwind_insn insn __uninitialized;
 	unsigned int nr;
 
 	for (nr = 0; nr < MAX_PROLOGUE_GAP && arm_fetch_before(text, code.pc, &code); nr++) {

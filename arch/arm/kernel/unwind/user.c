@@ -160,7 +160,7 @@ static bool is_just_called(struct unwind_walk *walk)
 {
 	const struct unwind_frame *frame = &walk->frame;
 	unsigned long lr = frame->regs[ARM_REG_LR], callee;
-	struct unwind_text text;
+	struct unwind_text text __uninitialized;
 	unsigned int reg;
 	u32 insn;
 	u16 half;
