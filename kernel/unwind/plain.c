@@ -48,10 +48,11 @@ static __always_inline bool saves_frame_pointer(const struct unwind_rule *rule)
 }
 
 /* Return: the bit of the frame pointer @reg, if it is known. @slot is where it was last saved. */
-static __always_inline u32 restore(struct unwind_frame *frame, const struct unwind_stack *stack,
+static __always_inline u32 restore(struct unwind_walk *walk, const struct unwind_stack *stack,
 				   bool user, unsigned int size, unsigned long mask,
 				   unsigned int reg, unsigned long slot)
 {
+	struct unwind_frame *frame = &walk->frame;
 	unsigned long value;
 
 	if (!slot)
@@ -124,8 +125,8 @@ run(struct unwind_walk *walk, const struct unwind_mapping *mapping,
 	if (!ra_slot)
 		pc = READ_ONCE(*ip);
 
-	known = 1U << sp_reg | restore(frame, &stack, user, size, mask, isa->fp[0], fp_slots[0]) |
-		restore(frame, &stack, user, size, mask, isa->fp[1], fp_slots[1]);
+	known = 1U << sp_reg | restore(walk, &stack, user, size, mask, isa->fp[0], fp_slots[0]) |
+		restore(walk, &stack, user, size, mask, isa->fp[1], fp_slots[1]);
 	if (!unwind_run_close(&walk->reader, user)) {
 		frame->known &= ~known | 1U << sp_reg;
 		return 0;

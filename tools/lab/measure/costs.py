@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counting the guest instructions that a sample costs."""
 
+import re
 import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -175,7 +176,8 @@ def _read(built: kernel.Kernel, method: str, runs: list[Run], idle: str,
         {key: pool([parse(text, key[1], overhead) for text in rounds])
          for key, rounds in texts.items()},
         {name: round(int(ns) / NS_PER_INSTRUCTION)
-         for name, ns in map(str.split, idle.splitlines())})
+         # The kernel may print to the same console.
+         for name, ns in re.findall(r'^(\w+) (\d+)$', idle, re.M)})
 
 
 def _boot(settings: Settings, methods: list[str],
