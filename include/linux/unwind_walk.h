@@ -99,7 +99,8 @@ struct unwind_walk;
  *	optional.
  * @adapt: change &unwind_walk.isa, if need be, once the walk has moved to another stack
  * @retry: begin again with an isa that has other registers in &unwind_isa.fp, after a
- *	user walk that has set &unwind_walk.lost_register. Returns false if there is none.
+ *	user walk that has found no rule or has set &unwind_walk.lost_register. Returns false
+ *	if none would help.
  * @classify: the enum unwind_site of @pc. Asked if no table has it, before any
  *	other check, so the answer must hold for every frame at @pc. The code may
  *	be unreadable, and always is for a frame that is left by its record.

@@ -145,6 +145,8 @@ struct unwind_search {
 	/* Set by a replay: the rule at the first call that it passed. */
 	bool has_body;
 	struct unwind_rule body;
+	/* The result rests on that rule, though no path led from there. */
+	bool took_body;
 	/* Those of &unwind_isa.fp that point into the frame there. */
 	u32 in_frame;
 	/* Also by a replay: whether it came to a return, and to how many indirect jumps. */

@@ -140,6 +140,7 @@ static enum unwind_end call_by_prologue(struct unwind_search *search,
 	 */
 	if (end == UNWIND_END_NO_RULE && search->has_body) {
 		*rule = search->body;
+		search->took_body = true;
 		end = UNWIND_END_NONE;
 	}
 	/* A call cannot have left the return address in its register. */
@@ -247,11 +248,41 @@ static enum unwind_end by_switch(struct unwind_search *search, unsigned long pc,
 	return forward(search, pc, flags | FOLLOW_PAST_INDIRECT, REPLAY_WORK, rule);
 }
 
+/* Whether @rule, tried on the live frame, gives what cannot be a return address. */
+static bool is_refuted(struct unwind_search *search, const struct unwind_rule *rule)
+{
+	const struct unwind_isa *isa = search->isa;
+	struct unwind_text *text = &search->text;
+	struct unwind_walk *walk = search->walk;
+	unsigned long slot, cfa, ra, callee;
+
+	if (!walk || unwind_fetch_cfa(walk, rule, &slot, &cfa) ||
+	    unwind_fetch(walk, rule->ra, cfa, &slot, &ra))
+		return false;
+	if (unwind_text_kind(&walk->reader, ra) != UNWIND_TEXT_NONE &&
+	    (isa->follows_call(isa, text, ra, &callee) || !unwind_text_has(text, ra & ~1UL, 1)))
+		return false;
+	return !walk->ops->classify || !walk->ops->classify(walk, text, ra, false);
+}
+
+/*
+ * An interpreter in assembly may have its cases before its entry, so that the nearest prologue
+ * is another function's. That rule would spread to all of it, so ask the stack first.
+ */
 static enum unwind_end by_prologue(struct unwind_search *search, unsigned long pc,
 				   unsigned int flags, struct unwind_rule *rule)
 {
-	return flags & FOLLOW_INTERRUPTED ? interrupted_by_prologue(search, pc, rule) :
-					    call_by_prologue(search, pc, rule);
+	enum unwind_end end;
+
+	search->took_body = false;
+	end = flags & FOLLOW_INTERRUPTED ? interrupted_by_prologue(search, pc, rule) :
+					   call_by_prologue(search, pc, rule);
+	if (end || !search->took_body || search->mapping.kind != UNWIND_TEXT_FIXED ||
+	    !is_refuted(search, rule))
+		return end;
+	search->lemma_pc = 0;
+	search->nr_spans = 0;
+	return UNWIND_END_NO_RULE;
 }
 
 static enum unwind_end by_far_return(struct unwind_search *search, unsigned long pc,

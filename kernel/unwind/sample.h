@@ -69,7 +69,8 @@ static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 
 	sp = walk->frame.regs[walk->isa->sp];
 	nr = unwind_walk_run(walk, ips, room);
 
-	if (user && unlikely(walk->lost_register) && ops->retry && ops->retry(walk, regs)) {
+	if (user && unlikely(walk->lost_register || walk->end == UNWIND_END_NO_RULE) &&
+	    ops->retry && ops->retry(walk, regs)) {
 		/* The tables that it has found are for the first isa. */
 		unwind_mappings_forget(&walk->reader.mappings);
 		/* Both give the same chain, unless the first has taken data for a back chain. */

@@ -233,7 +233,7 @@ static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 
 static bool __maybe_unused retry_in_v8(struct unwind_walk *walk, struct pt_regs *regs)
 {
-	if (!unwind_ppc_has_met_v8(walk, regs->gpr))
+	if (!walk->lost_register || !unwind_ppc_has_met_v8(walk, regs->gpr))
 		return false;
 	begin(walk, regs);
 	walk->isa = &unwind_isa_ppc64_v8;

@@ -360,6 +360,37 @@ TEST(system_call_pushes_lr_alone)
 	CHECK(THUMB);
 }
 
+TEST(loop_that_restores_sp_in_its_last_round)
+{
+	static const struct row rows[] = {
+		{ 0xb510, SP(0), IN_LR },			/* push {r4, lr} */
+		{ 0x46ec, SP(8), AT(-4) },			/* mov ip, sp */
+		{ 0x4685, IP(8), AT(-4) },			/* mov sp, r0 */
+		{ 0x3901, IP(8), AT(-4) },			/* 1: subs r1, #1 */
+		{ 0xbf08, IP(8), AT(-4) },			/* it eq */
+		{ 0x46e5, IP(8), AT(-4) },			/* moveq sp, ip */
+		{ 0xd1fb, NOT_TRIED },				/* bne 1b */
+		{ 0xbd10, SP(8), AT(-4) },			/* pop {r4, pc} */
+	};
+
+	CHECK(THUMB);
+}
+
+TEST(frame_by_r9)
+{
+	static const u16 code[] = {
+		0xf000, 0xf802, 0x46cd, 0xbd10,		/* bl 1f; mov sp, r9; pop {r4, pc} */
+		0x4770,					/* 1: bx lr */
+		0x4798, 0xdeff,				/* blx r3; udf */
+	};
+
+	scene_start(&unwind_isa_arm_r9, &(struct unwind_walk_ops){}, code, sizeof(code));
+	scene_set(ARM_REG_LR, TEXT(4) + THUMB);
+	scene_set(ARM_REG_R9, STACK(0x200));
+	scene_put(STACK(0x204), TEXT(12) + THUMB);
+	EXPECT_CHAIN(TEXT(8) + THUMB, TEXT(4) + THUMB, TEXT(12) + THUMB);
+}
+
 TEST(go_function_with_the_smallest_frame)
 {
 	static const struct row rows[] = {

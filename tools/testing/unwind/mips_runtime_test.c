@@ -390,3 +390,18 @@ TEST(generated_loop_with_a_record_and_no_prologue_of_its_own)
 	scene_put(STACK(0x84), TEXT(ENTRY));
 	EXPECT_CHAIN(TEXT(LEAF), GENERATED(64), TEXT(ENTRY));
 }
+
+/* The nearest prologue is another function's, and its frame has no return address here. */
+TEST(case_that_lies_before_its_interpreter)
+{
+	static const u32 code[] = {
+		0x27bdffd0, 0xafbf002c, 0x0320f809, 0, 0x0000000d,	/* a frame of 48; a call */
+		0x0320f809, 0, 0x01800008, 0, 0x0000000d,		/* a call; jr t4 */
+	};
+
+	start(code, sizeof(code));
+	scene_put(STACK(44), STACK(0));
+	EXPECT_CHAIN(TEXT(20));
+	/* It would end so if it had taken that rule. */
+	EXPECT(scene.walk.end != UNWIND_END_CHECK);
+}

@@ -7,6 +7,7 @@
 enum arm_unwind_reg {
 	ARM_REG_R4	= 4,	/* clang realigns and restores sp through it */
 	ARM_REG_R7	= 7,	/* Thumb's frame pointer */
+	ARM_REG_R9	= 9,	/* some assembly's frame pointer */
 	ARM_REG_GO_G	= 10,
 	ARM_REG_FP	= 11,
 	ARM_REG_IP	= 12,
@@ -18,7 +19,7 @@ enum arm_unwind_reg {
 /* Set in the address of Thumb code. */
 #define ARM_THUMB_BIT	1
 
-extern const struct unwind_isa unwind_isa_arm;
+extern const struct unwind_isa unwind_isa_arm, unwind_isa_arm_r9;
 
 bool arm_ends_goroutine(struct unwind_text *text, unsigned long ra);
 bool arm_frame_depends_on_flags(struct unwind_text *text, unsigned long pc);

@@ -178,23 +178,33 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 	return true;
 }
 
+#define ARM_ISA					\
+	.decode		= decode,		\
+	.skim		= arm_skim,		\
+	.follows_call	= arm_follows_call,	\
+	.find_prologue	= arm_find_prologue,	\
+	.addr_mask	= 0xffffffff,		\
+	.call_clobbers	= CALL_CLOBBERS,	\
+	.word_size	= 4,			\
+	.stack_align	= 4,			\
+	.grain_bits	= 1,			\
+	.sp		= ARM_REG_SP,		\
+	.ra		= ARM_REG_LR
+
 const struct unwind_isa unwind_isa_arm = {
-	.decode		= decode,
-	.skim		= arm_skim,
-	.follows_call	= arm_follows_call,
-	.find_prologue	= arm_find_prologue,
+	ARM_ISA,
 	.switches_stack	= arm_switches_stack,
-	.addr_mask	= 0xffffffff,
-	.tracked	= ARM_TRACKED,
-	.call_clobbers	= CALL_CLOBBERS,
-	.word_size	= 4,
+	.tracked	= ARM_TRACKED & ~BIT(ARM_REG_R9),
+	.fp		= { ARM_REG_FP, ARM_REG_R7 },
 	.record_ra	= 8,
 	.record_bias	= 12,
-	.stack_align	= 4,
 	.go_reg		= ARM_REG_GO_G,
 	.go_min_frame	= 4,
-	.grain_bits	= 1,
-	.sp		= ARM_REG_SP,
-	.ra		= ARM_REG_LR,
-	.fp		= { ARM_REG_FP, ARM_REG_R7 },
+};
+
+/* For a second walk. OpenSSL's AES finds its frame through r9, which its callees leave alone. */
+const struct unwind_isa unwind_isa_arm_r9 = {
+	ARM_ISA,
+	.tracked	= ARM_TRACKED,
+	.fp		= { ARM_REG_R9, ARM_REG_R7 },
 };

@@ -73,6 +73,14 @@ static void append(struct unwind_insn *insn, struct unwind_insn *member, bool go
 	arm_go_to(insn, member->flow, member->target);
 }
 
+static bool restores_sp(const struct unwind_insn *insn)
+{
+	const struct unwind_op *op = insn->ops;
+
+	return insn->nr_ops == 1 && op->kind == UNWIND_OP_ADD_IMM && op->reg == ARM_REG_SP &&
+	       op->base != ARM_REG_SP;
+}
+
 /* @insn has what the group does if its last condition holds. */
 static void make_conditional(struct unwind_insn *insn)
 {
@@ -87,6 +95,8 @@ static void make_conditional(struct unwind_insn *insn)
 		/* It leads nowhere that is known, so only the other way is of use. */
 		unwind_insn_clear(insn);
 		insn->flags = UNWIND_INSN_MAY_SPLIT;
+	} else if (insn->flow == UNWIND_FLOW_NEXT && restores_sp(insn)) {
+		/* A loop does so in its last round, which is the one that leads out. */
 	} else if (moves_sp) {
 		arm_go_to(insn, UNWIND_FLOW_STOP, 0);
 	} else {

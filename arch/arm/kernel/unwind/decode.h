@@ -13,7 +13,7 @@
 #define ARM_FRAME_BASES	(BIT(ARM_REG_R7) | BIT(ARM_REG_FP) | BIT(ARM_REG_IP) | BIT(ARM_REG_SP))
 /* Those whose saves and restores matter. */
 #define ARM_SAVED	(ARM_FRAME_BASES | BIT(ARM_REG_LR))
-#define ARM_TRACKED	(ARM_SAVED | BIT(ARM_REG_R4))
+#define ARM_TRACKED	(ARM_SAVED | BIT(ARM_REG_R4) | BIT(ARM_REG_R9))
 
 /* How a load or store uses its offset. */
 #define ARM_INDEX_BEFORE	BIT(0)

@@ -16,6 +16,7 @@
 /* What setup_frame() puts first, where a frame with siginfo has the signal's number. */
 #define PLAIN_FRAME_MARK	0x5ac3c35a
 
+#define MAX_ASSEMBLY_FRAME	4096
 #define MAX_START_FRAME		32
 #define MAX_START_BYTES		80
 
@@ -237,8 +238,19 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 	return leave_probe_slot(&walk->frame);
 }
 
+static bool retry_by_r9(struct unwind_walk *walk, struct pt_regs *regs)
+{
+	if (regs->ARM_r9 - walk->frame.regs[ARM_REG_SP] > MAX_ASSEMBLY_FRAME)
+		return false;
+	begin(walk, regs);
+	walk->isa = &unwind_isa_arm_r9;
+	unwind_frame_set(&walk->frame, ARM_REG_R9, regs->ARM_r9);
+	return true;
+}
+
 static const struct unwind_walk_ops user_ops = {
 	.begin		= begin,
+	.retry		= retry_by_r9,
 	.classify	= classify,
 	.cross		= cross_signal,
 	.reveal		= unwind_code_reveal_uretprobe,

@@ -162,7 +162,8 @@ static bool begin(struct unwind_walk *walk, struct pt_regs *regs)
 
 static bool retry_past_stubs(struct unwind_walk *walk, struct pt_regs *regs)
 {
-	if (!cpu_has_mips16 || current_abi() != MIPS_UNWIND_O32 || !begin(walk, regs))
+	if (!walk->lost_register || !cpu_has_mips16 || current_abi() != MIPS_UNWIND_O32 ||
+	    !begin(walk, regs))
 		return false;
 	walk->isa = &stub_isa.isa;
 	unwind_frame_set(&walk->frame, MIPS_UNWIND_S2, regs->regs[MIPS_UNWIND_S2]);

@@ -59,7 +59,7 @@ static const struct unwind_isa *csky(unsigned int variant)
 
 static const struct unwind_isa *arm(unsigned int variant)
 {
-	return &unwind_isa_arm;
+	return (variant & 7) == 7 ? &unwind_isa_arm_r9 : &unwind_isa_arm;
 }
 
 static unsigned int x86_classify(struct unwind_walk *walk, struct unwind_text *text,
