@@ -154,7 +154,10 @@ TEST(long_run_of_calls_is_not_followed_to_its_end)
 	unsigned int first;
 
 	make_long_function();
-	EXPECT_EQ(frame_size(102, false), 32);
+	/* The prologue's frame counts only if it has a return address. This one recurses once. */
+	stack[7] = ADDRESS(102);
+	EXPECT_EQ(frame_size(102, false), 64);
+	stack[7] = 0;
 	first = UNWIND_TASK_BUDGET - walk.budget;
 	EXPECT(first < 200);
 
