@@ -56,7 +56,7 @@ class Program:
         # Of the functions up to each, the end and the start of the furthest.
         self._reach: list[tuple[int, int]] = list(itertools.accumulate(
             [(start + size, start) for start, size in sizes.items()], max))
-        self._code = functools.cache(lambda kind, segment: kind(elf, segment))
+        self._code = functools.cache(self._new_code)
         self._starts_between = functools.cache(self._find_starts)
 
     def plain(self, address: int) -> int:
@@ -125,3 +125,6 @@ class Program:
     def _find_starts(self, code: Code, start: int, end: int) -> list[int]:
         return function_starts.find(code, start, end, {
             label for label in self._labels if start <= label < end})
+
+    def _new_code(self, reader: type[Code], segment: Segment) -> Code:
+        return reader(self.elf, segment)

@@ -109,7 +109,7 @@ KUSER_CASE(kuser_get_tls, KUSER_GET_TLS)
 	    ".type " #name ", %function\n"					\
 	    #name ": " move " r7, #" NUMBER(nr) "; svc 0\n"			\
 	    "bx lr; .popsection");						\
-	extern void name(void)
+	void name(void)
 
 RESTORER(a32_restorer, ".arm", "mov", __NR_sigreturn);
 RESTORER(a32_rt_restorer, ".arm", "mov", __NR_rt_sigreturn);
