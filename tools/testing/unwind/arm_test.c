@@ -236,6 +236,23 @@ TEST(table_branch_in_a_leaf)
 	CHECK(THUMB);
 }
 
+/* The default loops, and the only return is a case. */
+TEST(a32_table_of_addresses)
+{
+	static const struct row rows[] = {
+		{ 0xe92d4010, SP(0), IN_LR },			/* push {r4, lr} */
+		{ 0x979ff100, SP(8), AT(-4) },			/* 1: ldrls pc, [pc, r0, lsl #2] */
+		{ 0xeafffffd, SP(8), AT(-4) },			/* b 1b */
+		{ HARNESS_TEXT + 20, NOT_TRIED },		/* data */
+		{ HARNESS_TEXT + 28, NOT_TRIED },		/* data */
+		{ 0xe12fff33, SP(8), AT(-4) },			/* blx r3 */
+		{ 0xeafffff9, SP(8), AT(-4) },			/* b 1b */
+		{ 0xe8bd8010, SP(8), AT(-4) },			/* pop {r4, pc} */
+	};
+
+	CHECK(A32);
+}
+
 TEST(table_of_offsets)
 {
 	static const struct row rows[] = {

@@ -162,7 +162,8 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 		insn->flow = UNWIND_FLOW_CALL;
 		insn->flags = UNWIND_INSN_MAY_SPLIT;
 		insn->len += sizeof(u32);
-	} else if (arm_is_thumb(pc) ? thumb_is_it(code.bits) : code.bits >> 28 < ARM_ALWAYS) {
+	} else if (arm_is_thumb(pc) ? thumb_is_it(code.bits) :
+				      code.bits >> 28 < ARM_ALWAYS && !a32_is_switch(&code)) {
 		return arm_decode_conditional(text, &code, insn);
 	} else if (insn->flow == UNWIND_FLOW_NEXT) {
 		refine_frame_setup(text, pc, insn);

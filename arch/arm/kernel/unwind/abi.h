@@ -66,6 +66,7 @@ bool arm_follows_call(const struct unwind_isa *isa, struct unwind_text *text, un
 
 bool arm_decode_conditional(struct unwind_text *text, const struct arm_code *first,
 			    struct unwind_insn *insn);
+bool a32_is_switch(const struct arm_code *code);
 void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 		     struct unwind_insn *insn);
 bool thumb_is_loaded(struct unwind_text *text, unsigned long pc);

@@ -13,7 +13,8 @@
 #define MAX_LOOK_BACK		12
 
 #define TBB_PC			0xe8dff000	/* with bit 4, tbh */
-#define ADD_PC_PC		0xe08ff000	/* skips into an unrolled loop */
+#define ADD_PC_PC		0x008ff000	/* skips to a branch, or into an unrolled loop */
+#define LDR_PC_PC		0x079ff100
 #define LDR_PC_IP		0xe5bcf000	/* ends a PLT entry */
 #define LDR_PC_LR		0xe5bef008	/* ends the first one, which has pushed lr */
 #define LDR_PC_NEXT_WORD	0xe51ff004	/* a veneer */
@@ -51,6 +52,11 @@ static unsigned long first_case(struct unwind_text *text, unsigned long table, u
 	return first == ~0U ? 0 : table + first;
 }
 
+static bool is_near(u32 addr, u32 table)
+{
+	return addr - table + MAX_CASE_DISTANCE < 2 * MAX_CASE_DISTANCE;
+}
+
 /* ldr rt, [rn, rm, lsl #2] */
 static bool loads_from_table(const struct arm_code *code)
 {
@@ -84,7 +90,24 @@ static unsigned long case_in_words(struct unwind_text *text, const struct arm_co
 	/* Unless the load is the jump, it is an offset. */
 	if (nr)
 		word += table;
-	return word - table + MAX_CASE_DISTANCE < 2 * MAX_CASE_DISTANCE ? word : 0;
+	return is_near(word, table) ? word : 0;
+}
+
+/* With a condition, the next instruction leads to the default. That is one case among others. */
+bool a32_is_switch(const struct arm_code *code)
+{
+	return !arm_is_thumb(code->pc) && code->bits >> 28 <= ARM_ALWAYS &&
+	       ((code->bits & 0x0ffff010) == ADD_PC_PC || (code->bits & 0x0ffffff0) == LDR_PC_PC);
+}
+
+static unsigned long case_by_pc(struct unwind_text *text, const struct arm_code *jump)
+{
+	unsigned long table = jump->pc + 2 * jump->len;
+	u32 word;
+
+	if ((jump->bits & 0x0ffff010) == ADD_PC_PC)
+		return table;
+	return unwind_text_u32(text, table, &word) && is_near(word, table) ? word : 0;
 }
 
 /* Return: the register that a bx jumps to, or %UNWIND_REG_NONE. */
@@ -152,8 +175,8 @@ void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 		insn->target = first_case(text, jump->pc + jump->len, bits & BIT(4) ? 2 : 1);
 	} else if (ends_stub(jump)) {
 		tail_call(insn);
-	} else if (!arm_is_thumb(jump->pc) && (bits & ~0xfff) == ADD_PC_PC) {
-		insn->target = jump->pc + 2 * jump->len;
+	} else if (a32_is_switch(jump)) {
+		insn->target = case_by_pc(text, jump);
 	} else if (!arm_is_thumb(jump->pc) && bits == LDR_PC_LR) {
 		unwind_insn_clear(insn);
 		arm_pop_lr(insn);
