@@ -185,6 +185,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 	.follows_call	= arm_follows_call,	\
 	.find_prologue	= arm_find_prologue,	\
 	.addr_mask	= 0xffffffff,		\
+	.tracked	= ARM_TRACKED,		\
 	.call_clobbers	= CALL_CLOBBERS,	\
 	.word_size	= 4,			\
 	.stack_align	= 4,			\
@@ -195,7 +196,6 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 const struct unwind_isa unwind_isa_arm = {
 	ARM_ISA,
 	.switches_stack	= arm_switches_stack,
-	.tracked	= ARM_TRACKED & ~BIT(ARM_REG_R9),
 	.fp		= { ARM_REG_FP, ARM_REG_R7 },
 	.record_ra	= 8,
 	.record_bias	= 12,
@@ -206,6 +206,5 @@ const struct unwind_isa unwind_isa_arm = {
 /* For a second walk. OpenSSL's AES finds its frame through r9, which its callees leave alone. */
 const struct unwind_isa unwind_isa_arm_r9 = {
 	ARM_ISA,
-	.tracked	= ARM_TRACKED,
 	.fp		= { ARM_REG_R9, ARM_REG_R7 },
 };

@@ -77,8 +77,9 @@ static bool restores_sp(const struct unwind_insn *insn)
 {
 	const struct unwind_op *op = insn->ops;
 
-	return insn->nr_ops == 1 && op->kind == UNWIND_OP_ADD_IMM && op->reg == ARM_REG_SP &&
-	       op->base != ARM_REG_SP;
+	return insn->nr_ops == 1 && op->reg == ARM_REG_SP &&
+	       (op->kind == UNWIND_OP_LOAD ||
+		(op->kind == UNWIND_OP_ADD_IMM && op->base != ARM_REG_SP));
 }
 
 /* @insn has what the group does if its last condition holds. */
