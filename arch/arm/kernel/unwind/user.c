@@ -13,6 +13,7 @@
 #include "../signal.h"
 
 #define SITE_SIGRETURN		UNWIND_SITE_ARCH
+#define SITE_THROW		(ARM_SITE_BY_FLAGS + 1)
 /* What setup_frame() puts first, where a frame with siginfo has the signal's number. */
 #define PLAIN_FRAME_MARK	0x5ac3c35a
 
