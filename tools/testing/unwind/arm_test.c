@@ -435,6 +435,38 @@ TEST(go_preemption)
 	EXPECT_CHAIN(TEXT(0), TEXT(8), TEXT(16));
 }
 
+static unsigned int classify_throw(struct unwind_walk *walk, struct unwind_text *text,
+				   unsigned long pc, bool interrupted)
+{
+	return !interrupted && arm_is_in_throw(text, pc) ? UNWIND_SITE_ARCH : UNWIND_SITE_CODE;
+}
+
+static enum unwind_end cross_throw(struct unwind_walk *walk, unsigned int site)
+{
+	return arm_leave_throw(walk);
+}
+
+TEST(throw_that_has_overwritten_its_return_address)
+{
+	static const struct unwind_walk_ops ops = {
+		.classify = classify_throw,
+		.cross = cross_throw,
+	};
+	static const u16 code[] = {
+		0x4798, 0xf8dd, 0xe040, 0xb012,		/* blx r3; ldr lr, [sp, #64]; add sp, #72 */
+		0x4770,					/* bx lr */
+		0x4798, 0xdeff,				/* blx r3; udf */
+	};
+
+	scene_start(isa, &ops, code, sizeof(code));
+	scene_set(ARM_REG_LR, TEXT(2) + THUMB);
+	scene_put(STACK(60), STACK(72));
+	scene_put(STACK(64), TEXT(12) + THUMB);
+	EXPECT_CHAIN(TEXT(8) + THUMB, TEXT(2) + THUMB, TEXT(12) + THUMB);
+	scene_put(STACK(60), STACK(200));
+	EXPECT_CHAIN(TEXT(8) + THUMB, TEXT(2) + THUMB);
+}
+
 /* Thumb calls A32, which calls Thumb. */
 TEST(interworking)
 {

@@ -2,7 +2,7 @@
 #ifndef __ASM_ARM_UNWIND_ISA_H
 #define __ASM_ARM_UNWIND_ISA_H
 
-#include <linux/unwind_insn.h>
+#include <linux/unwind_walk.h>
 
 enum arm_unwind_reg {
 	ARM_REG_R4	= 4,	/* clang realigns and restores sp through it */
@@ -22,6 +22,8 @@ enum arm_unwind_reg {
 extern const struct unwind_isa unwind_isa_arm, unwind_isa_arm_r9;
 
 bool arm_ends_goroutine(struct unwind_text *text, unsigned long ra);
+bool arm_is_in_throw(struct unwind_text *text, unsigned long ra);
+enum unwind_end arm_leave_throw(struct unwind_walk *walk);
 bool arm_frame_depends_on_flags(struct unwind_text *text, unsigned long pc);
 
 #endif /* __ASM_ARM_UNWIND_ISA_H */

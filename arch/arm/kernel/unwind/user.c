@@ -112,19 +112,19 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 		return SITE_SIGRETURN;
 	if (interrupted)
 		return arm_frame_depends_on_flags(text, pc) ? ARM_SITE_BY_FLAGS : UNWIND_SITE_CODE;
+	if (arm_is_in_throw(text, pc))
+		return SITE_THROW;
 	if (is_program_start(walk, text, pc) || arm_ends_goroutine(text, pc))
 		return UNWIND_SITE_OUTERMOST;
 	return UNWIND_SITE_CODE;
 }
 
-static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
+static enum unwind_end cross_signal(struct unwind_walk *walk)
 {
 	struct unwind_frame *frame = &walk->frame;
 	unsigned long at = frame->regs[ARM_REG_SP], mark;
 	unsigned long saved[ARM_REG_CPSR + 1];
 
-	if (site == ARM_SITE_BY_FLAGS)
-		return UNWIND_END_NO_RULE;
 	if (!unwind_read_word(&walk->reader, at, sizeof(mark), &mark))
 		return UNWIND_END_NO_STACK;
 	if (mark != PLAIN_FRAME_MARK)
@@ -139,6 +139,13 @@ static enum unwind_end cross_signal(struct unwind_walk *walk, unsigned int site)
 	arm_unwind_from_regs(frame, frame->regs);
 	frame->known = frame->in_saved;
 	return UNWIND_END_NONE;
+}
+
+static enum unwind_end cross(struct unwind_walk *walk, unsigned int site)
+{
+	if (site == ARM_SITE_BY_FLAGS)
+		return UNWIND_END_NO_RULE;
+	return site == SITE_THROW ? arm_leave_throw(walk) : cross_signal(walk);
 }
 
 /* Only __kuser_cmpxchg64() has a frame: four registers, from its first instruction on. */
@@ -253,7 +260,7 @@ static const struct unwind_walk_ops user_ops = {
 	.begin		= begin,
 	.retry		= retry_by_r9,
 	.classify	= classify,
-	.cross		= cross_signal,
+	.cross		= cross,
 	.reveal		= unwind_code_reveal_uretprobe,
 	.fallback	= rule_without_code,
 };
