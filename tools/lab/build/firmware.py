@@ -4,6 +4,7 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from typing import Sequence
 
 from lab.build import busybox, debian, musl, selftest_build
 from lab.build.compiler import Compiler
@@ -17,10 +18,13 @@ OPTIONS = [*(name for name in busybox.OPTIONS if name != 'STATIC'),
            'HTTPD', 'FEATURE_HTTPD_CGI', 'WGET', 'INSTALL_NO_USR']
 
 
-def tree(linux: Linux, target: Target) -> Path:
-    """Not yet stripped."""
+def tree(linux: Linux, target: Target, extra: Sequence[str] = ()) -> Path:
+    """Not yet stripped.  The extra flags go to musl and BusyBox alike."""
     native = Compiler.native_to(target)
-    compiler = replace(native, cflags=(*native.cflags, *target.musl_cflags))
+    # By the variable too, as BusyBox puts its own flags after the compiler's.
+    compiler = replace(native,
+                       cflags=(*native.cflags, *target.musl_cflags, *extra),
+                       env={**native.env, 'EXTRA_CFLAGS': ' '.join(extra)})
     flags = ['-g1', '-Os', *target.firmware_cflags]
 
     def assemble(into: Path) -> None:

@@ -99,7 +99,7 @@ def _scenes(settings: Settings, notes: list[str]) -> list[Scene]:
     return scenes
 
 
-def _sitting(settings: Settings, each: Scene, methods: list[str]) -> Sitting:
+def sit(settings: Settings, each: Scene, methods: list[str]) -> Sitting:
     directory = location(settings) / each.name.replace(' ', '-')
     tools = [oracle.LIVE / 'record.c']
     if each.name not in KERNEL_EVENTS:
@@ -123,7 +123,7 @@ def _plan(settings: Settings, scenes: list[Scene],
     for each in scenes:
         shutil.rmtree(location(settings) / each.name.replace(' ', '-'),
                       ignore_errors=True)
-    return [_sitting(settings.but(STOCK=stock), each, recorded)
+    return [sit(settings.but(STOCK=stock), each, recorded)
             for each in scenes for stock, recorded in boots.items()
             if recorded]
 

@@ -66,17 +66,22 @@ def judge(tool: Path, recording: Path, options: Sequence[str | Path]) -> Score:
     return parse(process.output([tool, '-l', *options, '--', recording]))
 
 
+def lay_out(recording: Path, shipped: Sequence[Path], symfs: Path) -> None:
+    """The files that an off-line unwinder is given."""
+    symfs.mkdir()
+    for tree in shipped:
+        process.output(['cp', '-alf', f'{tree}/.', symfs])
+    vdso = recording.with_name(f'{recording.name}.vdso')
+    if vdso.exists():
+        shutil.copy(vdso, symfs / 'vdso')
+
+
 def judge_dwarf(tool: Path, recording: Path, options: Sequence[str],
                 perf: Path, shipped: Sequence[Path]) -> Score:
     """What perf's own unwinder makes of the samples, given these trees."""
     with cache.scratch() as scratch:
         symfs, data = scratch / 'symfs', scratch / 'perf.data'
-        symfs.mkdir()
-        for tree in shipped:
-            process.output(['cp', '-alf', f'{tree}/.', symfs])
-        vdso = recording.with_name(f'{recording.name}.vdso')
-        if vdso.exists():
-            shutil.copy(vdso, symfs / 'vdso')
+        lay_out(recording, shipped, symfs)
         process.output([tool, '-w', data, *options, '--', recording])
         script = recording.with_name(f'{recording.name}.script')
         script.write_text(process.output(

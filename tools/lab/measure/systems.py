@@ -32,6 +32,7 @@ class Workload:
     debug_packages: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)    # put in /usr/src
     build: str = ''             # "firmware", or a file in workloads/
+    firmware_flags: list[str] = field(default_factory=list)
     headers: str = ''           # the package that a C file needs them from
     library: str = ''           # and what it links with
     judge: str = 'cfi'
@@ -92,7 +93,8 @@ def _program(settings: Settings, workload: Workload, root: Path) -> Path:
     """A tree with what the workload runs besides Debian's packages."""
     target, source = settings.target, WORKLOADS / workload.build
     if workload.build == 'firmware':
-        return firmware.tree(linux.choose(settings), target)
+        return firmware.tree(linux.choose(settings), target,
+                             workload.firmware_flags)
     if source.suffix == '.go':
         program = _go(source, target)
     else:

@@ -11,7 +11,6 @@
 
 #include "sample.h"
 
-#define DEFAULT_DUMP_BYTES	8192
 #define RECORD_HEADER_ATTR	64
 #define RECORD_HEADER_FEATURE	80
 #define FEATURE_E_MACHINE	33
@@ -44,7 +43,7 @@ static void put_preamble(FILE *file, const struct recording *recording)
 			       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
 			       PERF_SAMPLE_DATA_SRC,
 		.sample_regs_user = recording->header.regs_mask,
-		.sample_stack_user = DEFAULT_DUMP_BYTES,
+		.sample_stack_user = recording->dump_bytes,
 		.exclude_callchain_user = 1,
 	};
 
@@ -94,14 +93,14 @@ size_t dwarf_sample_bytes(const struct recording *recording)
 {
 	/* The header, six words up to the chain, the ABI, two sizes, the data source. */
 	return (11 + __builtin_popcountll(recording->header.regs_mask)) * sizeof(uint64_t) +
-	       DEFAULT_DUMP_BYTES;
+	       recording->dump_bytes;
 }
 
 static void put_sample(FILE *file, const struct recording *recording, const struct sample *sample)
 {
 	const struct memory *stack = &sample->memory[0];
-	size_t valid = stack->size < DEFAULT_DUMP_BYTES ? stack->size : DEFAULT_DUMP_BYTES;
-	uint8_t dump[DEFAULT_DUMP_BYTES] = {};
+	size_t valid = stack->size < recording->dump_bytes ? stack->size : recording->dump_bytes;
+	uint8_t dump[LIVE_DUMP_BYTES] = {};
 
 	put_header(file, PERF_RECORD_SAMPLE, dwarf_sample_bytes(recording) - sizeof(uint64_t));
 	put_word(file, sample->frame.regs[LIVE_PC]);
@@ -114,8 +113,8 @@ static void put_sample(FILE *file, const struct recording *recording, const stru
 	for (int bit = 0; bit < 64; bit++)
 		if (recording->header.regs_mask >> bit & 1)
 			put_word(file, sample->perf_regs[bit]);
-	put_word(file, sizeof(dump));
-	fwrite(memcpy(dump, stack->bytes, valid), sizeof(dump), 1, file);
+	put_word(file, recording->dump_bytes);
+	fwrite(memcpy(dump, stack->bytes, valid), recording->dump_bytes, 1, file);
 	put_word(file, valid);
 	put_word(file, 0);	/* data source */
 }

@@ -16,7 +16,7 @@
 
 static const char usage[] =
 	"usage: live-judge [-l] [-j JUDGE] [-r ROOT]... [-v VDSO] [-m FRAMES]\n"
-	"                  [-k VMLINUX | -w DATA | -s SCRIPT] RECORDING\n"
+	"                  [-k VMLINUX | -w DATA | -s SCRIPT] [-d BYTES] RECORDING\n"
 	"  RECORDING may be a pipe, or - for the standard input\n"
 	"  -j  cfi (the default), go, records or calls\n"
 	"  -v  the copy of the vDSO; RECORDING.vdso by default\n"
@@ -24,6 +24,7 @@ static const char usage[] =
 	"  -r  look for the sampled files and their debug files here, in order\n"
 	"  -k  judge kernel chains\n"
 	"  -w  only write the samples as --call-graph dwarf would have\n"
+	"  -d  with so many bytes of stack; 8192 by default\n"
 	"  -s  judge what \"perf script -F pid,ip\" made of those\n"
 	"  -l  list where each chain that is not exact leaves the truth\n";
 
@@ -94,12 +95,24 @@ static unsigned int frame_limit(const char *text)
 	return limit;
 }
 
+static unsigned int dump_size(const char *text)
+{
+	char *end;
+	unsigned long size = strtoul(text, &end, 10);
+
+	if (*end || !size || size % 8 || size > LIVE_DUMP_BYTES)
+		errx(2, "-d %s: not a multiple of 8 up to %d", text, LIVE_DUMP_BYTES);
+	return size;
+}
+
 int main(int argc, char **argv)
 {
 	size_t counts[NR_CLASSES] = {}, samples = 0, entries = 0, nr_roots = 0;
 	size_t by_calls = 0, in_exec = 0;
 	static const char *roots[MAX_ROOTS + 1];
-	struct recording recording = { .roots = roots, .max_frames = PERF_MAX_STACK_DEPTH };
+	struct recording recording = {
+		.roots = roots, .max_frames = PERF_MAX_STACK_DEPTH, .dump_bytes = 8192
+	};
 	static struct sample sample;
 	static struct image vmlinux;
 	static struct truth truth;
@@ -109,7 +122,7 @@ int main(int argc, char **argv)
 	bool list = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "lj:r:v:m:k:w:s:")) != -1) {
+	while ((option = getopt(argc, argv, "lj:r:v:m:k:w:d:s:")) != -1) {
 		if (option == 'l') {
 			list = true;
 		} else if (option == 'j') {
@@ -127,6 +140,8 @@ int main(int argc, char **argv)
 			recording.vmlinux = &vmlinux;
 		} else if (option == 'w') {
 			data = optarg;
+		} else if (option == 'd') {
+			recording.dump_bytes = dump_size(optarg);
 		} else if (option == 's') {
 			script = fopen(optarg, "re");
 			if (!script)

@@ -61,6 +61,7 @@ struct recording {
 	const char *path;		/* or "-" */
 	const char *vdso;		/* a copy of the sampled machine's */
 	unsigned int max_frames;
+	unsigned int dump_bytes;	/* of stack, for an off-line unwinder */
 	const char *const *roots;
 	const struct image *vmlinux;	/* or NULL, for user chains */
 	FILE *file;
