@@ -15,7 +15,7 @@ USUAL = 'router build go rust'
 
 def main(settings: Settings) -> None:
     target, catalogue = settings.target, systems.catalogue()
-    samply = settings.path('SAMPLY')
+    samply = settings.existing_path('SAMPLY')
     if samply and not samply.is_file():
         raise LabError(f'SAMPLY: {samply} is not a file')
     if samply and target.debian != 'amd64':

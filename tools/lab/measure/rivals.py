@@ -114,7 +114,7 @@ def _costs(settings: Settings, workload: Workload, methods: list[str],
                 if method in ('patched', 'samply')) or 'true'])]
     for method in methods:
         jobs += [
-            Job(['rm', '-f', DATA]), scene.use_unwinder(method != 'off'),
+            Job(['rm', '-f', DATA]), scene.use_unwinder(method == 'patched'),
             Job(['/opt/stopwatch', 'fill', *STOPWATCH, 'sh', '-ec',
                  _script(method, command)],
                 name=f'{workload.name}, {method},'),

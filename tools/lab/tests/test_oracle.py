@@ -207,6 +207,21 @@ class Judge(WithProgram):
              self.directory]))
         self.assertEqual((score.exact, score.cut, score.samples), (1, 1, 2))
 
+    def test_size_of_a_rivals_dump(self) -> None:
+        """A sample ends with its dump, the valid size and the data source."""
+        path = self.recording(self.sample(self.TRUE, (IN_START,) * 300))
+        data = self.directory / 'data'
+        for option, size, valid in (('-l', 8192, 8192), ('-d64', 64, 64),
+                                    ('-d32000', 32000, 9600)):
+            self.tool('live-judge', option, '-w', data, '-r', self.directory,
+                      path)
+            self.assertEqual(struct.unpack(
+                f'<Q{size}xQ8x', data.read_bytes()[-size - 24:]),
+                (size, valid))
+        for option in ('-d0', '-d12', '-d65536', '-d-8', '-d8k'):
+            self.assert_refused(self.tool('live-judge', option, path),
+                                'not a multiple of 8')
+
     def test_bad_recordings(self) -> None:
         path = self.recording(self.sample([])[:-1])
         self.assert_refused(self.tool('live-judge', path), 'truncated')
