@@ -5,6 +5,8 @@ PROGRAMS=router,go  some of the systems that the manual lists
 SAMPLY=path         samply's program, for TARGET=x86_64; else it is left out
 """
 
+import shutil
+
 from lab.core import figures
 from lab.core.errors import LabError
 from lab.core.settings import Settings
@@ -15,13 +17,13 @@ USUAL = 'router build go rust'
 
 def main(settings: Settings) -> None:
     target, catalogue = settings.target, systems.catalogue()
-    samply = settings.existing_path('SAMPLY')
-    if samply and not samply.is_file():
-        raise LabError(f'SAMPLY: {samply} is not a file')
+    samply = settings.path('SAMPLY')
+    if samply and not shutil.which(samply):
+        raise LabError(f'SAMPLY: {samply} is not a program')
     if samply and target.debian != 'amd64':
         raise LabError('SAMPLY needs TARGET=x86_64')
-    names = settings.but(PROGRAMS=settings.get('PROGRAMS', USUAL)).some_of(
-        'PROGRAMS', catalogue)
+    names = settings.with_default(PROGRAMS=USUAL).some_of('PROGRAMS',
+                                                          catalogue)
     for name in names:
         if why := catalogue[name].obstacle(target):
             raise LabError(f'{name} cannot run on {target.name}: {why}')

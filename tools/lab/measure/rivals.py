@@ -27,6 +27,9 @@ DATA, PROFILE = slowdown.RECORD[-1], '/out/profile.json'
 SAMPLY = ['/opt/samply', 'record', '--save-only', '--unstable-presymbolicate',
           f'--rate={round(1e9 / systems.PERIOD)}', '-o', PROFILE, '--']
 STOPWATCH = ['/opt/stopwatch', 'time']
+PARANOID = '/proc/sys/kernel/perf_event_paranoid'
+COUNT = shell(f'if [ -f {DATA} ]; then echo size $(wc -c <{DATA}); '
+              f'perf report --stats -i {DATA}; fi')
 
 
 @dataclass(frozen=True)
@@ -91,13 +94,15 @@ def _scores(settings: Settings, workload: Workload, methods: list[str],
         return scores
 
 
-def _script(method: str, command: list[str]) -> str:
-    """The outer stopwatch takes the standard output, and prints last."""
+def _timed(name: str, method: str, command: list[str]) -> Job:
+    """Prints the workload's time, and then that of all up to the report."""
     profiler = SAMPLY if method == 'samply' else slowdown.PROFILERS[method]
-    record = f'{shlex.join([*profiler, *STOPWATCH, *command])} >&2'
-    if method in ('alone', 'samply'):
-        return record
-    return f'{record}; perf report --stdio --no-inline -i {DATA}'
+    # The outer stopwatch discards the standard output.
+    script = f'{shlex.join([*profiler, *STOPWATCH, *command])} >&2'
+    if method not in ('alone', 'samply'):
+        script += f'; perf report --stdio --no-inline -i {DATA}'
+    return Job(['/opt/stopwatch', 'fill', *STOPWATCH, 'sh', '-ec', script],
+               name=f'{name}, {method},')
 
 
 def _costs(settings: Settings, workload: Workload, methods: list[str],
@@ -109,22 +114,21 @@ def _costs(settings: Settings, workload: Workload, methods: list[str],
     command = workload.command_for(target, workload.rounds)
     # Or only the first to run would read its programs from the disk.
     jobs = [Job(workload.command_for(target, 1), name=workload.name),
-            Job(['/opt/stopwatch', 'fill', 'sh', '-ec', '; '.join(
-                _script(method, ['true']) for method in methods
-                if method in ('patched', 'samply')) or 'true'])]
+            _timed('warming up', 'flat', ['true'])]
+    if program:
+        # samply asks for this even of root.
+        jobs += [Job(['/opt/put', PARANOID, '1']),
+                 _timed('warming up', 'samply', ['true'])]
+    first = len(jobs)
     for method in methods:
-        jobs += [
-            Job(['rm', '-f', DATA]), scene.use_unwinder(method == 'patched'),
-            Job(['/opt/stopwatch', 'fill', *STOPWATCH, 'sh', '-ec',
-                 _script(method, command)],
-                name=f'{workload.name}, {method},'),
-            shell(f'if [ -f {DATA} ]; then echo size $(wc -c <{DATA}); '
-                  f'perf report --stats -i {DATA}; fi')]
+        jobs += [Job(['rm', '-f', DATA]),
+                 scene.use_unwinder(method == 'patched'),
+                 _timed(workload.name, method, command), COUNT]
     costs = {}
     with cache.scratch() as out:
-        results = guest.run(jobs, out)
-        for method, timed, counted in zip(methods, results[4::4],
-                                          results[5::4], strict=True):
+        results = guest.run(jobs, out)[first:]
+        for method, timed, counted in zip(methods, results[2::4],
+                                          results[3::4], strict=True):
             busy, total = map(int, re.findall(r'^busy (\d+)$', timed.output,
                                               re.M))
             size = samples = 0

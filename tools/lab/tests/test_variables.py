@@ -53,6 +53,15 @@ class Variables(Sandbox):
             self.refuses('LINUX: there is no file or directory .*/no.tar.xz',
                          command, 'LINUX=no.tar.xz')
 
+    def test_rivals_that_cannot_run(self) -> None:
+        for why, *given in (
+                ('/Kconfig is not a program', 'SAMPLY=Kconfig'),
+                ('SAMPLY needs TARGET=x86_64', 'SAMPLY=/bin/true'),
+                ('router cannot run on ppc32', 'TARGET=ppc32'),
+                ('PROGRAMS.*"gopher"', 'PROGRAMS=gopher')):
+            self.refuses(why, 'rivals', *given)
+        self.assertFalse((self.top / '.cache').exists())
+
     def test_out_that_is_a_file(self) -> None:
         for command in ('run', 'kmem', 'shell', 'exec', 'fuzz', 'dist',
                         'series', 'export'):
