@@ -113,6 +113,7 @@ struct unwind_insn {
  * @tracked: registers worth following through loads, stores and constants;
  *	operations on others count as clobbers
  * @call_clobbers: registers that a callee may change
+ * @saves_ra_first: no prologue sets a frame pointer before it has saved the return address
  * @word_size: bytes in a saved register
  * @stack_align: sp is a multiple of this at every call
  * @sp: number of the stack pointer
@@ -149,6 +150,7 @@ struct unwind_isa {
 	unsigned long addr_mask;
 	u32 tracked;
 	u32 call_clobbers;
+	bool saves_ra_first;
 	u8 word_size;
 	u8 stack_align;
 	u8 sp;

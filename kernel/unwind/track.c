@@ -180,7 +180,7 @@ u32 unwind_track_load(struct unwind_track *track, u32 addr, unsigned int reg)
 	 * which the epilogue restores through fp. From between the two, the
 	 * addresses cannot be compared.
 	 */
-	if (saved_elsewhere)
+	if (saved_elsewhere && !track->isa->saves_ra_first)
 		return reg;
 	return new_symbol(track, addr);
 }

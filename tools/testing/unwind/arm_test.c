@@ -208,6 +208,25 @@ TEST(a32_conditional_epilogues)
 	CHECK(A32);
 }
 
+/* lr is a scratch register here, and goes to the callee as an argument. */
+TEST(apcs_frame_with_a_tail_call)
+{
+	static const struct row rows[] = {
+		{ 0xe1a0c00d, SP(0), IN_LR },			/* mov ip, sp */
+		{ 0xe92dd800, IP(0), IN_LR },			/* push {fp, ip, lr, pc} */
+		{ 0xe24cb004, NOT_TRIED },			/* sub fp, ip, #4 */
+		{ 0xe24dd008, FP_SLOT(-8), FP_AT(-4) },		/* sub sp, sp, #8 */
+		{ 0xe58de000, FP_SLOT(-8), FP_AT(-4) },		/* str lr, [sp] */
+		{ 0xe12fff33, FP_SLOT(-8), FP_AT(-4) },		/* blx r3 */
+		{ 0xe24bd00c, FP_SLOT(-8), FP_AT(-4) },		/* sub sp, fp, #12 */
+		{ 0xe89d6800, NOT_TRIED },			/* ldm sp, {fp, sp, lr} */
+		{ 0xeaffffff, SP(0), IN_LR },			/* b 1f */
+		{ 0xe12fff1e, SP(0), IN_LR },			/* 1: bx lr */
+	};
+
+	CHECK(A32);
+}
+
 TEST(apcs_frame_and_an_old_call)
 {
 	static const struct row rows[] = {

@@ -132,21 +132,6 @@ static bool ends_profiler_push(struct unwind_text *text, unsigned long pc)
 	return prologue.flow == UNWIND_FLOW_NEXT && arm_writes(&prologue, ARM_REG_SP);
 }
 
-/* "mov r11, sp" sets a frame pointer only after a push. Elsewhere it points at a local. */
-static void refine_frame_setup(struct unwind_text *text, unsigned long pc,
-			       struct unwind_insn *insn)
-{
-	const struct unwind_op *op = insn->ops;
-	struct arm_code before;
-
-	if (insn->nr_ops != 1 || op->kind != UNWIND_OP_ADD_IMM || op->reg != ARM_REG_FP ||
-	    op->base != ARM_REG_SP || op->imm ||
-	    (arm_fetch_before(text, pc, &before) && before.bits >> 16 == 0xe92d))
-		return;
-	insn->nr_ops = 0;
-	unwind_insn_clobber(insn, ARM_REG_FP);
-}
-
 static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsigned long pc,
 		   struct unwind_insn *insn)
 {
@@ -166,7 +151,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 				      code.bits >> 28 < ARM_ALWAYS && !a32_is_switch(&code)) {
 		return arm_decode_conditional(text, &code, insn);
 	} else if (insn->flow == UNWIND_FLOW_NEXT) {
-		refine_frame_setup(text, pc, insn);
+		arm_refine_frame_setup(text, pc, insn);
 	} else if (insn->flow == UNWIND_FLOW_CALL && insn->target && ends_profiler_push(text, pc)) {
 		unwind_insn_clear(insn);
 		arm_pop_lr(insn);
@@ -187,6 +172,7 @@ static bool decode(const struct unwind_isa *isa, struct unwind_text *text, unsig
 	.addr_mask	= 0xffffffff,		\
 	.tracked	= ARM_TRACKED,		\
 	.call_clobbers	= CALL_CLOBBERS,	\
+	.saves_ra_first	= true,			\
 	.word_size	= 4,			\
 	.stack_align	= 4,			\
 	.grain_bits	= 1,			\

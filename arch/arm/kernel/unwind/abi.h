@@ -75,6 +75,7 @@ bool arm_switches_stack(const struct unwind_isa *isa, struct unwind_text *text, 
 bool arm_resumes(struct unwind_text *text, const struct arm_code *code);
 unsigned long arm_skim(struct unwind_text *text, unsigned long pc, unsigned long stop,
 		       u32 *clobbers);
+void arm_refine_frame_setup(struct unwind_text *text, unsigned long pc, struct unwind_insn *insn);
 unsigned long arm_find_prologue(const struct unwind_isa *isa, struct unwind_text *text,
 				unsigned long pc, unsigned long limit);
 

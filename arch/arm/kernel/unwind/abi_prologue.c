@@ -9,6 +9,41 @@
 
 #define MOV_IP_SP		0xe1a0c00d
 
+/* Return: the size of the long push that is the last change to sp before @pc, or 0. */
+static unsigned int last_push(struct unwind_text *text, unsigned long pc, unsigned int max_insns)
+{
+	struct unwind_insn insn __uninitialized;
+	struct arm_code code = { .pc = pc };
+
+	while (max_insns-- && arm_fetch_before(text, code.pc, &code)) {
+		if (code.bits >> 16 == 0xe92d)
+			return hweight16(code.bits) * sizeof(u32);
+		arm_decode_code(&code, &insn);
+		if (insn.flow != UNWIND_FLOW_NEXT || arm_writes(&insn, ARM_REG_SP))
+			break;
+	}
+	return 0;
+}
+
+void arm_refine_frame_setup(struct unwind_text *text, unsigned long pc, struct unwind_insn *insn)
+{
+	struct unwind_op *op = insn->ops;
+	unsigned int size;
+
+	if (insn->nr_ops != 1 || op->kind != UNWIND_OP_ADD_IMM || op->reg != ARM_REG_FP)
+		return;
+	if (op->base == ARM_REG_IP && op->imm < 0) {
+		/* APCS. A path that begins after "mov ip, sp" cannot relate the two. */
+		size = last_push(text, pc, MAX_PROLOGUE_GAP);
+		if (size)
+			*op = (struct unwind_op) { op->kind, op->reg, ARM_REG_SP, size - 4 };
+	} else if (op->base == ARM_REG_SP && !op->imm && !last_push(text, pc, 1)) {
+		/* This sets a frame pointer only after a push. Elsewhere it points at a local. */
+		insn->nr_ops = 0;
+		unwind_insn_clobber(insn, ARM_REG_FP);
+	}
+}
+
 /* push {..., lr}; or str lr, [sp, #-n]!; or strd rt, lr, [sp, #-n]! */
 static bool pushes_lr(const struct arm_code *code)
 {

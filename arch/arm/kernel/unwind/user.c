@@ -27,6 +27,10 @@
 
 #define A32_MOV_R7		0xe3a07000
 #define A32_SVC			0xef000000
+#define A32_NOP			0xe320f000
+#define A32_MOVS_R0_R4		0xe1b00004
+#define A32_BNE			0x1a000000
+#define A32_B			0xea000000
 #define A32_BX_LR		0xe12fff1e
 #define A32_MOV_PC_LR		0xe1a0f00e
 #define A32_BLX_REG		0x012fff30
@@ -99,6 +103,17 @@ static bool is_program_start(struct unwind_walk *walk, struct unwind_text *text,
 	return false;
 }
 
+/* Where makecontext() has a function return to. The frame pointer there is its maker's. */
+static bool ends_context(struct unwind_text *text, unsigned long ra)
+{
+	u32 insn;
+
+	return unwind_text_u32(text, ra, &insn) && insn == A32_MOVS_R0_R4 &&
+	       unwind_text_u32(text, ra + 4, &insn) && insn >> 24 == A32_BNE >> 24 &&
+	       unwind_text_u32(text, ra + 8, &insn) && insn >> 24 == A32_B >> 24 &&
+	       unwind_text_u32(text, ra - 4, &insn) && insn == A32_NOP;
+}
+
 static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 			     unsigned long pc, bool interrupted)
 {
@@ -114,7 +129,8 @@ static unsigned int classify(struct unwind_walk *walk, struct unwind_text *text,
 		return arm_frame_depends_on_flags(text, pc) ? ARM_SITE_BY_FLAGS : UNWIND_SITE_CODE;
 	if (arm_is_in_throw(text, pc))
 		return SITE_THROW;
-	if (is_program_start(walk, text, pc) || arm_ends_goroutine(text, pc))
+	if (is_program_start(walk, text, pc) || ends_context(text, pc) ||
+	    arm_ends_goroutine(text, pc))
 		return UNWIND_SITE_OUTERMOST;
 	return UNWIND_SITE_CODE;
 }
