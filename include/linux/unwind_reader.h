@@ -17,9 +17,28 @@
 #ifdef CONFIG_HAVE_UNWIND_CODE_READS
 #include <asm/unwind_reads.h>
 #else
-#define arch_unwind_reads_begin(from, size, saved)	user_read_access_begin(from, size)
-#define arch_unwind_reads_end(saved)			user_read_access_end()
-#define arch_unwind_read(value, from, fault)		unsafe_get_user(value, from, fault)
+static __always_inline bool arch_unwind_reads_begin(const void __user *from, unsigned long size,
+						    unsigned int *saved)
+{
+	return user_read_access_begin(from, size);
+}
+
+static __always_inline void arch_unwind_reads_end(unsigned int saved)
+{
+	user_read_access_end();
+}
+
+static __always_inline bool arch_unwind_read(unsigned long addr, unsigned int size,
+					     unsigned long *value)
+{
+	if (size == sizeof(long))
+		unsafe_get_user(*value, (unsigned long __user *)addr, fault);
+	else
+		unsafe_get_user(*value, (u32 __user *)addr, fault);
+	return true;
+fault:
+	return false;
+}
 #endif
 
 /**
@@ -204,20 +223,17 @@ static __always_inline bool unwind_get_opened(const struct unwind_stack *stack, 
 					      unsigned long addr, unsigned int size,
 					      unsigned long *value)
 {
-	if (user && size == sizeof(long))
-		arch_unwind_read(*value, (unsigned long __user *)addr, fault);
-	else if (user)
-		arch_unwind_read(*value, (u32 __user *)addr, fault);
+	if (user)
+		return arch_unwind_read(addr, size, value);
 #ifdef CONFIG_UNWIND_CODE_OLD_PAGES
-	else
-		__get_kernel_nofault(value, (void *)addr + stack->shift, unsigned long, fault);
-#else
-	else
-		*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
-#endif
+	__get_kernel_nofault(value, (void *)addr + stack->shift, unsigned long, fault);
 	return true;
 fault:
 	return false;
+#else
+	*value = READ_ONCE_NOCHECK(*(unsigned long *)addr);
+	return true;
+#endif
 }
 
 /*

@@ -33,7 +33,7 @@ static inline unsigned long arch_unwind_cpu_stack(unsigned long addr) { return 0
 
 /* A chain begins with the sample's ip, which may lack the mode bit that the walk's @pc has. */
 #ifndef arch_unwind_sampled_pc
-#define arch_unwind_sampled_pc(pc, regs)	(pc)
+static inline u64 arch_unwind_sampled_pc(u64 pc, struct pt_regs *regs) { return pc; }
 #endif
 
 /* The &kretprobe_instance.fp of a function that was called with @sp. */

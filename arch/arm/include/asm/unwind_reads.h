@@ -20,27 +20,25 @@ static __always_inline bool arch_unwind_reads_begin(const void __user *from, uns
 #define arch_unwind_reads_end(saved)	uaccess_restore(saved)
 
 /* As get_user() does, this keeps to user space under speculation too. A fault clears @addr. */
-#define arch_unwind_read(value, from, fault)				\
-do {									\
-	unsigned long __addr = (unsigned long)(from);			\
-									\
-	asm volatile("	cmp	%1, %2\n"				\
-		     "	movhs	%1, #0\n"				\
-		     CSDB "\n"						\
-		     "1:" TUSER(ldr) "	%0, [%1]\n"			\
-		     "2:	.pushsection .text.fixup, \"ax\"\n"		\
-		     "	.align	2\n"					\
-		     "3:	mov	%1, #0\n"				\
-		     "	b	2b\n"					\
-		     "	.popsection\n"					\
-		     "	.pushsection __ex_table, \"a\"\n"		\
-		     "	.align	3\n"					\
-		     "	.long	1b, 3b\n"				\
-		     "	.popsection"					\
-		     : "=&r" (value), "+r" (__addr)			\
-		     : "rI" (TASK_SIZE) : "cc");			\
-	if (!__addr)							\
-		goto fault;						\
-} while (0)
+static __always_inline bool arch_unwind_read(unsigned long addr, unsigned int size,
+					     unsigned long *value)
+{
+	asm volatile("	cmp	%1, %2\n"
+		     "	movhs	%1, #0\n"
+		     CSDB "\n"
+		     "1:" TUSER(ldr) "	%0, [%1]\n"
+		     "2:	.pushsection .text.fixup, \"ax\"\n"
+		     "	.align	2\n"
+		     "3:	mov	%1, #0\n"
+		     "	b	2b\n"
+		     "	.popsection\n"
+		     "	.pushsection __ex_table, \"a\"\n"
+		     "	.align	3\n"
+		     "	.long	1b, 3b\n"
+		     "	.popsection"
+		     : "=&r" (*value), "+r" (addr)
+		     : "rI" (TASK_SIZE) : "cc");
+	return addr;
+}
 
 #endif /* __ASM_ARM_UNWIND_READS_H */

@@ -145,7 +145,8 @@ static bool arm_read_prologue(const struct image *image, uint64_t start, uint64_
 		regs = stacked(image, at, false);
 	for (int reg = LR; reg >= 0; reg--)
 		if (regs >> reg & 1)
-			row->regs[reg == LR ? CFI_RA : reg] = (struct place){ PLACE_SLOT, slot -= 4 };
+			row->regs[reg == LR ? CFI_RA : reg] =
+				(struct place){ PLACE_SLOT, slot -= 4 };
 	row->cfa_offset = -slot;
 	return regs;
 }

@@ -108,8 +108,12 @@ KUSER_CASE(kuser_get_tls, KUSER_GET_TLS)
 	asm(".pushsection .text; .syntax unified; .balign 4; " isa "\n"		\
 	    ".type " #name ", %function\n"					\
 	    #name ": " move " r7, #" NUMBER(nr) "; svc 0\n"			\
-	    "bx lr; .popsection");						\
-	void name(void)
+	    "bx lr; .popsection")
+
+void a32_restorer(void);
+void a32_rt_restorer(void);
+void thumb_restorer(void);
+void thumb_rt_restorer(void);
 
 RESTORER(a32_restorer, ".arm", "mov", __NR_sigreturn);
 RESTORER(a32_rt_restorer, ".arm", "mov", __NR_rt_sigreturn);
