@@ -122,4 +122,5 @@ class Files(unittest.TestCase):
         for name in target.names():
             options = kconfig.required(target.load(name), [])
             self.assertIn('y', [options.get('SERIAL_8250_CONSOLE'),
+                                options.get('SERIAL_AMBA_PL011_CONSOLE'),
                                 options.get('HVC_CONSOLE')], name)
