@@ -24,27 +24,31 @@ static void access_word(struct unwind_insn *insn, bool load, unsigned int reg, u
 		arm_write(insn, reg);
 }
 
+static s32 bytes_below(u32 words, unsigned int reg)
+{
+	return hweight16(words & (BIT(reg) - 1)) * sizeof(u32);
+}
+
 /* A load of the pc is a return if it takes the frame down too, and else a computed jump. */
 static void access_words(struct unwind_insn *insn, bool load, u32 words, unsigned int base,
 			 s32 offset, bool moves_base)
 {
 	bool returns = load && words & BIT(ARM_REG_PC) &&
 		       (words & BIT(ARM_REG_SP) || (base == ARM_REG_SP && moves_base));
-	s32 base_offset = 0;
+	u32 followed = words & (BIT(ARM_REG_PC) | (ARM_FRAME_BASES & BIT(base) ? ARM_SAVED : 0));
 	u32 left;
 
-	for (left = words; left; left &= left - 1, offset += sizeof(u32)) {
+	if (load)
+		insn->clobbers |= words & ~followed;
+	for (left = followed & ~BIT(base); left; left &= left - 1) {
 		unsigned int reg = __ffs(left);
 
-		if (reg == base)
-			base_offset = offset;
-		else
-			access_word(insn, load, returns && reg == ARM_REG_PC ? ARM_REG_LR : reg,
-				    base, offset);
+		access_word(insn, load, returns && reg == ARM_REG_PC ? ARM_REG_LR : reg, base,
+			    offset + bytes_below(words, reg));
 	}
 	/* The others are found through its old value. */
-	if (words & BIT(base))
-		access_word(insn, load, base, base, base_offset);
+	if (followed & BIT(base))
+		access_word(insn, load, base, base, offset + bytes_below(words, base));
 
 	if (returns) {
 		insn->flow = UNWIND_FLOW_RETURN;
