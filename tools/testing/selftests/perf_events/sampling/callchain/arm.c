@@ -105,20 +105,15 @@ KUSER_CASE(kuser_get_tls, KUSER_GET_TLS)
 
 /* As in musl, a function comes right after the system call. */
 #define RESTORER(name, isa, move, nr)						\
-	asm(".pushsection .text; .syntax unified; .balign 4; " isa "\n"		\
-	    ".type " #name ", %function\n"					\
-	    #name ": " move " r7, #" NUMBER(nr) "; svc 0\n"			\
-	    "bx lr; .popsection")
+static __attribute__((naked, target(isa))) void name(void)			\
+{										\
+	asm(".syntax unified; " move " r7, #" NUMBER(nr) "; svc 0; bx lr");	\
+}
 
-void a32_restorer(void);
-void a32_rt_restorer(void);
-void thumb_restorer(void);
-void thumb_rt_restorer(void);
-
-RESTORER(a32_restorer, ".arm", "mov", __NR_sigreturn);
-RESTORER(a32_rt_restorer, ".arm", "mov", __NR_rt_sigreturn);
-RESTORER(thumb_restorer, ".thumb", "movs", __NR_sigreturn);
-RESTORER(thumb_rt_restorer, ".thumb", "movs", __NR_rt_sigreturn);
+RESTORER(a32_restorer, "arm", "mov", __NR_sigreturn)
+RESTORER(a32_rt_restorer, "arm", "mov", __NR_rt_sigreturn)
+RESTORER(thumb_restorer, "thumb", "movs", __NR_sigreturn)
+RESTORER(thumb_rt_restorer, "thumb", "movs", __NR_rt_sigreturn)
 
 #define KERNEL_SA_RESTORER	0x04000000
 
