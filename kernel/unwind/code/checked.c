@@ -8,8 +8,8 @@
 
 #include "learn.h"
 
-/* Hashing more code than this would cost more than searching again. */
-#define MAX_CHECKED_BYTES	SZ_4K
+/* A hash is cheaper than the search that read the code, but every use of the rule pays for it. */
+#define MAX_CHECKED_BYTES	SZ_16K
 
 /* @addr and @len are multiples of 4. Each window of code costs one unit of work. */
 static bool hash_range(struct unwind_text *text, unsigned long addr, unsigned int len, u32 *hash)

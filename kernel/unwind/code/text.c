@@ -9,6 +9,8 @@
 /* No architecture has smaller pages, so a read within one is all or nothing. */
 #define MIN_PAGE_SIZE	SZ_4K
 #define WINDOW_ALIGN	32
+/* Less than a page, so the gap is as readable as the code on its two sides. */
+#define MAX_READ_GAP	SZ_1K
 
 /* The costs of a read, in units of work. */
 #define REFILL_WORK	1
@@ -34,27 +36,35 @@ static noinline bool fetch_unmapped(struct unwind_text *text, unsigned long addr
 	return false;
 }
 
+/* Take the ranges within @gap of @read out of @reads, and widen @read to hold them. */
+static void absorb_reads(struct unwind_reads *reads, struct unwind_read *read, unsigned int gap)
+{
+	struct unwind_read *range = reads->ranges + reads->nr;
+	unsigned long start;
+
+	while (range-- > reads->ranges) {
+		if (read->start - range->start > range->len + gap &&
+		    range->start - read->start > read->len + gap)
+			continue;
+		start = min(read->start, range->start);
+		read->len = max(read->start - start + read->len, range->start - start + range->len);
+		read->start = start;
+		*range = reads->ranges[--reads->nr];
+	}
+}
+
 static noinline void note_read(struct unwind_reads *reads, unsigned long start, unsigned int len)
 {
-	typeof(reads->ranges[0]) *range = reads->ranges;
+	struct unwind_read read = { start, len };
 
 	if (reads->nr > UNWIND_MAX_READS)
 		return;
-	for (; range < reads->ranges + reads->nr; range++) {
-		if (start - range->start <= range->len) {
-			range->len = max(range->len, start - range->start + len);
-			return;
-		}
-		if (range->start - start <= len) {
-			range->len = max_t(unsigned long, range->start - start + range->len, len);
-			range->start = start;
-			return;
-		}
-	}
-	if (reads->nr++ < UNWIND_MAX_READS) {
-		range->start = start;
-		range->len = len;
-	}
+	absorb_reads(reads, &read, 0);
+	/* A path through a large function jumps about, so take in the code that it skips. */
+	if (reads->nr == UNWIND_MAX_READS)
+		absorb_reads(reads, &read, MAX_READ_GAP);
+	if (reads->nr++ < UNWIND_MAX_READS)
+		reads->ranges[reads->nr - 1] = read;
 }
 
 static __always_inline bool fetch_window(struct unwind_text *text, unsigned long addr,

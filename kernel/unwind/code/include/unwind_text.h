@@ -22,7 +22,7 @@
  */
 struct unwind_reads {
 	unsigned int nr;
-	struct {
+	struct unwind_read {
 		unsigned long start;
 		unsigned long len;
 	} ranges[UNWIND_MAX_READS];
