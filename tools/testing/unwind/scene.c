@@ -26,7 +26,7 @@ void scene_start(const struct unwind_isa *isa, const struct unwind_walk_ops *ops
 		.frame = { .known = isa->tracked, .interrupted = true },
 		.regions = {
 			{ TEXT(0), sizeof(memory[0]), memory[0], UNWIND_TEXT_FIXED },
-			{ GENERATED(0), SZ_4K, memory[1], UNWIND_TEXT_MUTABLE },
+			{ GENERATED(0), SZ_8K, memory[1], UNWIND_TEXT_MUTABLE },
 			{ HEAP(0), SZ_16K, memory[2] },
 			{ STACK(0), SZ_32K, memory[3] },
 		},

@@ -31,6 +31,8 @@
 #define HOTSPOT_REG_METHOD	9
 /* ldr sp, [r11, #-8]: where a call returns to. No call instruction comes before it. */
 #define HOTSPOT_AFTER_CALL	0xe51bd008
+/* str r4, [r11, #-8]: the last instruction before the jump to a callee. */
+#define HOTSPOT_BEFORE_CALL	0xe50b4008
 
 static bool read_word_at(struct unwind_walk *walk, unsigned long fp, int index,
 			 unsigned long *value)
@@ -71,25 +73,80 @@ static bool may_be_in_stub(struct unwind_walk *walk, unsigned long fp)
 	       unwind_is_compiled(unwind_text_kind(&walk->reader, lr));
 }
 
+static bool has_insn_at(struct unwind_text *text, unsigned long addr, u32 wanted)
+{
+	u32 insn;
+
+	return unwind_text_u32(text, addr, &insn) && insn == wanted;
+}
+
+/* Is the pc in the interpreter, and so near a call that the call's sp is already or still set? */
+static bool is_at_hotspot_call(const struct unwind_frame *frame, struct unwind_text *text)
+{
+	return has_insn_at(text, frame->pc, HOTSPOT_AFTER_CALL) ||
+	       (frame->interrupted &&
+		(has_insn_at(text, frame->pc - 2 * sizeof(u32), HOTSPOT_AFTER_CALL) ||
+		 has_insn_at(text, frame->pc - sizeof(u32), HOTSPOT_AFTER_CALL) ||
+		 has_insn_at(text, frame->pc - sizeof(u32), HOTSPOT_BEFORE_CALL)));
+}
+
+/* Return: true if @fp is at a frame of the interpreter's, which has these two values. */
+static bool read_hotspot_frame(struct unwind_walk *walk, unsigned long fp,
+			       unsigned long *caller_sp, unsigned long *call_sp)
+{
+	unsigned long locals;
+
+	return fp - walk->frame.regs[ARM_REG_SP] >= HOTSPOT_FIXED_WORDS * sizeof(u32) &&
+	       read_word_at(walk, fp, HOTSPOT_CALLER_SP, caller_sp) &&
+	       *caller_sp - fp - 1 < MAX_RECORD_GAP &&
+	       read_word_at(walk, fp, HOTSPOT_LOCALS, &locals) &&
+	       locals - fp - 1 < MAX_RECORD_GAP &&
+	       read_word_at(walk, fp, HOTSPOT_CALL_SP, call_sp);
+}
+
 /* Return: the caller's sp, or 0 if the frame is not the interpreter's. */
 static unsigned long hotspot_caller_sp(struct unwind_walk *walk, struct unwind_text *text,
 				       unsigned long fp)
 {
-	const struct unwind_frame *frame = &walk->frame;
-	unsigned long caller_sp, call_sp, locals;
-	u32 insn;
+	unsigned long caller_sp, call_sp;
 
-	if (fp - frame->regs[ARM_REG_SP] < HOTSPOT_FIXED_WORDS * sizeof(u32) ||
-	    !read_word_at(walk, fp, HOTSPOT_CALLER_SP, &caller_sp) ||
-	    caller_sp - fp - 1 >= MAX_RECORD_GAP ||
-	    !read_word_at(walk, fp, HOTSPOT_LOCALS, &locals) || locals - fp - 1 >= MAX_RECORD_GAP ||
-	    !read_word_at(walk, fp, HOTSPOT_CALL_SP, &call_sp))
+	if (!read_hotspot_frame(walk, fp, &caller_sp, &call_sp))
 		return 0;
 	/* The pc may be in a callee that is compiled, or that has no frame yet. */
 	if (call_sp)
-		return unwind_text_u32(text, frame->pc, &insn) && insn == HOTSPOT_AFTER_CALL ?
-		       caller_sp : 0;
-	return frame->interrupted && may_be_in_stub(walk, fp) ? 0 : caller_sp;
+		return is_at_hotspot_call(&walk->frame, text) ? caller_sp : 0;
+	return walk->frame.interrupted && may_be_in_stub(walk, fp) ? 0 : caller_sp;
+}
+
+/* Return: true if the frame is in generated code, and r11 may point at a record. */
+static bool get_jit_fp(struct unwind_walk *walk, unsigned long *fp)
+{
+	const struct unwind_frame *frame = &walk->frame;
+
+	return !arm_is_thumb(frame->pc) && unwind_frame_get(frame, ARM_REG_FP, fp) &&
+	       *fp - frame->regs[ARM_REG_SP] < MAX_RECORD_GAP &&
+	       unwind_text_kind(&walk->reader, frame->pc) == UNWIND_TEXT_MUTABLE;
+}
+
+/*
+ * HotSpot's adapters and method entries move sp as they please, and have no path to a return.
+ * But if the interpreter has just called the frame, it has kept the sp of that call.
+ *
+ * Return: true if so. @rule, which is that of a leaf, then leads to the interpreter.
+ */
+bool arm_rule_below_hotspot(struct unwind_walk *walk, struct unwind_rule *rule)
+{
+	unsigned long fp, caller_sp, call_sp;
+	struct unwind_text text __uninitialized;
+
+	unwind_text_init(&text, &walk->reader);
+	if (!get_jit_fp(walk, &fp) ||
+	    !has_insn_at(&text, walk->frame.regs[ARM_REG_LR], HOTSPOT_AFTER_CALL) ||
+	    !read_hotspot_frame(walk, fp, &caller_sp, &call_sp) || !call_sp || call_sp >= fp ||
+	    is_at_hotspot_call(&walk->frame, &text))
+		return false;
+	rule->cfa = (struct unwind_loc) { UNWIND_FROM_SLOT | ARM_REG_FP, HOTSPOT_CALL_SP };
+	return true;
 }
 
 /* Return: the caller's sp, if the walk's frame is one of these; else 0. */
@@ -98,10 +155,7 @@ unsigned long arm_jit_caller_sp(struct unwind_walk *walk, struct unwind_text *te
 	const struct unwind_frame *frame = &walk->frame;
 	unsigned long fp, link;
 
-	if (arm_is_thumb(frame->pc) || !unwind_frame_get(frame, ARM_REG_FP, &fp) ||
-	    fp - frame->regs[ARM_REG_SP] >= MAX_RECORD_GAP ||
-	    unwind_text_kind(&walk->reader, frame->pc) != UNWIND_TEXT_MUTABLE ||
-	    !read_word_at(walk, fp, 0, &link))
+	if (!get_jit_fp(walk, &fp) || !read_word_at(walk, fp, 0, &link))
 		return 0;
 	/* V8 has built its frame by the time that it makes a call. */
 	if (!frame->interrupted && link - fp - 1 < MAX_RECORD_GAP && is_v8_frame(walk, fp) &&

@@ -25,6 +25,7 @@ bool arm_ends_goroutine(struct unwind_text *text, unsigned long ra);
 bool arm_is_in_throw(struct unwind_text *text, unsigned long ra);
 enum unwind_end arm_leave_throw(struct unwind_walk *walk);
 unsigned long arm_jit_caller_sp(struct unwind_walk *walk, struct unwind_text *text);
+bool arm_rule_below_hotspot(struct unwind_walk *walk, struct unwind_rule *rule);
 enum unwind_end arm_leave_jit(struct unwind_walk *walk);
 bool arm_frame_depends_on_flags(struct unwind_text *text, unsigned long pc);
 

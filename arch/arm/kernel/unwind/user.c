@@ -233,7 +233,7 @@ static bool rule_without_code(struct unwind_walk *walk, struct unwind_rule *rule
 		add_kuser_frame(pc, rule);
 		return true;
 	}
-	return is_just_called(walk);
+	return is_just_called(walk) || arm_rule_below_hotspot(walk, rule);
 }
 
 /*

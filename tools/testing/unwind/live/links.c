@@ -6,6 +6,8 @@
 #include "calls.h"
 
 #define POWERPC64_LINK_SLOT	16
+/* On Arm, HotSpot's call stub has its saved registers between r11 and its return address. */
+#define ARM_CALL_STUB_SLOT	108
 
 static uint64_t word_at(const struct recording *recording, const struct memory *stack,
 			uint64_t addr, size_t word)
@@ -33,6 +35,10 @@ enum link find_link(const struct recording *recording, const struct sample *samp
 			uint64_t link = word_at(recording, stack, slot - gap, word);
 			uint64_t next = word_at(recording, stack, link + gap, word);
 
+			if (image->header.e_machine == EM_ARM && index + 1 < chain->nr &&
+			    word_at(recording, stack, link + ARM_CALL_STUB_SLOT, word) ==
+			    chain->pcs[index + 1])
+				next = chain->pcs[index + 1];
 			if (link <= slot || !mapping_find(recording, sample->pid, next))
 				continue;
 			if (index + 1 == chain->nr || next == chain->pcs[index + 1]) {
