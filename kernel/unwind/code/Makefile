@@ -19,7 +19,7 @@ obj-y += chain.o
 else
 obj-y += plain.o
 endif
-obj-y += code.o sample.o learner.o fetch.o crash.o
+obj-y += code.o sample.o learner.o fetch.o copies.o crash.o
 obj-$(CONFIG_UNWIND_CODE_STATS) += stats.o
 obj-$(CONFIG_UNWIND_CODE_TRACE) += stacktrace.o
 obj-$(CONFIG_UPROBES) += uprobes.o

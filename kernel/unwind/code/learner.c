@@ -43,6 +43,7 @@ struct unwind_learner {
 	struct unwind_walk walk;
 	struct unwind_search search;
 	struct unwind_flood flood;
+	struct unwind_copies copies;
 	unsigned int budget;
 	unsigned int nr_ips;
 	u64 ips[PERF_HELD_MAX_FRAMES];
@@ -151,6 +152,7 @@ static bool walk_task(struct unwind_learner *learner, bool wants_walk, unsigned 
 	if (!prepare_walk(&learner->walk, true))
 		return false;
 	learner->walk.budget = learner->budget;
+	learner->walk.reader.copies = &learner->copies;
 
 	saved = arch_unwind_user_begin();
 	pagefault_disable();
@@ -182,6 +184,12 @@ static bool is_affordable(const struct unwind_learner *learner)
 	return owed < MAX_OVERDRAFT;
 }
 
+/* Return: true if the next walk may be able to read @addr. */
+static bool bring_within_reach(struct unwind_learner *learner, unsigned long addr)
+{
+	return unwind_add_copy(&learner->copies, addr) || unwind_fetch_text(addr);
+}
+
 /* Return: true if the walk cached a rule, or completed a chain at an acceptable cost. */
 static bool learn_task_stack(bool wants_walk, bool is_brief, unsigned long hot_pc)
 {
@@ -203,13 +211,14 @@ static bool learn_task_stack(bool wants_walk, bool is_brief, unsigned long hot_p
 		/* Reclaim may take a page again at once, but one may also never be readable. */
 		nr_fetches = walk->absent == last_absent ? nr_fetches + 1 : 1;
 		last_absent = walk->absent;
-		if (!(last_absent && nr_fetches <= MAX_FETCHES && unwind_fetch_text(last_absent)) &&
-		    !walk->nr_kept)
+		if (!(last_absent && nr_fetches <= MAX_FETCHES &&
+		      bring_within_reach(learner, last_absent)) && !walk->nr_kept)
 			break;
 		hot_pc = 0;
 		cond_resched();
 	}
 	unwind_give_chain(walk, learner->ips, learner->nr_ips);
+	unwind_free_copies(&learner->copies);
 	put_learner(learner);
 	return paid_off;
 }

@@ -111,7 +111,8 @@ bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 	/* mlock() or madvise() may have split the stack's mapping. */
 	return unwind_use_stack(reader, addr + len - 1) &&
 	       (read_user_bytes(addr, buf, len) ||
-		!unwind_copy_old_pages(buf, (void __user *)addr, len));
+		!unwind_copy_old_pages(buf, (void __user *)addr, len) ||
+		unwind_read_copied(reader, addr, buf, len));
 }
 
 /* So little is copied that a loop is quicker than a string instruction. */

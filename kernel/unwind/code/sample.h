@@ -57,6 +57,17 @@ static __always_inline bool unwind_sample_begin(struct unwind_walk *walk, struct
 	return ops->begin(walk, regs);
 }
 
+/* A walk has been cut. If it met a stack page that it could not read, the learner may. */
+static inline void unwind_note_absent_stack(struct unwind_walk *walk)
+{
+	if (!walk->reader.faulted)
+		return;
+	walk->absent = walk->absent ?: walk->reader.faulted;
+	walk->unfinished = true;
+	/* To spare each walk a store, it is cleared only here. A stale one wastes one request. */
+	walk->reader.faulted = 0;
+}
+
 /* Return: the number of addresses that are now in @ips. There is at least the pc. */
 static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 *ips,
 						  unsigned int room, struct pt_regs *regs,
@@ -86,6 +97,8 @@ static __always_inline unsigned int unwind_sample(struct unwind_walk *walk, u64 
 	}
 	if (user && unlikely(nr <= UNWIND_SHORT_CHAIN || walk->end > UNWIND_END_FULL) && nr)
 		nr = unwind_settle_root(walk, ips[0], sp, nr);
+	if (user && unlikely(walk->end > UNWIND_END_FULL))
+		unwind_note_absent_stack(walk);
 	return nr;
 }
 

@@ -25,6 +25,8 @@ bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
 		return false;
 	if (!unwind_copy_old_pages(buf, (void __user *)addr, len))
 		return true;
+	if (unwind_read_copy(reader, addr, buf, len))
+		return true;
 	mapping = unwind_mapping_at(reader, addr);
 	if (mapping->kind == UNWIND_TEXT_PRIVATE && arch_unwind_read_vdso(addr, buf, len))
 		return true;

@@ -33,6 +33,7 @@ WITHOUT_OPTION = {
                         'there is no function graph tracer'),
     'HOTPLUG_CPU': ('*: load.cpu_hotplug',
                     'the kernel cannot take CPU 1 offline'),
+    'SWAP': ('*: swap.*', 'there is no swap'),
     'UNWIND_CODE': ('*', 'the kernel has no code unwinder'),
 }
 

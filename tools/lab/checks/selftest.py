@@ -5,7 +5,7 @@ import dataclasses
 import fnmatch
 from typing import Iterator
 
-from lab.build import kernel, selftest_build
+from lab.build import debian, kernel, selftest_build
 from lab.checks import expectations, tap
 from lab.checks.tally import Case, Outcome
 from lab.core import figures
@@ -38,7 +38,9 @@ def cases(settings: Settings) -> Iterator[Case]:
     files = {name: path for build in builds.values()
              for name, path in build.files.items()}
     files |= selftest_build.modules(built, list(builds.values()))
-    guest = Guest.configured(settings, built, files=files)
+    # The disks, and so the swap, come only with a root.
+    root = debian.root(target) if built.has_disks else None
+    guest = Guest.configured(settings, built, root, files)
     expected = expectations.for_guest(guest)
     for case in expected.hold(run_jobs(guest, jobs), whole):
         yield dataclasses.replace(case, name=f'{target.name} {case.name}')

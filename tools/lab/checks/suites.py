@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
+from lab.build import kconfig
 from lab.checks import (board_page, bpftrace_check, cfi, checkpatch,
                         crash_check, docs, exports, host_tests, lint, measured,
                         offline, other_configs, perf_check, point_releases,
@@ -53,6 +54,9 @@ def machine(tally: Tally, settings: Settings) -> None:
     if settings.target.quick_compare and not settings.stock:
         tally.run(f'accuracy on {settings.target.name}',
                   lambda: measured.accuracy(settings))
+        tally.run(f'swap on {settings.target.name}',
+                  lambda: selftest.cases(settings.but(
+                      VARIANT=kconfig.SYSTEM, TESTS='stress', ARGS='swap.*')))
     if settings.target.quick_bench and not settings.stock:
         tally.run(f'cost on {settings.target.name}',
                   lambda: measured.cost(settings))

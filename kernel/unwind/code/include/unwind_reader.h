@@ -72,6 +72,15 @@ static __always_inline struct unwind_stack unwind_first_stack(const struct mm_st
 
 #define UNWIND_HAS_OLD_PAGES	IS_ENABLED(CONFIG_UNWIND_CODE_OLD_PAGES)
 
+/* See copies.c. Each costs the learner another walk, so there are few. */
+struct unwind_copies {
+	unsigned int nr;
+	struct {
+		unsigned long start;
+		void *bytes;
+	} parts[8];
+};
+
 /**
  * struct unwind_reader - the memory of the current task, or of the kernel
  * @stack: the stack last read, within which an address needs no mapping lookup
@@ -80,6 +89,8 @@ static __always_inline struct unwind_stack unwind_first_stack(const struct mm_st
  * @access: state saved by arch_unwind_reads_begin()
  * @mappings: the mappings that have been looked up
  * @old_page: the old page that a run has open
+ * @copies: where to read user memory that faults; NULL except in the learner
+ * @faulted: if not 0, the last address in a user stack that could not be read
  */
 struct unwind_reader {
 	struct unwind_stack stack;
@@ -88,12 +99,22 @@ struct unwind_reader {
 	unsigned int access;
 	struct unwind_mappings mappings;
 	struct unwind_old_page old_page;
+	struct unwind_copies *copies;
+	unsigned long faulted;
 };
 
 bool unwind_read_block(struct unwind_reader *reader, unsigned long addr,
 		       void *buf, unsigned int len);
 bool unwind_read_old_word(struct unwind_reader *reader, unsigned long addr, unsigned int size,
 			  unsigned long *value);
+bool unwind_add_copy(struct unwind_copies *copies, unsigned long addr);
+void unwind_free_copies(struct unwind_copies *copies);
+bool unwind_read_copy(const struct unwind_reader *reader, unsigned long addr, void *buf,
+		      unsigned int len);
+bool unwind_read_copied(struct unwind_reader *reader, unsigned long addr, void *buf,
+			unsigned int len);
+bool unwind_retry_word(struct unwind_reader *reader, unsigned long addr, unsigned int size,
+		       unsigned long *value);
 bool unwind_read_text(struct unwind_reader *reader, unsigned long addr,
 		      void *buf, unsigned int len);
 bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
@@ -197,7 +218,7 @@ static __always_inline bool unwind_read_word(struct unwind_reader *reader,
 		return true;
 	}
 	unwind_note_fault(reader);
-	return UNWIND_HAS_OLD_PAGES && unwind_read_old_word(reader, addr, size, value);
+	return unwind_retry_word(reader, addr, size, value);
 }
 
 /*

@@ -148,7 +148,7 @@ struct unwind_walk_ops {
  * @end: why the walk ended
  * @misses: the number of searches made
  * @nr_kept: the number of results cached that will save later samples a search
- * @absent: if not 0, an address of code that was needed but is not in memory
+ * @absent: if not 0, an address that was needed but is not in memory
  * @nr_hot: entries in @hot_pcs
  * @hot_pcs: addresses in functions that the learner should flood
  * @wanted: the first search that ran out of budget

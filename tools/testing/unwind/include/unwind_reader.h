@@ -34,6 +34,7 @@ struct unwind_reader {
 	bool user;
 	struct unwind_stack stack;
 	struct unwind_mappings mappings;
+	unsigned long faulted;
 	/* If set, it may get at text that a read would fault on. */
 	bool (*read_unmapped)(const struct unwind_reader *reader, unsigned long addr,
 			      void *buf, unsigned int len);
@@ -96,6 +97,7 @@ bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stac
 #define unwind_share_code(reader, a, b) \
 	(unwind_text_kind(reader, a) && unwind_mapping_has(&(reader)->mappings.last, b))
 #define unwind_use_stack(reader, addr)	((void)(addr), true)
+#define unwind_read_copy(reader, addr, buf, len)	false
 #define unwind_would_fault(reader)	false
 #define unwind_note_fault(reader)	do { } while (0)
 #define unwind_run_open(reader, stack, user, addr)	true

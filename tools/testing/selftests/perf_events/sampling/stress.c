@@ -18,5 +18,6 @@ int main(int argc, char **argv)
 	add_table_tests();
 	add_counter_tests();
 	add_first_sample_tests();
+	add_swap_tests();
 	return run_tests(argc, argv);
 }

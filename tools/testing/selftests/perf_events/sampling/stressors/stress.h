@@ -52,5 +52,6 @@ void add_device_tests(void);
 void add_no_memory_tests(void);
 void add_table_tests(void);
 void add_first_sample_tests(void);
+void add_swap_tests(void);
 
 #endif
