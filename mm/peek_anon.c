@@ -80,7 +80,7 @@ static bool copy_from_vma(struct vm_area_struct *vma, void *to, unsigned long ad
 	bool copied, is_locked;
 	struct page *page;
 	pte_t *ptep, pte;
-	spinlock_t *ptl;
+	spinlock_t *ptl;	/* the page table's lock */
 	void *from;
 
 	ptep = pmd ? pte_offset_map_lock(vma->vm_mm, pmd, addr, &ptl) : NULL;

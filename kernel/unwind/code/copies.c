@@ -28,8 +28,8 @@ static const void *find_copy(const struct unwind_copies *copies, unsigned long a
  */
 bool unwind_add_copy(struct unwind_copies *copies, unsigned long addr)
 {
-	unsigned long start = round_down(addr, COPY_SIZE);
 	void *bytes __free(kfree) = NULL;
+	unsigned long start = round_down(addr, COPY_SIZE);
 
 	if (copies->nr == ARRAY_SIZE(copies->parts) || find_copy(copies, addr))
 		return false;

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The groups of checks that the test commands are made of."""
 
-from lab.build import kconfig
 from lab.checks import (board_page, bpftrace_check, cfi, checkpatch,
                         crash_check, docs, exports, host_tests, lint, measured,
                         offline, other_configs, perf_check, point_releases,
@@ -56,7 +55,7 @@ def machine(tally: Tally, settings: Settings) -> None:
                   lambda: measured.accuracy(settings))
         tally.run(f'swap on {settings.target.name}',
                   lambda: selftest.cases(settings.but(
-                      VARIANT=kconfig.SYSTEM, TESTS='stress', ARGS='swap.*')))
+                      VARIANT='system', TESTS='stress', ARGS='swap.*')))
     if settings.target.quick_bench and not settings.stock:
         tally.run(f'cost on {settings.target.name}',
                   lambda: measured.cost(settings))

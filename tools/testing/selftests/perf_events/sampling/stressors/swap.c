@@ -13,7 +13,7 @@
 
 #define NR_OUTER	3
 #define NR_SAMPLES	200
-#define PAGEMAP_SWAPPED	(1ULL << 62)
+#define PAGEMAP_SWAP_BIT	62
 
 static struct sampler sampler;
 static unsigned long callers[NR_OUTER];
@@ -29,7 +29,7 @@ static bool is_swapped(const char *page)
 	must(pread(fd, &entry, sizeof(entry),
 		   (unsigned long)page / getpagesize() * sizeof(entry)) == sizeof(entry));
 	close(fd);
-	return entry & PAGEMAP_SWAPPED;
+	return entry >> PAGEMAP_SWAP_BIT & 1;
 }
 
 static bool is_in_memory(char *page)
