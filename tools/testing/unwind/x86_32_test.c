@@ -47,6 +47,25 @@ TEST(callee_pops_its_hidden_argument)
 	CHECK(i386, 0);
 }
 
+/* Go does not align sp, so the call looks as if its callee pops a word. */
+TEST(callee_that_never_returns_pops_nothing)
+{
+	static const struct row rows[] = {
+		{ CODE("\x50"), SP(4) },			/* push eax */
+		{ CODE("\x53"), SP(8) },			/* push ebx */
+		{ CODE("\x85\xc0"), SP(12) },			/* test eax, eax */
+		{ CODE("\x74\x05"), SP(12) },			/* je 1f */
+		{ CODE("\xe8\x03\x00\x00\x00") },		/* call 2f */
+		{ CODE("\x5b"), SP(12) },			/* 1: pop ebx */
+		{ CODE("\x58"), SP(8) },			/* pop eax */
+		{ CODE("\xc3"), SP(4) },			/* ret */
+		{ CODE("\xcd\x03") },				/* 2: int $3 */
+		{ CODE("\xeb\xfe") },				/* jmp . */
+	};
+
+	CHECK(i386, DECOYS);
+}
+
 TEST(vsyscall)
 {
 	static const struct row rows[] = {

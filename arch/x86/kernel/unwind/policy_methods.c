@@ -74,8 +74,10 @@ static bool leaves_arguments(struct unwind_search *search, const struct follow_p
  */
 static bool pops_nothing(struct unwind_search *search, const struct pushed_call *call)
 {
-	if (examine_callee(search, call->callee, PUSHED_LOOSE) == RETURNS)
-		return search->insn.len == 1;
+	enum verdict verdict = examine_callee(search, call->callee, PUSHED_LOOSE);
+
+	if (verdict != MAY_RETURN)
+		return verdict == NEVER_RETURNS || search->insn.len == 1;
 	if (call->callee)
 		return x86_is_go_entry(&search->text, call->callee);
 	return search->mapping.kind == UNWIND_TEXT_FIXED &&
