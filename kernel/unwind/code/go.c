@@ -18,8 +18,10 @@
  * Offsets in Go's struct g, in words. The saved link register and frame pointer
  * move between versions, but are among the NR_OTHER_REGS words at G_OTHER_REGS.
  */
-enum { G_STACK_LOW, G_STACK_HIGH, G_M = 6, G_SP, G_PC, G_SELF, G_OTHER_REGS = 11 };
+enum { G_STACK_LOW, G_STACK_HIGH, G_GUARD, G_M = 6, G_SP, G_PC, G_SELF, G_OTHER_REGS = 11 };
 #define NR_OTHER_REGS	3
+/* The value of G_GUARD that asks a goroutine to give up the CPU. */
+#define GUARD_PREEMPT	-1314
 #define M_G0		0
 /* The pointer to the running goroutine is within this many words of the start of struct m. */
 #define M_WORDS		36
@@ -177,6 +179,12 @@ enum unwind_end unwind_go_leave_system_stack(struct unwind_walk *walk)
 	 * so the chain ends.
 	 */
 	if (walk->frame.interrupted || !callee_of(walk, walk->frame.pc))
+		return UNWIND_END_COMPLETE;
+	/*
+	 * morestack() also preempts, and goes on into the scheduler. So this
+	 * may already be the next goroutine, which was preempted in the same way.
+	 */
+	if ((s32)go_field(walk, g, G_GUARD) == GUARD_PREEMPT)
 		return UNWIND_END_COMPLETE;
 
 	/* A function calls morestack() before it has a frame, so treat it as interrupted there. */

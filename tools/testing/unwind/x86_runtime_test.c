@@ -51,6 +51,11 @@ TEST(go_system_stack_leads_to_the_goroutine)
 	go_scene_save(TEXT(CHECKED), GO_STACK + 32, 0);
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(GROWING), TEXT(CHECKED), TEXT(GOEXIT));
 
+	/* It was preempted there, so the scheduler may only just have chosen it. */
+	go_scene_put(GO_ROUTINE, 2, -1314);
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(GROWING));
+	go_scene_put(GO_ROUTINE, 2, 0);
+
 	go_scene_park();
 	EXPECT_CHAIN(TEXT(LEAF), TEXT(GROWING));
 	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
