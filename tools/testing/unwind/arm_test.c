@@ -531,3 +531,43 @@ TEST(leaf_with_a_frame_pointer_whose_prologue_is_spread_out)
 	EXPECT_CHAIN(TEXT(8), TEXT(4));
 	EXPECT_CHAIN(TEXT(12), TEXT(4));
 }
+
+/* A tail call may reach these, so the link register need not show where they begin. */
+TEST(a32_veneers_that_jump_by_ip)
+{
+	static const struct row rows[] = {
+		{ 0xe59fc000, SP(0), IN_LR },			/* ldr ip, [pc] */
+		{ 0xe08cf00f, SP(0), IN_LR },			/* add pc, ip, pc */
+		{ 0xfff827d8, NOT_TRIED },
+		{ 0xe59fc004, SP(0), IN_LR },			/* ldr ip, [pc, #4] */
+		{ 0xe08fc00c, SP(0), IN_LR },			/* add ip, pc, ip */
+		{ 0xe12fff1c, SP(0), IN_LR },			/* bx ip */
+		{ 0xfff827d9, NOT_TRIED },
+		{ 0xe301c234, SP(0), IN_LR },			/* movw ip, #0x1234 */
+		{ 0xe345c678, SP(0), IN_LR },			/* movt ip, #0x5678 */
+		{ 0xe12fff1c, SP(0), IN_LR },			/* bx ip */
+		{ 0xe59fc000, SP(0), IN_LR },			/* ldr ip, [pc] */
+		{ 0xe08ff00c, SP(0), IN_LR },			/* add pc, pc, ip */
+		{ 0xfff827d8, NOT_TRIED },
+		{ 0xe8bd8010, NOT_TRIED },			/* pop {r4, pc} */
+	};
+
+	CHECK(A32);
+}
+
+TEST(thumb_veneers_that_jump_by_ip)
+{
+	static const struct row rows[] = {
+		{ 0x4778, SP(0), IN_LR },			/* bx pc */
+		{ 0xe7fd, NOT_TRIED },
+		{ 0xc000e59f, NOT_TRIED },			/* A32: ldr ip, [pc] */
+		{ 0xf00fe08c, NOT_TRIED },			/* A32: add pc, ip, pc */
+		{ 0x27d8fff8, NOT_TRIED },
+		{ 0xf2412c34, SP(0), IN_LR },			/* movw ip, #0x1234 */
+		{ 0xf2c56c78, SP(0), IN_LR },			/* movt ip, #0x5678 */
+		{ 0x44fc, SP(0), IN_LR },			/* add ip, pc */
+		{ 0x4760, SP(0), IN_LR },			/* bx ip */
+	};
+
+	CHECK(THUMB);
+}

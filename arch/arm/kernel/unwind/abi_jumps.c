@@ -19,6 +19,14 @@
 #define LDR_PC_LR		0xe5bef008	/* ends the first one, which has pushed lr */
 #define LDR_PC_NEXT_WORD	0xe51ff004	/* a veneer */
 #define THUMB_LDR_PC_NEXT_WORD	0xf8dff000
+#define ADD_PC_IP_PC		0xe08cf00f
+#define ADD_PC_PC_IP		0xe08ff00c
+#define ADD_IP_IP_PC		0xe08cc00f
+#define ADD_IP_PC_IP		0xe08fc00c
+#define THUMB_ADD_IP_PC		0x44fc
+#define LDR_IP_NEAR		0xe59fc000	/* with bit 2, one word further */
+#define MOVT_IP			0xe340c000
+#define THUMB_MOVT_IP		0xf2c00c00
 #define THUMB_ORR_LR_1		0xf0400e01
 
 static void tail_call(struct unwind_insn *insn)
@@ -164,6 +172,34 @@ static bool is_tail_call(struct unwind_text *text, struct arm_code code, unsigne
 	return false;
 }
 
+static bool puts_constant_in_ip(const struct arm_code *code)
+{
+	if (arm_is_thumb(code->pc))
+		return (code->bits & 0xfbf08f00) == THUMB_MOVT_IP;
+	return (code->bits & ~4) == LDR_IP_NEAR || (code->bits & 0xfff0f000) == MOVT_IP;
+}
+
+static bool adds_pc_to_ip(const struct arm_code *code)
+{
+	if (arm_is_thumb(code->pc))
+		return code->bits == THUMB_ADD_IP_PC;
+	return code->bits == ADD_IP_IP_PC || code->bits == ADD_IP_PC_IP;
+}
+
+/* A linker's veneer puts an address or an offset in ip, may add the pc, and jumps. */
+static bool ends_veneer(struct unwind_text *text, struct arm_code code)
+{
+	struct unwind_insn insn __uninitialized;
+
+	if (bx_register(&code) != ARM_REG_IP &&
+	    (arm_is_thumb(code.pc) || (code.bits != ADD_PC_IP_PC && code.bits != ADD_PC_PC_IP)))
+		return false;
+	if (!step_back(text, &code, &insn) ||
+	    (adds_pc_to_ip(&code) && !step_back(text, &code, &insn)))
+		return false;
+	return puts_constant_in_ip(&code);
+}
+
 /* @insn is an indirect jump, or a return through lr. */
 void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 		     struct unwind_insn *insn)
@@ -173,7 +209,7 @@ void arm_refine_jump(struct unwind_text *text, const struct arm_code *jump,
 
 	if (arm_is_thumb(jump->pc) && (bits & ~0x1f) == TBB_PC) {
 		insn->target = first_case(text, jump->pc + jump->len, bits & BIT(4) ? 2 : 1);
-	} else if (ends_stub(jump)) {
+	} else if (ends_stub(jump) || ends_veneer(text, *jump)) {
 		tail_call(insn);
 	} else if (a32_is_switch(jump)) {
 		insn->target = case_by_pc(text, jump);
