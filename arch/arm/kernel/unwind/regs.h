@@ -19,7 +19,7 @@
 /* @saved has the registers from r0 to the cpsr, and must last as long as @frame. */
 static inline void arm_unwind_from_regs(struct unwind_frame *frame, const unsigned long *saved)
 {
-	frame->pc = saved[ARM_REG_PC] | !!(saved[ARM_REG_CPSR] & PSR_T_BIT);
+	frame->pc = saved[ARM_REG_PC] | (saved[ARM_REG_CPSR] & PSR_T_BIT) / PSR_T_BIT;
 	frame->interrupted = true;
 	frame->saved = saved;
 	frame->in_saved = BIT(ARM_REG_PC) - 1;
