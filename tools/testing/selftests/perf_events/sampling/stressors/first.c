@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -211,18 +210,15 @@ static void by_look_up(const void *unused)
 
 /* Another thread, which is not sampled, does this each time that the CPU is yielded to it. */
 static void (*meanwhile)(void);
-static sem_t round_begins;
-static bool is_in_round, is_yielding;
+static bool is_yielding;
 static __u32 head_when_stopped;
 static cpu_set_t this_cpu, other_cpus;
 
-/* Between rounds it sleeps. At its priority it would starve the threads that close an event. */
 static void *take_turns(void *unused)
 {
-	while (!sem_wait(&round_begins))
-		for (; READ_ONCE(is_in_round); sched_yield())
-			if (READ_ONCE(is_yielding))
-				meanwhile();
+	for (;; sched_yield())
+		if (READ_ONCE(is_yielding))
+			meanwhile();
 	return NULL;
 }
 
@@ -255,7 +251,6 @@ static void yield_until_sampled(void)
 			fail("a sample has come after its event was stopped");
 		sampler_start(&sampler);
 	}
-	WRITE_ONCE(is_in_round, false);
 }
 
 static void by_yields(const void *action)
@@ -271,12 +266,10 @@ static void by_yields(const void *action)
 	if (meanwhile == move_away && !CPU_COUNT(&other_cpus))
 		skip("there is one CPU");
 	keep_cpu_until_yield();
-	must(!sem_init(&round_begins, 0, 0) && !pthread_create(&thread, NULL, take_turns, NULL));
+	must(!pthread_create(&thread, NULL, take_turns, NULL));
 
 	/* The rules go with the last event, so each round starts cold. */
 	for (unsigned int round = 0; round < NR_ROUNDS; round++) {
-		WRITE_ONCE(is_in_round, true);
-		must(!sem_post(&round_begins));
 		sample_links(clock_event(), yield_until_sampled);
 		must(sampler_next(&sampler, &sample));
 		if (meanwhile != stop_event)
