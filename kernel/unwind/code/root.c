@@ -47,6 +47,21 @@ bool unwind_is_at_origin(struct unwind_walk *walk)
 	return sp_is_at_origin(&origins[0], sp) || sp_is_at_origin(&origins[1], sp);
 }
 
+/* Is @addr beyond the outermost frame, among the program's arguments or a thread's own data? */
+bool unwind_is_past_origin(struct unwind_walk *walk, unsigned long addr)
+{
+	struct unwind_origin origins[UNWIND_NR_ORIGINS], *origin;
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
+
+	if (!walk->reader.user)
+		return false;
+	unwind_get_origins(origins);
+	for (origin = origins; origin < origins + UNWIND_NR_ORIGINS; origin++)
+		if (origin->sp && sp <= origin->sp + MAX_POPPED && addr >= origin->sp)
+			return true;
+	return false;
+}
+
 /**
  * unwind_settle_root - mark a walk as complete if it has reached its stack's
  * origin

@@ -45,6 +45,7 @@ void unwind_get_origins(struct unwind_origin *origins);
 
 bool unwind_is_thread_start(struct unwind_walk *walk);
 bool unwind_is_at_origin(struct unwind_walk *walk);
+bool unwind_is_past_origin(struct unwind_walk *walk, unsigned long addr);
 unsigned int unwind_settle_root(struct unwind_walk *walk, unsigned long pc, unsigned long sp,
 				unsigned int nr);
 

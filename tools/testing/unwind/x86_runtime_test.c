@@ -262,6 +262,27 @@ TEST(data_above_a_new_stack_is_no_caller)
 	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
 }
 
+TEST(start_code_is_searched_once_though_a_page_above_it_is_absent)
+{
+	static const char code[] =
+		"\x41\xff\xd1"				/* call *%r9 */
+		"\xeb\xfe"				/* start: jmp start */
+		"\xc3";					/* leaf: ret */
+	enum { START = 0x3, LEAF = 0x5 };
+
+	START(x86_64);
+	scene.regions[3].resident = SZ_4K;
+	scene_put(STACK(0), TEXT(START));
+	/* A caller may be in that page. */
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
+	EXPECT_EQ(scene.walk.misses, 1);
+
+	engine_origin = (struct unwind_origin) { TEXT(0x1000), STACK(0x30) };
+	EXPECT_CHAIN(TEXT(LEAF), TEXT(START));
+	EXPECT_EQ(scene.walk.misses, 0);
+	EXPECT_EQ(scene.walk.end, UNWIND_END_COMPLETE);
+}
+
 static unsigned long goroutine_in_tls(struct unwind_walk *walk)
 {
 	return GO_G0;

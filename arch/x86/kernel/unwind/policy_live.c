@@ -6,6 +6,7 @@
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
+#include "../../../../kernel/unwind/code/sample.h"
 #include "abi.h"
 #include "policy.h"
 
@@ -66,6 +67,17 @@ static bool is_on_stack(struct unwind_walk *walk, unsigned long slot)
 	       unwind_share_mapping(&walk->reader, walk->frame.regs[walk->isa->sp], slot);
 }
 
+/*
+ * Do not cache a failure that an unreadable @slot may have caused. But no frame
+ * lies past the stack's origin, where execve() may leave a page untouched. Start
+ * code would then be searched again for every sample.
+ */
+static void note_unreadable(struct unwind_search *search, unsigned long slot)
+{
+	if (!unwind_is_past_origin(search->walk, slot))
+		search->text.fleeting = true;
+}
+
 static bool fetch_return_address(struct unwind_search *search,
 				 const struct unwind_rule *rule,
 				 unsigned long *slot, unsigned long *ra)
@@ -82,7 +94,7 @@ static bool fetch_return_address(struct unwind_search *search,
 	}
 	if (end == UNWIND_END_NO_STACK &&
 	    (rule->cfa.from == walk->isa->sp || is_on_stack(walk, *slot)))
-		search->text.fleeting = true;
+		note_unreadable(search, *slot);
 	return !end;
 }
 
@@ -97,7 +109,7 @@ void unwind_pushed_scan_ended(struct unwind_search *search, unsigned long slot)
 	struct unwind_record record;
 
 	if (is_on_stack(search->walk, slot) && !unwind_record_of_frame(search->walk, &record))
-		search->text.fleeting = true;
+		note_unreadable(search, slot);
 }
 
 /* Get the stack address at which @rule puts the current frame's return address. */
