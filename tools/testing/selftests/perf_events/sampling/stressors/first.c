@@ -216,9 +216,13 @@ static cpu_set_t this_cpu, other_cpus;
 
 static void *take_turns(void *unused)
 {
-	for (;; sched_yield())
-		if (READ_ONCE(is_yielding))
-			meanwhile();
+	for (;; sched_yield()) {
+		if (!READ_ONCE(is_yielding))
+			continue;
+		/* A second move would race with the way back, and make the task sleep there. */
+		WRITE_ONCE(is_yielding, false);
+		meanwhile();
+	}
 	return NULL;
 }
 
