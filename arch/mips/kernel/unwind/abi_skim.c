@@ -26,7 +26,7 @@ struct opcode {
 	u32 bases;
 };
 
-#define ALL_BUT(regs)	((u32)~(regs))
+#define ALL_BUT(regs)	(~(u32)(regs))
 
 #define NO_REG		{ .keeps = ALL_BUT(0) }
 #define SETS_RT		{ .sets = ALL_BUT(BIT(SP)) }
