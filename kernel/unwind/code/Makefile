@@ -15,7 +15,7 @@ endif
 obj-y += learn.o checked.o flood.o
 obj-y += walk.o examine.o root.o go.o record.o link.o runtime_record.o
 ifdef CONFIG_UNWIND_CODE_BACK_CHAIN
-obj-y += chain.o
+obj-y += chain.o runtime.o
 else
 obj-y += plain.o
 endif

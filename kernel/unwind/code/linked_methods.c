@@ -235,6 +235,10 @@ static bool has_runtime_record(struct unwind_search *search, unsigned int flags,
 {
 	struct unwind_walk *walk = search->walk;
 
+	/* The registers may show that a runtime's function has made its record. */
+	if (flags & FOLLOW_INTERRUPTED && search->isa->c_isa)
+		return walk && walk->ops->fallback && walk->ops->fallback(walk, rule) &&
+		       rule->cfa.from == search->isa->fp[0];
 	return !(flags & FOLLOW_INTERRUPTED) && search->mapping.kind == UNWIND_TEXT_MUTABLE &&
 	       walk && !unwind_has_records(search->isa) && walk->ops->fallback &&
 	       walk->ops->fallback(walk, rule);
@@ -305,6 +309,9 @@ static enum unwind_end rule_by_far_return(struct unwind_search *search, unsigned
 	enum unwind_end end;
 
 	if (!search->is_long || search->mapping.kind != UNWIND_TEXT_FIXED)
+		return UNWIND_END_NO_RULE;
+	/* A runtime's record is a cheaper way out of a long function. */
+	if (search->isa->c_isa)
 		return UNWIND_END_NO_RULE;
 	end = forward_pass(search, pc, flags | FOLLOW_FAR, DEEP_WORK, rule);
 	if (!end)

@@ -39,6 +39,10 @@ static enum step linked_conclude(struct unwind_search *search, const struct foll
 	if (!unwind_rule_for_start(&search->track, caller, rule) &&
 	    !pops_arguments(search, caller, rule))
 		return STEP_DEAD;
+	/* V8 pushes arguments for a tail call. Its caller does not need the exact sp. */
+	if (isa->c_isa && rule->cfa.from == isa->sp && rule->cfa_offset < 0 &&
+	    rule->ra.from == isa->ra)
+		rule->cfa_offset = 0;
 	if (rule->cfa.from == isa->sp && rule->cfa_offset < 0)
 		return STEP_DEAD;
 	/* A call would overwrite a slot below sp, so the path has run into another function. */

@@ -4,10 +4,7 @@
  *
  * In V8, fp points at the saved fp, which is followed by the return address.
  */
-#include <linux/sizes.h>
 #include <unwind_walk.h>
-
-#define MAX_RECORD_GAP	SZ_4K
 
 static bool record_returns_to_code(struct unwind_walk *walk, unsigned long record)
 {
@@ -24,9 +21,9 @@ bool unwind_is_runtime_record(struct unwind_walk *walk, unsigned long sp, unsign
 {
 	unsigned long link;
 
-	return fp - sp < MAX_RECORD_GAP &&
+	return fp - sp < UNWIND_MAX_RUNTIME_FRAME &&
 	       unwind_read_word(&walk->reader, fp, walk->isa->word_size, &link) &&
-	       link - fp - 1 < MAX_RECORD_GAP &&
+	       unwind_runtime_link_is_near(fp, link) &&
 	       record_returns_to_code(walk, fp) && record_returns_to_code(walk, link);
 }
 

@@ -437,6 +437,7 @@ static __always_inline void start_walk(struct unwind_walk *walk, struct walk_sta
 	state->learnt_in_files = 0;
 	state->deep = false;
 	state->has_tried_go = false;
+	state->has_met_runtime = false;
 	state->record_nr = 0;
 
 	walk->lost_register = false;
@@ -524,6 +525,8 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 				 */
 				if (on_trust && end == UNWIND_END_CHECK)
 					state.nr--;
+				if (unwind_has_back_chain(walk->isa))
+					end = unwind_follow_runtime(&state, end, ips, max);
 				spend_on_frame(walk);
 				continue;
 			}
@@ -537,11 +540,14 @@ unsigned int unwind_walk_run(struct unwind_walk *walk, u64 *ips, unsigned int ma
 		state.nr += passed;
 		if (!passed) {
 			ips[state.nr++] = frame->pc;
-			if (!leave_leaf(walk, rule))
-				end = apply_rule(&state, rule);
+			if (leave_leaf(walk, rule))
+				continue;
+			end = apply_rule(&state, rule);
 			if (end > UNWIND_END_FULL && end != UNWIND_END_BUDGET &&
 			    (unwind_has_back_chain(walk->isa) || unwind_has_records(walk->isa)))
 				end = step_by_fallback(&state, end);
+			if (unwind_has_back_chain(walk->isa))
+				end = unwind_follow_runtime(&state, end, ips, max);
 		}
 	}
 

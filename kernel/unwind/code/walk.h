@@ -20,6 +20,7 @@
  * @record_nr: the value of @nr after the last step that a sound record backed, or 0
  * @deep: the walk has found a long run of records, and follows them to save work
  * @has_tried_go: may_leave_go() has returned true once
+ * @has_met_runtime: the walk has passed records of a runtime that has no back chain
  * @has_record: @record is the sound record of the current frame
  * @doubts_failure: the search for this frame failed, but may succeed in another walk
  * @record: the record last read
@@ -35,6 +36,7 @@ struct walk_state {
 	unsigned int record_nr;
 	bool deep;
 	bool has_tried_go;
+	bool has_met_runtime;
 	bool has_record;
 	bool doubts_failure;
 	struct unwind_record record;
@@ -75,5 +77,7 @@ static inline void note_hurry(struct walk_state *state)
 
 const struct unwind_entry *unwind_examine(struct walk_state *state,
 					  const struct unwind_entry *entry);
+enum unwind_end unwind_follow_runtime(struct walk_state *state, enum unwind_end end, u64 *ips,
+				      unsigned int max);
 
 #endif /* _KERNEL_UNWIND_WALK_H */

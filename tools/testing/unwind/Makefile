@@ -33,7 +33,7 @@ ENGINE	:= $(addprefix kernel/unwind/code/, \
 	     text.c track.c derive.c follow.c search.c learn.c walk.c \
 	     chain.c plain.c examine.c record.c link.c mapping.c table.c \
 	     store.c checked.c flood.c linked_path.c linked_methods.c \
-	     go.c interpreter.c root.c runtime_record.c) \
+	     go.c interpreter.c root.c runtime_record.c runtime.c) \
 	   $(addprefix tools/testing/unwind/,engine.c kernel.c reader.c)
 DECODERS :=
 TESTS	:= $(patsubst $(TOP)/%,%,$(wildcard $(HERE)/*_test.c))

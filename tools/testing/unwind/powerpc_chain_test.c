@@ -40,7 +40,7 @@ static unsigned int run(unsigned long pc, unsigned long lr)
 
 	unwind_frame_set(&walk.frame, UNWIND_PPC_SP, STACK);
 	unwind_frame_set(&walk.frame, UNWIND_PPC_LR, lr);
-	unwind_ppc_adapt_to_go(&walk);
+	unwind_ppc_adapt_to_runtime(&walk);
 	return engine_walk(&walk, ips, ARRAY_SIZE(ips));
 }
 

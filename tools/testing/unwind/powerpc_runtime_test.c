@@ -11,7 +11,7 @@
 static void start(const struct unwind_isa *isa, const void *code, unsigned int size)
 {
 	static const struct unwind_walk_ops ops = {
-		.adapt = unwind_ppc_adapt_to_go,
+		.adapt = unwind_ppc_adapt_to_runtime,
 		.classify = unwind_ppc_classify,
 		.cross = unwind_ppc_cross,
 	};

@@ -56,20 +56,28 @@ static const u32 code[] = {
 	0x4e800020,	/* blr */
 	0x3be00000,	/* lossy: li r31, 0 */
 	0x4e800020,	/* in_lossy: blr */
+	0x3821fff0,	/* forwarder: addi r1, r1, -16 */
+	0xf8a10008,	/* std r5, 8(r1) */
+	0xe99d4590,	/* ld r12, 17808(r29) */
+	0x7d8903a6,	/* mtctr r12 */
+	0x4e800420,	/* bctr */
 };
 
 enum {
 	START = 0x8, ENTERED = 0x20, CALLED = 0x48, POPPING = 0x5c, HANDLER = 0x64,
-	EXITED = 0x90, IN_CXX = 0xb4, IN_LOSSY = 0xc0,
+	EXITED = 0x90, IN_CXX = 0xb4, IN_LOSSY = 0xc0, FORWARDER = 0xc4,
 };
 
 /* From the top of the stack. */
 enum { EXIT_SP = 64, EXIT_RECORD = 192, FUNCTION_RECORD = 224, ENTRY_SP = 240 };
 
+static unsigned int nr_retries;
+
 static bool retry(struct unwind_walk *walk, struct pt_regs *regs)
 {
 	if (!unwind_ppc_has_met_v8(walk, scene.frame.regs))
 		return false;
+	nr_retries++;
 	walk->frame = scene.frame;
 	walk->isa = &unwind_isa_ppc64_v8;
 	return true;
@@ -82,7 +90,9 @@ static bool fallback(struct unwind_walk *walk, struct unwind_rule *rule)
 
 static void start(unsigned long lr, unsigned long r31)
 {
-	static const struct unwind_walk_ops ops = { .retry = retry, .fallback = fallback };
+	static const struct unwind_walk_ops ops = {
+		.retry = retry, .enter_runtime = unwind_ppc_enter_v8, .fallback = fallback,
+	};
 
 	scene_start(&unwind_isa_ppc64, &ops, code, sizeof(code));
 	scene_set(UNWIND_PPC_SP, STACK(EXIT_SP));
@@ -116,4 +126,53 @@ TEST(v8_code_with_no_record_keeps_its_caller)
 	start(TEXT(CALLED), STACK(EXIT_RECORD));
 	EXPECT_CHAIN(TEXT(HANDLER), TEXT(CALLED), TEXT(CALLED), TEXT(ENTERED), TEXT(START));
 	EXPECT_CHAIN(TEXT(POPPING), TEXT(CALLED), TEXT(CALLED), TEXT(ENTERED), TEXT(START));
+}
+
+TEST(v8_pushes_arguments_for_a_tail_call)
+{
+	start(TEXT(CALLED), STACK(EXIT_RECORD));
+	EXPECT_CHAIN(TEXT(FORWARDER), TEXT(CALLED), TEXT(CALLED), TEXT(ENTERED), TEXT(START));
+}
+
+TEST(v8_below_an_exit_frame_takes_one_walk)
+{
+	enum { RECORD = EXIT_RECORD + 16, NR_GENERATED = 2 };
+	int i;
+
+	start(TEXT(EXITED), 0);
+	scene_put(STACK(EXIT_RECORD - 24), STACK(EXIT_SP + 104));
+	/* Generated code is passed unread, so its pages may hold anything. */
+	for (i = 0; i < NR_GENERATED; i++) {
+		scene_put(STACK(EXIT_RECORD + 16 * i), STACK(RECORD + 16 * i));
+		scene_put(STACK(EXIT_RECORD + 16 * i + 8), GENERATED(0x100 * (i + 1)));
+	}
+	scene_put(STACK(FUNCTION_RECORD), STACK(FUNCTION_RECORD + 16));
+	scene_put(STACK(FUNCTION_RECORD + 8), TEXT(CALLED));
+	scene_put(STACK(FUNCTION_RECORD + 24), TEXT(ENTERED));
+	scene_put(STACK(ENTRY_SP + 16 + 32), STACK(0x1000));
+	scene_put(STACK(ENTRY_SP + 16 + 32 + 16), TEXT(START));
+
+	nr_retries = 0;
+	EXPECT_CHAIN(TEXT(IN_LOSSY), TEXT(EXITED), GENERATED(0x100), GENERATED(0x200), TEXT(CALLED),
+		     TEXT(ENTERED), TEXT(START));
+	EXPECT_EQ(nr_retries, 0);
+	EXPECT(scene.walk.isa == &unwind_isa_ppc64);
+}
+
+TEST(v8_is_told_from_go_by_the_goroutine)
+{
+	start(0, STACK(EXIT_RECORD));
+	scene_put(STACK(EXIT_SP), TEXT(CALLED));
+	for (int is_go = 0; is_go <= 1; is_go++) {
+		struct unwind_walk walk = {
+			.isa = &unwind_isa_ppc64,
+			.reader = { scene.regions, ARRAY_SIZE(scene.regions), .user = true },
+			.frame = scene.frame,
+		};
+
+		unwind_frame_set(&walk.frame, 30, HEAP(0));
+		scene_put(HEAP(8), is_go ? STACK(0x1000) : 0);
+		unwind_ppc_adapt_by_stack(&walk);
+		EXPECT(walk.isa == (is_go ? &unwind_isa_ppc64_go : &unwind_isa_ppc64_v8));
+	}
 }

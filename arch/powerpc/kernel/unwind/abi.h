@@ -87,6 +87,8 @@ unsigned long unwind_ppc_find_prologue(const struct unwind_isa *isa, struct unwi
 /* abi_skim.c */
 unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc, unsigned long stop,
 			      u32 *clobbers);
+unsigned long unwind_ppc_skim_v8(struct unwind_text *text, unsigned long pc,
+				 unsigned long stop, u32 *clobbers);
 
 /* abi_switch.c */
 void unwind_ppc_refine_table(struct unwind_text *text, unsigned long pc, struct unwind_insn *insn);

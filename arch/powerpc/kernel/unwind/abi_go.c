@@ -189,14 +189,30 @@ static void switch_to_go(struct unwind_walk *walk)
 		unwind_frame_set(&walk->frame, GO_G, g);
 }
 
-/* In Go, the word at sp is a return address, where other code has the back chain. */
+/* A goroutine's structure starts with the bounds of its stack. */
+static bool is_on_goroutine(struct unwind_walk *walk)
+{
+	unsigned long sp = walk->frame.regs[SP], g, low, high;
+
+	return unwind_frame_get(&walk->frame, GO_G, &g) &&
+	       unwind_read_word(&walk->reader, g, sizeof(u64), &low) && low <= sp &&
+	       unwind_read_word(&walk->reader, g + sizeof(u64), sizeof(u64), &high) && sp <= high;
+}
+
+/* Where C has the back chain, Go has a return address, and V8 may have anything. */
 void unwind_ppc_adapt_by_stack(struct unwind_walk *walk)
 {
-	unsigned long sp = walk->frame.regs[SP], word;
+	unsigned long sp = walk->frame.regs[SP], word, fp;
 
-	if (walk->isa == &unwind_isa_ppc64 &&
-	    unwind_read_word(&walk->reader, sp, sizeof(u64), &word) &&
-	    word - sp >= SZ_4K && !unwind_share_mapping(&walk->reader, sp, word) &&
-	    unwind_is_compiled(unwind_text_kind(&walk->reader, word)))
+	if (walk->isa != &unwind_isa_ppc64 ||
+	    !unwind_read_word(&walk->reader, sp, sizeof(u64), &word) || word - sp < SZ_4K)
+		return;
+	if (word && unwind_frame_get(&walk->frame, FP, &fp) &&
+	    unwind_is_runtime_record(walk, sp, fp) && !is_on_goroutine(walk)) {
+		walk->isa = &unwind_isa_ppc64_v8;
+		unwind_frame_set(&walk->frame, FP, fp);
+	} else if (!unwind_share_mapping(&walk->reader, sp, word) &&
+		   unwind_is_compiled(unwind_text_kind(&walk->reader, word))) {
 		switch_to_go(walk);
+	}
 }

@@ -13,8 +13,8 @@
 			 BIT_ULL(OP_LD) | BIT_ULL(OP_STD))
 #define FRAME_BASES	(BIT(SP) | BIT(11) | BIT(12) | BIT(FP))
 
-/* Could @inst change the flow, or move the return address or a frame's base? */
-static __always_inline bool needs_decoding(u32 inst)
+/* Could @inst change the flow, move a frame's base, or save or restore one of @saved? */
+static __always_inline bool needs_decoding(u32 inst, u32 saved)
 {
 	u32 rt = BIT(get_rt(inst)), ra = BIT(get_ra(inst));
 	unsigned int op = get_op(inst);
@@ -34,13 +34,12 @@ static __always_inline bool needs_decoding(u32 inst)
 	if (op == OP_ADDI || op == OP_ADDIS)
 		return rt & FRAME_BASES && ra & FRAME_BASES;
 	if (BIT_ULL(op) & WORD_ACCESS_OPS)
-		return rt & (BIT(0) | BIT(SP)) ||
-		       (ra & FRAME_BASES && rt & VOLATILE_GPRS);
+		return rt & saved || (ra & FRAME_BASES && rt & VOLATILE_GPRS);
 	return BIT_ULL(op) & FLOW_OPS;
 }
 
-unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,
-			      unsigned long stop, u32 *clobbers)
+static __always_inline unsigned long skim(struct unwind_text *text, unsigned long pc,
+					  unsigned long stop, u32 *clobbers, u32 saved)
 {
 	u32 all = 0;
 
@@ -49,7 +48,7 @@ unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,
 		u32 raw = text->window.words[(pc - text->start) / INSN_SIZE];
 		u32 regs, inst = unwind_reader_u32(text->reader, raw);
 
-		if (needs_decoding(inst))
+		if (needs_decoding(inst, saved))
 			break;
 		regs = gprs_written(inst);
 		if (regs & BIT(SP))
@@ -60,3 +59,17 @@ unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,
 	*clobbers = all & GPRS;
 	return pc;
 }
+
+unsigned long unwind_ppc_skim(struct unwind_text *text, unsigned long pc,
+			      unsigned long stop, u32 *clobbers)
+{
+	return skim(text, pc, stop, clobbers, BIT(0) | BIT(SP));
+}
+
+#if UNWIND_PPC_RUNTIMES
+unsigned long unwind_ppc_skim_v8(struct unwind_text *text, unsigned long pc,
+				 unsigned long stop, u32 *clobbers)
+{
+	return skim(text, pc, stop, clobbers, BIT(0) | BIT(SP) | BIT(FP));
+}
+#endif

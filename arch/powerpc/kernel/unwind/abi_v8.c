@@ -10,8 +10,9 @@
  *			|      ...       |
  *	sp ->		|       0        |
  *
- * A step by the back chain does not restore r31. So such a stack is walked a second time,
- * with each frame's rule taken from its code.
+ * A step by the back chain does not restore r31, but an exit frame shows where it pointed.
+ * Where V8 calls C without one, the stack is walked a second time, with each frame's rule
+ * taken from its code.
  */
 #include <linux/minmax.h>
 
@@ -24,6 +25,8 @@
 #define SCAN_FOR_PROLOGUE	4096UL
 /* V8 enters a function or a bytecode handler with its address in this register. */
 #define CODE_START		5
+/* This register points at a table that has the address of each built-in function. */
+#define ROOT			29
 
 static bool is_push(u32 inst)
 {
@@ -48,13 +51,21 @@ static bool is_in_push(struct unwind_text *text, unsigned long pc)
 	return false;
 }
 
+/* Does the bctr at @pc go to another function, rather than to a case of a switch? */
+static bool is_tail_call(struct unwind_text *text, unsigned long pc)
+{
+	u32 before = peek(text, pc - INSN_SIZE);
+
+	return before == PPC_RAW_MTCTR(CODE_START) ||
+	       (before == PPC_RAW_MTCTR(12) &&
+		same_but_for_offset(peek(text, pc - 2 * INSN_SIZE), PPC_RAW_LD(12, ROOT, 0)));
+}
+
 /* Return: true, with @insn set, if @inst is part of one of V8's idioms. */
 static bool v8_decode_idiom(struct unwind_text *text, unsigned long pc, u32 inst,
 			    struct unwind_insn *insn)
 {
-	u32 before = peek(text, pc - INSN_SIZE);
-
-	if (inst == PPC_RAW_BCTR() && before == PPC_RAW_MTCTR(CODE_START)) {
+	if (inst == PPC_RAW_BCTR() && is_tail_call(text, pc)) {
 		insn->flow = UNWIND_FLOW_TAIL_CALL;
 		insn->reg = LR;
 		return true;
@@ -78,7 +89,8 @@ static bool v8_decode_idiom(struct unwind_text *text, unsigned long pc, u32 inst
 		set_reg(insn, UNWIND_OP_ADD_IMM, SP, SP, -(s16)inst);
 		return true;
 	}
-	if (is_store_at_sp(inst) && !get_rs(inst) && get_rs(before) == FP && is_in_push(text, pc)) {
+	if (is_store_at_sp(inst) && !get_rs(inst) && get_rs(peek(text, pc - INSN_SIZE)) == FP &&
+	    is_in_push(text, pc)) {
 		save_lr(insn, 0, SP, word_offset(inst));
 		return true;
 	}
@@ -97,7 +109,7 @@ static bool v8_decode_at(const struct unwind_isa *isa, struct unwind_text *text,
 	 * Bypass the C ABI's idioms within a push. They would take the stdu for
 	 * alloca(), and a store to 16(r1) for a save of LR.
 	 */
-	if (!is_in_push(text, pc))
+	if (!(is_push(inst) || is_store_at_sp(inst)) || !is_in_push(text, pc))
 		return unwind_isa_ppc64.decode(isa, text, pc, insn);
 	unwind_ppc_decode(isa, pc, inst, insn);
 	return true;
@@ -129,10 +141,12 @@ static bool v8_breaks_call_rule(const struct unwind_isa *isa, struct unwind_text
 
 const struct unwind_isa unwind_isa_ppc64_v8 = {
 	.decode		= v8_decode_at,
+	.skim		= unwind_ppc_skim_v8,
 	.follows_call	= unwind_ppc_follows_call,
 	.find_prologue	= v8_find_prologue,
 	.call_rule	= &unwind_ppc_back_chain_64,
 	.breaks_call_rule = v8_breaks_call_rule,
+	.c_isa		= &unwind_isa_ppc64,
 	.addr_mask	= ~0UL,
 	.tracked	= ~0U,
 	.call_clobbers	= VOLATILE_GPRS | BIT(LR),
@@ -180,6 +194,21 @@ static bool is_call_to_c(struct unwind_walk *walk)
 	       !same_but_for_offset(peek(&text, ra), PPC_RAW_LD(2, SP, 0));
 }
 
+/* The back chain has ended. Go on with V8's isa if this is an exit frame. */
+bool unwind_ppc_enter_v8(struct unwind_walk *walk)
+{
+	unsigned long record;
+
+	if (walk->isa != &unwind_isa_ppc64 || !is_call_to_c(walk))
+		return false;
+	record = find_exit_record(walk);
+	if (!record)
+		return false;
+	walk->isa = &unwind_isa_ppc64_v8;
+	unwind_frame_set(&walk->frame, FP, record);
+	return true;
+}
+
 /* Did the walk end at a call from V8, or did r31 in @gprs point at a V8 frame? */
 bool unwind_ppc_has_met_v8(struct unwind_walk *walk, const unsigned long *gprs)
 {
@@ -214,7 +243,7 @@ static bool has_back_chain(struct unwind_walk *walk)
 }
 
 /*
- * The fallback for the second walk, where a frame's code gives no usable rule.
+ * The fallback for V8's isa, where a frame's code gives no usable rule.
  * Use V8's frame pointer or the back chain. If r31 was lost in C code, recover
  * it from the exit frame.
  */

@@ -63,20 +63,22 @@ static inline void unwind_ppc_interrupt(struct unwind_frame *frame, const unsign
 void unwind_ppc_adapt_by_stack(struct unwind_walk *walk);
 
 /*
- * Switch to Go's ABI if the frame is Go's. Finding that out takes a read of the
- * stack. Go keeps r0 at zero, so skip the read if r0 is known to be non-zero.
- * In a system call, recognised by r12 not being saved, r0 is the call's number
- * and says nothing.
+ * Switch to Go's or V8's ABI if the frame is theirs. Finding that out takes a read
+ * of the stack, so skip it if the registers rule both out: Go keeps r0 at zero, and
+ * V8 keeps r31 a little above sp. In a system call, recognised by r12 not being
+ * saved, r0 is the call's number and says nothing.
  */
-static inline void unwind_ppc_adapt_to_go(struct unwind_walk *walk)
+static inline void unwind_ppc_adapt_to_runtime(struct unwind_walk *walk)
 {
 	const struct unwind_frame *frame = &walk->frame;
 
 	if (UNWIND_PPC_RUNTIMES &&
-	    (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0]))
+	    (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0] ||
+	     unwind_runtime_link_is_near(frame->regs[UNWIND_PPC_SP], frame->saved[UNWIND_PPC_FP])))
 		unwind_ppc_adapt_by_stack(walk);
 }
 
+bool unwind_ppc_enter_v8(struct unwind_walk *walk);
 bool unwind_ppc_has_met_v8(struct unwind_walk *walk, const unsigned long *gprs);
 bool unwind_ppc_rule_in_v8(struct unwind_walk *walk, struct unwind_rule *rule);
 

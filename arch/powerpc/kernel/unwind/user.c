@@ -229,7 +229,7 @@ static bool ppc_user_begin(struct unwind_walk *walk, struct pt_regs *regs)
 	frame_from_regs(walk, (unsigned long *)&regs->user_regs, true);
 	unwind_code_leave_xol(&walk->frame);
 	if (likely(walk->store))
-		unwind_ppc_adapt_to_go(walk);
+		unwind_ppc_adapt_to_runtime(walk);
 	return true;
 }
 
@@ -253,7 +253,8 @@ static const struct unwind_walk_ops user_ops = {
 	.begin		= ppc_user_begin,
 #ifdef CONFIG_PPC64
 	.retry		= retry_in_v8,
-	.adapt		= unwind_ppc_adapt_to_go,
+	.enter_runtime	= unwind_ppc_enter_v8,
+	.adapt		= unwind_ppc_adapt_to_runtime,
 #endif
 	.classify	= ppc_user_classify,
 	.cross		= ppc_user_cross,

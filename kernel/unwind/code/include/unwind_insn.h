@@ -114,6 +114,7 @@ struct unwind_insn {
  * @wide: optional. A slower variant that tracks every register and assumes that a call
  *	changes none, for assembly that keeps its caller's sp in any register. In that
  *	variant, @wide points to itself.
+ * @c_isa: if this is a language runtime's isa, that of the C code which calls it
  * @addr_mask: the bits of a register that make an address
  * @tracked: registers worth following through loads, stores and constants;
  *	operations on others count as clobbers
@@ -152,6 +153,7 @@ struct unwind_isa {
 	bool (*breaks_call_rule)(const struct unwind_isa *isa,
 				 struct unwind_text *text, unsigned long ra);
 	const struct unwind_isa *wide;
+	const struct unwind_isa *c_isa;
 	unsigned long addr_mask;
 	u32 tracked;
 	u32 call_clobbers;

@@ -98,6 +98,16 @@ static inline void unwind_mappings_forget(struct unwind_mappings *mappings)
 	mappings->lookups = 0;
 }
 
+/* Tables are per isa, so a walk that changes its isa must find them again. */
+static inline void unwind_mappings_forget_tables(struct unwind_mappings *mappings)
+{
+	unsigned int i;
+
+	mappings->last.table = NULL;
+	for (i = 0; i < UNWIND_NR_MAPPINGS; i++)
+		mappings->older[i].table = NULL;
+}
+
 /*
  * Look up the mapping of @addr. This does not set @mapping->table. If nothing
  * is mapped there, the size is 0 and the kind is %UNWIND_TEXT_NONE.

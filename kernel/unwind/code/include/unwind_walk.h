@@ -103,6 +103,8 @@ struct unwind_walk;
  * @retry: begin again with an isa that has other registers in &unwind_isa.fp, after a
  *	user walk that has found no rule or has set &unwind_walk.lost_register. Returns false
  *	if none would help.
+ * @enter_runtime: the back chain ends at the walk's frame. If a language runtime has made that
+ *	frame, set &unwind_walk.isa and the runtime's frame pointer, and return true.
  * @classify: the enum unwind_site of @pc. It is called on a table miss, before any other
  *	check, and the answer is cached, so it must hold for every frame at @pc. Reads
  *	from @text may fail, and always do if the walk is saving work by using a frame
@@ -123,6 +125,7 @@ struct unwind_walk_ops {
 	bool (*begin)(struct unwind_walk *walk, struct pt_regs *regs);
 	void (*adapt)(struct unwind_walk *walk);
 	bool (*retry)(struct unwind_walk *walk, struct pt_regs *regs);
+	bool (*enter_runtime)(struct unwind_walk *walk);
 	unsigned int (*classify)(struct unwind_walk *walk,
 				 struct unwind_text *text, unsigned long pc,
 				 bool interrupted);
@@ -251,6 +254,13 @@ static inline void unwind_frame_resume(struct unwind_frame *frame)
 {
 	frame->interrupted = true;
 	frame->in_saved = 0;
+}
+
+#define UNWIND_MAX_RUNTIME_FRAME	4096
+
+static inline bool unwind_runtime_link_is_near(unsigned long record, unsigned long link)
+{
+	return link - record - 1 < UNWIND_MAX_RUNTIME_FRAME;
 }
 
 bool unwind_is_runtime_record(struct unwind_walk *walk, unsigned long sp, unsigned long fp);
