@@ -54,27 +54,31 @@ static inline void unwind_ppc_interrupt(struct unwind_frame *frame, const unsign
 	frame->interrupted = true;
 	frame->saved = gprs;
 	frame->in_saved = ~(lost | 1U << UNWIND_PPC_LR);
-	frame->known = 0;
-	unwind_frame_set(frame, UNWIND_PPC_SP, gprs[UNWIND_PPC_SP]);
-	unwind_frame_set(frame, UNWIND_PPC_FP, gprs[UNWIND_PPC_FP]);
+	frame->regs[UNWIND_PPC_SP] = gprs[UNWIND_PPC_SP];
+	frame->regs[UNWIND_PPC_FP] = gprs[UNWIND_PPC_FP];
 	frame->regs[UNWIND_PPC_GO_OLD_SP] = gprs[UNWIND_PPC_GO_OLD_SP];
+	frame->known = 1U << UNWIND_PPC_SP | 1U << UNWIND_PPC_FP;
 }
 
 void unwind_ppc_adapt_by_stack(struct unwind_walk *walk);
 
 /*
- * Switch to Go's or V8's ABI if the frame is theirs. Finding that out takes a read
- * of the stack, so skip it if the registers rule both out: Go keeps r0 at zero, and
- * V8 keeps r31 a little above sp. In a system call, recognised by r12 not being
- * saved, r0 is the call's number and says nothing.
+ * Telling Go's or V8's frames from C's takes a read of the stack, which is needless
+ * if the registers rule both out: Go keeps r0 at zero, and V8 keeps r31 a little
+ * above sp. In a system call, recognised by r12 not being saved, r0 is the call's
+ * number and says nothing.
  */
+static inline bool unwind_ppc_may_be_in_runtime(const struct unwind_frame *frame)
+{
+	return UNWIND_PPC_RUNTIMES &&
+	       (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0] ||
+		unwind_runtime_link_is_near(frame->regs[UNWIND_PPC_SP],
+					    frame->saved[UNWIND_PPC_FP]));
+}
+
 static inline void unwind_ppc_adapt_to_runtime(struct unwind_walk *walk)
 {
-	const struct unwind_frame *frame = &walk->frame;
-
-	if (UNWIND_PPC_RUNTIMES &&
-	    (!(frame->in_saved & 1U << 12) || !frame->interrupted || !frame->saved[0] ||
-	     unwind_runtime_link_is_near(frame->regs[UNWIND_PPC_SP], frame->saved[UNWIND_PPC_FP])))
+	if (unwind_ppc_may_be_in_runtime(&walk->frame))
 		unwind_ppc_adapt_by_stack(walk);
 }
 

@@ -228,8 +228,8 @@ static bool ppc_user_begin(struct unwind_walk *walk, struct pt_regs *regs)
 	walk->isa = is_32bit_task() ? &unwind_isa_ppc32 : &unwind_isa_ppc64;
 	frame_from_regs(walk, (unsigned long *)&regs->user_regs, true);
 	unwind_code_leave_xol(&walk->frame);
-	if (likely(walk->store))
-		unwind_ppc_adapt_to_runtime(walk);
+	if (unwind_ppc_may_be_in_runtime(&walk->frame) && walk->store)
+		unwind_ppc_adapt_by_stack(walk);
 	return true;
 }
 
