@@ -369,6 +369,22 @@ TEST(literal_that_looks_like_a_branch)
 	expect_rules(rows, ARRAY_SIZE(rows));
 }
 
+TEST(negative_literal_that_looks_like_a_branch)
+{
+	static const struct row rows[] = {
+		{ 0x14d0, SP(0), IN_LR },			/* push lr */
+		{ 0x1002, SP(4), AT(-4) },			/* lrw r0, [1f] */
+		{ 0xe0000800, SP(4), AT(-4) },			/* bsr .+0x1000 */
+		{ 0x0404, SP(4), AT(-4), NEVER_RUNS },		/* 1: .short 0x0404 */
+		{ 0xfff1, DATA },				/* .short -15 */
+		{ 0x14d4, SP(0), IN_LR },			/* push r4-r7, lr */
+		{ 0x7bc1, SP(20), AT(-4) },			/* jsr r0 */
+		{ 0x1494, SP(20), AT(-4) },			/* pop r4-r7, lr */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
 TEST(operand_that_looks_like_a_push)
 {
 	static const struct row rows[] = {
@@ -403,6 +419,19 @@ TEST(address_of_a_local_in_r8)
 		{ 0x6e3b, SP(32), AT(-4) },			/* mov r8, sp */
 		{ 0x7bcd, SP(32), AT(-4) },			/* jsr r3 */
 		{ 0x0000, SP(32), AT(-4), NEVER_RUNS },		/* bkpt */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
+TEST(end_of_a_local_array_in_r8)
+{
+	static const struct row rows[] = {
+		{ 0x14d5, SP(0), IN_LR },			/* push r4-r8, lr */
+		{ 0x1424, SP(24), AT(-4) },			/* subi sp, 16 */
+		{ 0xe50e000b, SP(40), AT(-4) },			/* addi r8, sp, 12 */
+		{ 0x7bcd, SP(40), AT(-4) },			/* jsr r3 */
+		{ 0x0000, SP(40), AT(-4), NEVER_RUNS },		/* bkpt */
 	};
 
 	expect_rules(rows, ARRAY_SIZE(rows));

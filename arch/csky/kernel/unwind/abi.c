@@ -89,17 +89,25 @@ static bool refine_indirect(struct unwind_text *text, unsigned long pc, u32 code
 	return true;
 }
 
+/*
+ * Only "mov r8, sp" in a prologue sets up a frame pointer. Any other address that
+ * r8 gets from sp is a local's, and may change later, so base no rule on it.
+ */
+static bool puts_local_in_fp(struct unwind_text *text, unsigned long pc, u32 code)
+{
+	if (code == CSKY_MOV_FP_SP)
+		return !csky_sp_is_at_saves(text, pc);
+	return code >> 12 == 0xe50e0;	/* addi r8, sp, n */
+}
+
 static void refine_frame_setup(struct unwind_text *text, unsigned long pc, u32 code,
 			       struct unwind_insn *insn)
 {
 	u32 size;
 
-	if (code == CSKY_MOV_FP_SP) {
-		/* Outside a prologue, this takes the address of a local. */
-		if (!csky_sp_is_at_saves(text, pc)) {
-			insn->nr_ops = 0;
-			unwind_insn_clobber(insn, CSKY_REG_FP);
-		}
+	if (puts_local_in_fp(text, pc, code)) {
+		insn->nr_ops = 0;
+		unwind_insn_clobber(insn, CSKY_REG_FP);
 	} else if ((code == ADDU_SP_R4 || code == SUBU_SP_R4) && csky_frame_size(text, pc, &size)) {
 		insn->clobbers = 0;
 		add_imm(insn, CSKY_REG_SP, CSKY_REG_SP, code == SUBU_SP_R4 ? -size : size);

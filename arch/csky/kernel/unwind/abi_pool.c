@@ -49,7 +49,7 @@ static unsigned long pool_end(struct unwind_text *text, unsigned long literal)
 /* Most literals are small offsets, or addresses in the same image. */
 static bool is_likely_literal(u32 word, unsigned long pc)
 {
-	return word + BIT(26) < BIT(27) || (word ^ pc) >> 24 == 0;
+	return (u32)(word + BIT(26)) < BIT(27) || (word ^ pc) >> 24 == 0;
 }
 
 /**
