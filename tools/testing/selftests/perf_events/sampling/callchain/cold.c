@@ -51,6 +51,18 @@ void cold_prepare(struct sampler *sampler)
 	faults_before = page_faults();
 }
 
+void cold_relocate(void)
+{
+	const struct text_map *own = maps_find((unsigned long)__builtin_return_address(0));
+	char *text;
+
+	must(own);
+	text = (char *)own->start;
+	must(!mprotect(text, own->end - own->start, PROT_READ | PROT_WRITE | PROT_EXEC));
+	WRITE_ONCE(*text, READ_ONCE(*text));
+	must(!mprotect(text, own->end - own->start, PROT_READ | PROT_EXEC));
+}
+
 void cold_check(unsigned int samples)
 {
 	long faults = page_faults() - faults_before;

@@ -26,6 +26,9 @@ extern struct cold cold;
 /* @sampler is on raw_syscalls:sys_exit. Make it sample only where go_cold() unmaps. */
 void cold_prepare(struct sampler *sampler);
 
+/* Write to the caller's code, as the dynamic linker does for a text relocation. */
+void cold_relocate(void);
+
 /* Fail unless the code had to be mapped again after the samples. */
 void cold_check(unsigned int samples);
 

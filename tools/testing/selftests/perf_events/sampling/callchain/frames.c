@@ -51,6 +51,16 @@ CASE(plain_calls, EVERYWHERE | EVERY_WAY)
 		outer();
 }
 
+/* One page was the program's own. Those that are not mapped are still the file's. */
+CASE(relocated_text, WHEN_COLD)
+{
+	cold_relocate();
+	RECORD(relocated_text);
+	CALLED_BY(work, inner);
+	WHILE_SAMPLING(relocated_text)
+		outer();
+}
+
 /* Two or three instructions: the samples fall on its entry and its return. */
 SAMPLED(tiny) static int tiny(int n)
 {
