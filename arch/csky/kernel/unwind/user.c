@@ -7,6 +7,7 @@
 #include <asm/unwind_code.h>
 #include <asm/vdso.h>
 
+#include "abi.h"
 #include "regs.h"
 
 #define SITE_SIGRETURN	UNWIND_SITE_ARCH
@@ -62,6 +63,46 @@ static enum unwind_end csky_cross_signal(struct unwind_walk *walk, unsigned int 
 	return UNWIND_END_NONE;
 }
 
+/* Did the call that the link register follows go to the frame's pc? */
+static bool csky_is_just_called(struct unwind_walk *walk)
+{
+	const struct unwind_frame *frame = &walk->frame;
+	struct unwind_text text __uninitialized;
+	unsigned long lr, callee;
+	u32 code, literal;
+
+	if (!frame->interrupted || !unwind_frame_get(frame, CSKY_REG_LR, &lr))
+		return false;
+	unwind_text_init(&text, &walk->reader);
+	if (!walk->isa->follows_call(walk->isa, &text, lr, &callee))
+		return false;
+	if (callee)
+		return callee == frame->pc;
+
+	code = csky_previous(&text, lr);
+	if (csky_is_imm16(code, CSKY_JSRI))
+		return unwind_text_u32(&text, csky_literal_address(lr - 4, code), &literal) &&
+		       literal == frame->pc;
+	return csky_is_call(code) &&
+	       unwind_frame_get(frame, csky_length(code) == 2 ? csky_bits(code, 5, 2) :
+								csky_bits(code, 20, 16), &callee) &&
+	       callee == frame->pc;
+}
+
+/*
+ * A call to a null pointer, or to code that is not in memory, faults with no code
+ * to read. The call itself shows that there is no frame yet.
+ */
+static bool csky_rule_at_entry(struct unwind_walk *walk, struct unwind_rule *rule)
+{
+	*rule = (struct unwind_rule) {
+		.cfa.from = CSKY_REG_SP,
+		.ra.from = CSKY_REG_LR,
+		.fp = { { .from = CSKY_REG_FP }, { .from = UNWIND_FROM_NOWHERE } },
+	};
+	return csky_is_just_called(walk);
+}
+
 static bool csky_user_begin(struct unwind_walk *walk, struct pt_regs *regs)
 {
 	walk->isa = &unwind_isa_csky;
@@ -75,6 +116,7 @@ static const struct unwind_walk_ops user_ops = {
 	.classify	= csky_user_classify,
 	.cross		= csky_cross_signal,
 	.reveal		= unwind_code_reveal_uretprobe,
+	.fallback	= csky_rule_at_entry,
 };
 
 const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
