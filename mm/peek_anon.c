@@ -61,20 +61,15 @@ static struct page *swapped_page(struct folio *folio, pte_t pte)
 static struct page *anon_page(struct vm_area_struct *vma, unsigned long addr, pte_t pte,
 			      struct folio *swapped)
 {
-	struct page *page;
-
 	if (!pte_present(pte))
 		return swapped && folio_test_uptodate(swapped) ? swapped_page(swapped, pte) : NULL;
-	page = vm_normal_page(vma, addr, pte);
-	return page && folio_test_anon(page_folio(page)) ? page : NULL;
+	/* Among text relocations this may be the file's page, which a sample cannot tell. */
+	return vm_normal_page(vma, addr, pte);
 }
 
 /*
  * Copy from the page that is mapped, or else from *@swapped. If that is NULL
  * and the page is in swap, start to read it, and set *@swapped.
- *
- * Code with text relocations has anonymous pages among the file's. Only the page
- * table tells them apart, so a sample reads neither. Read the file's here too.
  */
 static bool copy_from_vma(struct vm_area_struct *vma, void *to, unsigned long addr,
 			  unsigned int len, struct folio **swapped)
@@ -88,7 +83,7 @@ static bool copy_from_vma(struct vm_area_struct *vma, void *to, unsigned long ad
 
 	ptep = pmd ? pte_offset_map_lock(vma->vm_mm, pmd, addr, &ptl) : NULL;
 	if (!ptep)
-		return unwind_read_file(addr, to, len);
+		return false;
 	pte = ptep_get(ptep);
 	/* The folio's lock keeps its swap entry from being reused for another's data. */
 	is_locked = *swapped && folio_trylock(*swapped);
@@ -104,8 +99,6 @@ static bool copy_from_vma(struct vm_area_struct *vma, void *to, unsigned long ad
 		folio_unlock(*swapped);
 	pte_unmap_unlock(ptep, ptl);
 
-	if (!page && (pte_none(pte) || pte_present(pte)))
-		return unwind_read_file(addr, to, len);
 	if (!copied && !*swapped)
 		*swapped = start_swap_in(vma, addr, pte);
 	return copied;
@@ -134,8 +127,7 @@ static bool copy_from_mm(void *to, unsigned long addr, unsigned int len, struct 
  * @addr: an address of the current task's
  * @len: bytes to copy, all in one page
  *
- * A page that is swapped out is read into the swap cache, and stays unmapped. In
- * code that has anonymous pages, any other page is read from the page cache.
+ * A page that is swapped out is read into the swap cache, and stays unmapped.
  *
  * Context: Sleeps.
  * Return: false if there is no such page, or the task may not read it.

@@ -12,28 +12,9 @@
 #include <linux/unwind_code.h>
 #include <linux/unwind_peek.h>
 
+#include "peek.h"
+
 #define CHUNK_SIZE	128U
-
-/* Interrupts must be off, so that no page table is freed. Return: NULL for a huge page too. */
-static pte_t *map_pte_lockless(struct mm_struct *mm, unsigned long addr)
-{
-	p4d_t *p4dp = p4d_offset(pgd_offset(mm, addr), addr), p4d = p4dp_get(p4dp);
-	pud_t *pudp, pud;
-	pmd_t pmd;
-
-	/* The top level must be folded. It is not read as a pgd_t, since that may be an array. */
-	BUILD_BUG_ON(CONFIG_PGTABLE_LEVELS > 4);
-	if (!p4d_present(p4d) || p4d_leaf(p4d))
-		return NULL;
-	pudp = pud_offset_lockless(p4dp, p4d, addr);
-	pud = pudp_get(pudp);
-	if (!pud_present(pud) || pud_leaf(pud))
-		return NULL;
-	pmd = pmdp_get_lockless(pmd_offset_lockless(pudp, pud, addr));
-	if (!pmd_present(pmd) || pmd_leaf(pmd))
-		return NULL;
-	return pte_offset_map(&pmd, addr);
-}
 
 /**
  * unwind_open_old_page - map one of the current task's pages into the kernel
@@ -51,7 +32,7 @@ static pte_t *map_pte_lockless(struct mm_struct *mm, unsigned long addr)
 bool unwind_open_old_page(struct unwind_old_page *page, unsigned long addr)
 {
 	local_irq_save(page->flags);
-	page->ptep = map_pte_lockless(current->mm, addr);
+	page->ptep = unwind_map_pte(current->mm, addr);
 	if (page->ptep) {
 		page->pte = ptep_get_lockless(page->ptep);
 		if (pte_access_permitted(page->pte, false) && pfn_valid(pte_pfn(page->pte)) &&

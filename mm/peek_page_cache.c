@@ -62,6 +62,29 @@ static bool copy_from_page_cache(struct address_space *mapping, pgoff_t index,
 }
 
 /*
+ * In a private mapping of a file, a page with no PTE is the file's: a copy has
+ * one even while it is swapped out. It has none for the moment in which that is
+ * replaced, which can spoil one sample.
+ *
+ * Context: Any, including NMI.
+ */
+bool unwind_has_no_pte(unsigned long addr)
+{
+	unsigned long flags;
+	bool is_none = true;
+	pte_t *ptep;
+
+	local_irq_save(flags);
+	ptep = unwind_map_pte(current->mm, addr);
+	if (ptep) {
+		is_none = pte_none(ptep_get_lockless(ptep));
+		pte_unmap(ptep);
+	}
+	local_irq_restore(flags);
+	return is_none;
+}
+
+/*
  * Read from the page cache of the file mapped at @addr, within one page. On
  * failure @buf may hold another page's data, and must not be used.
  *

@@ -27,6 +27,7 @@ struct unwind_old_page {
 bool unwind_open_old_page(struct unwind_old_page *page, unsigned long addr);
 bool unwind_close_old_page(struct unwind_old_page *page);
 
+bool unwind_has_no_pte(unsigned long addr);
 bool unwind_read_file(unsigned long addr, void *buf, unsigned int len);
 bool unwind_copy_anon_page(void *to, unsigned long addr, unsigned int len);
 

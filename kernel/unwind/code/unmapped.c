@@ -31,6 +31,7 @@ bool unwind_read_unmapped(struct unwind_reader *reader, unsigned long addr,
 	if (mapping->kind == UNWIND_TEXT_PRIVATE && arch_unwind_read_vdso(addr, buf, len))
 		return true;
 	/* A private copy that is swapped out may differ from the file, unless a probe made it. */
-	return (!mapping->copied || mapping->kind == UNWIND_TEXT_FIXED) &&
+	return (!mapping->copied || mapping->kind == UNWIND_TEXT_FIXED ||
+		unwind_has_no_pte(addr)) &&
 	       unwind_read_file(addr, buf, len);
 }

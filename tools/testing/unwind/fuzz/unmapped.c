@@ -92,6 +92,7 @@ static void set_up_mocks(unsigned long addr, unsigned int len)
 
 	current = &task;
 	vma_lookups = 0;
+	mock_pte = state == FUZZ_PAGE_SWAPPED;
 	mock_vma = (struct vm_area_struct) {
 		.vm_flags = VM_READ | VM_EXEC | (state == FUZZ_PAGE_DEVICE ? VM_SPECIAL : 0),
 		.vm_start = start,
@@ -126,16 +127,18 @@ bool machine_read_unmapped(const struct unwind_reader *reader, unsigned long add
 {
 	struct unwind_reader task = { .user = reader->user };
 	u8 truth[UNWIND_TEXT_WINDOW];
-	bool read;
+	bool read, is_copied;
 
 	machine = container_of(reader->regions, const struct machine, regions[0]);
 	state = state_at(addr);
 	set_up_mocks(addr, len);
+	/* With text relocations, a mapping has copies beside pages that are still the file's. */
+	is_copied = state == FUZZ_PAGE_SWAPPED || addr / PAGE_SIZE % 2;
 	task.mappings.last = (struct unwind_mapping) {
 		.start = addr,
 		.size = len,
-		.kind = state == FUZZ_PAGE_SWAPPED ? UNWIND_TEXT_PRIVATE : UNWIND_TEXT_FIXED,
-		.copied = state == FUZZ_PAGE_SWAPPED,
+		.kind = is_copied ? UNWIND_TEXT_PRIVATE : UNWIND_TEXT_FIXED,
+		.copied = is_copied,
 	};
 	read = read_by_page_cache(&task, addr, buf, len);
 

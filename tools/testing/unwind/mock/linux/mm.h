@@ -69,6 +69,7 @@ static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long add
 #define pmd_leaf		p4d_leaf
 
 #define pte_access_permitted(pte, write) (pte)
+#define pte_none(pte)			(!(pte))
 #define pte_same(a, b)			((a) == (b))
 #define pte_pfn(pte)			0
 #define pte_page(pte)			mock_pages
