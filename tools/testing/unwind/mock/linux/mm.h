@@ -46,7 +46,7 @@ static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long add
 
 #define guard(name)		barrier
 #define local_irq_save(flags)	((flags) = 0)
-#define local_irq_restore(flags) barrier()
+#define local_irq_restore(flags) ((void)(flags))
 #define smp_rmb()		barrier()
 #define access_ok(addr, len)	true
 #define offset_in_page(addr)	((addr) % PAGE_SIZE)
