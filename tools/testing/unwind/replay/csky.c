@@ -5,8 +5,9 @@
 #define SIGFRAME_REGS	(12 + 128 + 20)
 
 struct pt_regs {
-	u32 tls, lr, pc, sr, usp, orig_a0, args[4];
+	u32 tls, lr, pc, sr, usp, orig_a0, a0, a1, a2, a3;
 	u32 regs[10];	/* r4 to r13 */
+	u32 exregs[15];	/* r16 to r30 */
 };
 
 static struct mm_struct {
@@ -25,7 +26,6 @@ static unsigned long vdso_rt_sigreturn;
 #define asmlinkage
 #define USR_BKPT		0x1464
 #define VDSO_SYMBOL(base, name)	((base) + vdso_##name)
-#define frame_pointer(from)	((from)->regs[4])
 
 #include <arch/csky/kernel/unwind/user.c>
 
@@ -42,10 +42,16 @@ void replay_csky(struct perf_callchain_entry_ctx *ctx, const struct sample *samp
 		.pc = sample->regs[LIVE_PC],
 		.lr = sample->regs[LIVE_LINK],
 		.usp = sample->regs[CSKY_REG_SP],
+		.a0 = sample->regs[0],
+		.a1 = sample->regs[1],
+		.a2 = sample->regs[2],
+		.a3 = sample->regs[3],
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(regs.regs); i++)
 		regs.regs[i] = sample->regs[CSKY_REG_L0 + i];
+	for (unsigned int i = 0; i < ARRAY_SIZE(regs.exregs); i++)
+		regs.exregs[i] = sample->regs[CSKY_FIRST_EXREG + i];
 	mm.context.vdso = (void *)space->vdso.start;
 	vdso_rt_sigreturn = replay_find_in_vdso(space, trampoline, sizeof(trampoline));
 	csky_unwind_user(ctx, &regs);
