@@ -223,6 +223,23 @@ static bool learn_task_stack(bool wants_walk, bool is_brief, unsigned long hot_p
 	return paid_off;
 }
 
+static void end_request(struct unwind_code_task *task)
+{
+	/*
+	 * Clear the request before emptying the queue. A sample that is held
+	 * afterwards then makes a new request, rather than wait for one that is
+	 * over.
+	 */
+	guard(irqsave)();
+	WRITE_ONCE(task->is_leaving, true);
+	WRITE_ONCE(task->hot_pc, 0);
+	WRITE_ONCE(task->work.next, NULL);
+	WRITE_ONCE(task->work.func, NULL);
+	WRITE_ONCE(task->wants_walk, false);
+	WRITE_ONCE(task->is_walk_slow, false);
+	perf_finish_samples(NULL, 0, false);
+}
+
 static void learn_for_task(struct callback_head *work)
 {
 	struct unwind_code_task *task = container_of(work, struct unwind_code_task, work);
@@ -251,18 +268,14 @@ static void learn_for_task(struct callback_head *work)
 	if (perf_holds_many_samples())
 		perf_finish_samples(NULL, 0, false);
 
+	end_request(task);
 	/*
-	 * Clear the request before emptying the queue. A sample that is held
-	 * afterwards then makes a new request, rather than wait for one that is
-	 * over.
+	 * If that outlasted the sampling period, a sample is due at once. Were
+	 * it to ask for a walk, so would the one after that walk, and the task
+	 * would never reach user space. Let its interrupt in first.
 	 */
-	guard(irqsave)();
-	WRITE_ONCE(task->hot_pc, 0);
-	WRITE_ONCE(work->next, NULL);
-	WRITE_ONCE(work->func, NULL);
-	WRITE_ONCE(task->wants_walk, false);
-	WRITE_ONCE(task->is_walk_slow, false);
-	perf_finish_samples(NULL, 0, false);
+	cpu_relax();
+	WRITE_ONCE(task->is_leaving, false);
 }
 
 /* Called at fork. The child inherits the origin of the stack, but not a pending request. */
@@ -351,7 +364,7 @@ static bool asks_for_walk(const struct unwind_walk *walk)
 	struct unwind_code_task *task = &current->unwind_code;
 	u8 nr_skips = READ_ONCE(task->nr_skips);
 
-	if (!walk->unfinished)
+	if (!walk->unfinished || READ_ONCE(task->is_leaving))
 		return false;
 	/* This walk cached a rule, so the task has left the stack that caused the backoff. */
 	if (walk->nr_kept) {
