@@ -19,7 +19,7 @@ struct unwind_origin {
  * @hot_pc: if not 0, an address in a function that the learner should flood
  * @wants_walk: a sample could not finish the stack, so the learner should walk it
  * @is_walk_slow: a walk in the scheduler was itself sampled, and learnt nothing
- * @is_leaving: the learner has just finished, so a request for a walk is ignored
+ * @nr_reruns: how many times in a row the learner was asked for just as it ended
  * @nr_skips: how many more requests for a walk are to be ignored or cut short
  * @backoff: the last value of @nr_skips; it doubles after each fruitless walk
  */
@@ -29,7 +29,7 @@ struct unwind_code_task {
 	unsigned long hot_pc;
 	bool wants_walk;
 	bool is_walk_slow;
-	bool is_leaving;
+	u8 nr_reruns;
 	u8 nr_skips;
 	u8 backoff;
 };

@@ -37,6 +37,8 @@
 #define MAX_OVERDRAFT		32768U
 /* The budget of a walk while the task is backing off; see &unwind_code_task.nr_skips. */
 #define BRIEF_BUDGET		512
+/* How many times in a row the learner may be asked for just as it ends. */
+#define MAX_RERUNS		2
 #define KERNEL_REQUEST_BITS	4
 
 struct unwind_learner {
@@ -231,13 +233,29 @@ static void end_request(struct unwind_code_task *task)
 	 * over.
 	 */
 	guard(irqsave)();
-	WRITE_ONCE(task->is_leaving, true);
 	WRITE_ONCE(task->hot_pc, 0);
 	WRITE_ONCE(task->work.next, NULL);
 	WRITE_ONCE(task->work.func, NULL);
 	WRITE_ONCE(task->wants_walk, false);
 	WRITE_ONCE(task->is_walk_slow, false);
 	perf_finish_samples(NULL, 0, false);
+}
+
+/*
+ * If samples take longer than their period, one is due whenever the learner
+ * ends, and may ask for it again. The task would never reach user space, so
+ * back off if that goes on.
+ */
+static void back_off_if_overtaken(struct unwind_code_task *task)
+{
+	/* Interrupts have only just been turned on. Let a pending one in. */
+	cpu_relax();
+	if (!READ_ONCE(task->wants_walk))
+		task->nr_reruns = 0;
+	else if (task->nr_reruns < MAX_RERUNS)
+		task->nr_reruns++;
+	else
+		WRITE_ONCE(task->nr_skips, U8_MAX);
 }
 
 static void learn_for_task(struct callback_head *work)
@@ -269,13 +287,7 @@ static void learn_for_task(struct callback_head *work)
 		perf_finish_samples(NULL, 0, false);
 
 	end_request(task);
-	/*
-	 * If that outlasted the sampling period, a sample is due at once. Were
-	 * it to ask for a walk, so would the one after that walk, and the task
-	 * would never reach user space. Let its interrupt in first.
-	 */
-	cpu_relax();
-	WRITE_ONCE(task->is_leaving, false);
+	back_off_if_overtaken(task);
 }
 
 /* Called at fork. The child inherits the origin of the stack, but not a pending request. */
@@ -364,7 +376,7 @@ static bool asks_for_walk(const struct unwind_walk *walk)
 	struct unwind_code_task *task = &current->unwind_code;
 	u8 nr_skips = READ_ONCE(task->nr_skips);
 
-	if (!walk->unfinished || READ_ONCE(task->is_leaving))
+	if (!walk->unfinished)
 		return false;
 	/* This walk cached a rule, so the task has left the stack that caused the backoff. */
 	if (walk->nr_kept) {
