@@ -249,15 +249,44 @@ static __opaque void unmap_callers(void)
 	WRITE_ONCE(*READ_ONCE(nowhere), 0);
 }
 
-static void test_unmapped_stack(void)
+static struct report crash_on_shared_stack(void (*action)(void))
 {
-	struct report report;
-
 	thread_stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	must(thread_stack != MAP_FAILED);
-	report = crash(in_thread, unmap_callers);
+	return crash(in_thread, action);
+}
+
+static void test_unmapped_stack(void)
+{
+	struct report report = crash_on_shared_stack(unmap_callers);
+
 	expect_whole(&report, 1, 1);
+}
+
+static __opaque void unmap_and_fault(long size)
+{
+	raw_syscall(__NR_madvise, (long)thread_stack, size, MADV_DONTNEED);
+	WRITE_ONCE(*READ_ONCE(nowhere), 0);
+}
+
+/* This frame's record stays readable. A step by it from the callee would skip this function. */
+static __opaque void unmap_callee(void)
+{
+	long page = getpagesize();
+	char locals[2 * page];
+
+	NOTE_RETURN();
+	escape(locals);
+	unmap_and_fault(((long)locals + page - (long)thread_stack) & -page);
+	barrier();
+}
+
+static void test_unmapped_top(void)
+{
+	struct report report = crash_on_shared_stack(unmap_callee);
+
+	expect_whole(&report, 2, 2);
 }
 
 static __opaque void overwrite_and_fault(char *buffer)
@@ -363,6 +392,7 @@ int main(int argc, char **argv)
 	ADD(overflow);
 	ADD(thread_overflow);
 	ADD(unmapped_stack);
+	ADD(unmapped_top);
 	ADD(overwritten_stack);
 	ADD(file_name);
 	ADD(rate_limit);

@@ -344,7 +344,7 @@ static size_t sample_long_read(unsigned int *nr_cut)
 	struct sample sample;
 	size_t bytes = 0;
 	pthread_t thread;
-	__u64 pc = 0;
+	__u64 pc = 0, caller = 0;
 
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	sampler_open(&sampler, &attr, 0, event_cpu);
@@ -359,6 +359,12 @@ static size_t sample_long_read(unsigned int *nr_cut)
 		pc = pc ?: sample.user.ip[0];
 		if (!sample.user.nr || sample.user.ip[0] != pc)
 			continue;
+		/* On i386 every system call has the same pc, in the vDSO. */
+		if (sample.user.nr > 1) {
+			caller = caller ?: sample.user.ip[1];
+			if (sample.user.ip[1] != caller)
+				continue;
+		}
 		while (i < sample.user.nr && sample.user.ip[i] != callers[0])
 			i++;
 		*nr_cut += i == sample.user.nr;
