@@ -266,8 +266,12 @@ static noinline enum unwind_end leave_injected(struct walk_state *state,
 static enum unwind_end step_by_record(struct walk_state *state)
 {
 	struct unwind_walk *walk = state->walk;
-	bool moves_down = state->record.addr < walk->frame.regs[walk->isa->sp];
+	unsigned long sp = walk->frame.regs[walk->isa->sp];
+	bool moves_down = state->record.addr < sp;
 
+	/* Callers may lie in the page that could not be read. Stop, rather than skip them. */
+	if (walk->reader.faulted >= sp && walk->reader.faulted < state->record.addr)
+		return UNWIND_END_NO_STACK;
 	if (state->doubts_failure)
 		note_hurry(state);
 	unwind_record_step(walk, &state->record);
