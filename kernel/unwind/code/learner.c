@@ -301,7 +301,7 @@ static void queue_for_task(void)
 {
 	struct callback_head *work = &current->unwind_code.work;
 
-	if (!READ_ONCE(work->func) && !cmpxchg(&work->func, NULL, learn_for_task))
+	if (!READ_ONCE(work->func) && !cmpxchg(&work->func, NULL, &learn_for_task))
 		task_work_add(current, work, in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME);
 }
 
