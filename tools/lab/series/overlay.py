@@ -91,7 +91,9 @@ def is_installed(patch: Patch, path: str, tree: Path) -> bool:
 def install(path: str, data: bytes, tree: Path) -> None:
     if path == MAINTAINERS:
         data = _with_entry((tree / path).read_bytes(), data)
-    cache.update(tree / path, data, cache.is_executable(home(path)))
+    # A check's planted file has no home.
+    cache.update(tree / path, data,
+                 home(path).exists() and cache.is_executable(home(path)))
 
 
 def _with_entry(maintainers: bytes, entry: bytes) -> bytes:
