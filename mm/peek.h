@@ -6,7 +6,12 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
-/* Interrupts must be off, so that no page table is freed. Return: NULL for a huge page too. */
+/*
+ * Interrupts must be off, so that no page table is freed. On SMP, that is enough
+ * only with CONFIG_MMU_GATHER_RCU_TABLE_FREE.
+ *
+ * Return: NULL for a huge page too.
+ */
 static inline pte_t *unwind_map_pte(struct mm_struct *mm, unsigned long addr)
 {
 	pgd_t *pgdp = pgd_offset(mm, addr);

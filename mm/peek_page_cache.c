@@ -74,6 +74,10 @@ bool unwind_has_no_pte(unsigned long addr)
 	bool is_none = true;
 	pte_t *ptep;
 
+	/* Another CPU could free the page table, even with interrupts off here. */
+	if (IS_ENABLED(CONFIG_SMP) && !IS_ENABLED(CONFIG_MMU_GATHER_RCU_TABLE_FREE))
+		return false;
+
 	local_irq_save(flags);
 	ptep = unwind_map_pte(current->mm, addr);
 	if (ptep) {

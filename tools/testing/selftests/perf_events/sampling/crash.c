@@ -76,7 +76,10 @@ static struct report crash_once(void (*start)(void (*action)(void)), void (*acti
 	}
 	must(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
 
-	while ((len = read(log, record, sizeof(record) - 1)) > 0) {
+	/* C-SKY prints its whole TLB first. That can overrun the log, and one read then fails. */
+	while ((len = read(log, record, sizeof(record) - 1)) > 0 || (len < 0 && errno == EPIPE)) {
+		if (len < 0)
+			continue;
 		record[len] = '\0';
 		/* A thread's id comes after its leader's. */
 		if (sscanf(record, "%*[^;];stack[%d]: %n", &pid, &len) == 1 && pid >= child)
