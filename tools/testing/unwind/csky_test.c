@@ -385,6 +385,19 @@ TEST(negative_literal_that_looks_like_a_branch)
 	expect_rules(rows, ARRAY_SIZE(rows));
 }
 
+TEST(far_lrw)
+{
+	static const struct row rows[] = {
+		{ 0x14d0, SP(0), IN_LR },			/* push lr */
+		{ 0x0213, SP(4), AT(-4) },			/* lrw r0, [.+688] */
+		{ 0x7bc1, SP(4), AT(-4) },			/* jsr r0 */
+		{ 0x0273, SP(4), AT(-4) },			/* lrw r3, [.+688] */
+		{ 0x1490, SP(4), AT(-4) },			/* pop lr */
+	};
+
+	expect_rules(rows, ARRAY_SIZE(rows));
+}
+
 TEST(operand_that_looks_like_a_push)
 {
 	static const struct row rows[] = {

@@ -138,7 +138,9 @@ static bool csky_decode_at(const struct unwind_isa *isa, struct unwind_text *tex
 	if (!csky_fetch(text, pc, &code))
 		return false;
 
-	if (pc % 4 == 0 && is_risky_if_literal(text, pc, code) && csky_is_literal(text, pc)) {
+	/* The upper half of most literals looks like a far lrw. */
+	if ((csky_is_far_lrw(code) || (pc % 4 == 0 && is_risky_if_literal(text, pc, code))) &&
+	    csky_is_literal(text, pc & ~3UL)) {
 		insn->len = csky_length(code);
 		insn->flow = UNWIND_FLOW_STOP;
 		return true;

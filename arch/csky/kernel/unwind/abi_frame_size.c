@@ -12,7 +12,7 @@
 static bool loads_r4(struct unwind_text *text, unsigned long pc, u32 code,
 		     u32 *value)
 {
-	if ((code & ~0x31f) == 0x1080 || code >> 16 == 0xea84)	/* lrw */
+	if ((code & ~0x131f) == 0x80 || code >> 16 == 0xea84)	/* lrw */
 		return unwind_text_u32(text, csky_literal_address(pc, code),
 				       value);
 

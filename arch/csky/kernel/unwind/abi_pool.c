@@ -18,6 +18,15 @@ static bool loads_literal(u32 code)
 }
 
 /*
+ * Either half of a small literal may look like a far lrw, and would make a pool
+ * of the code that it points at. Count only one that is unlikely to be such a half.
+ */
+static bool is_sure_far_lrw(unsigned long pc, u16 half, u16 next)
+{
+	return csky_is_far_lrw(half) && (pc % 4 ? half >= 0x100 : (u16)(next + 0x400) >= 0x800);
+}
+
+/*
  * If an earlier instruction loads the word at @literal, return the end of its
  * pool, as far as the loads in between show it. Otherwise return 0.
  */
@@ -25,6 +34,7 @@ static unsigned long pool_end(struct unwind_text *text, unsigned long literal)
 {
 	unsigned long pc = literal, end = 0, addr;
 	u16 half, next = 0;
+	bool loads;
 	u32 code;
 
 	while (literal - pc < LITERAL_REACH) {
@@ -32,8 +42,9 @@ static unsigned long pool_end(struct unwind_text *text, unsigned long literal)
 		if (!unwind_text_u16(text, pc, &half))
 			break;
 		code = csky_is_long(half) ? (u32)half << 16 | next : half;
+		loads = loads_literal(code) || is_sure_far_lrw(pc, half, next);
 		next = half;
-		if (!loads_literal(code) || !csky_is_boundary(text, pc))
+		if (!loads || !csky_is_boundary(text, pc))
 			continue;
 
 		addr = csky_literal_address(pc, code);

@@ -87,6 +87,12 @@ static inline u32 csky_target(unsigned long pc, u32 code, unsigned int width)
 	return pc + ((s32)(code << (32 - width)) >> (31 - width));
 }
 
+/* The short lrw with a longer reach, which the assembler uses for the CK860. 0 is bkpt. */
+static inline bool csky_is_far_lrw(u32 code)
+{
+	return code && code < 0x400;
+}
+
 /* Where a short lrw, or a long lrw, jmpi or jsri, has its literal. */
 static inline u32 csky_literal_address(unsigned long pc, u32 code)
 {
@@ -94,6 +100,8 @@ static inline u32 csky_literal_address(unsigned long pc, u32 code)
 
 	if (csky_length(code) == 2)
 		words = csky_bits(code, 9, 8) << 5 | csky_bits(code, 4, 0);
+	if (csky_is_far_lrw(code))
+		words ^= 0xff;
 	return (pc + words * 4) & ~3U;
 }
 

@@ -65,8 +65,11 @@ static void decode_short_pair(u32 code, struct unwind_insn *insn)
 void csky_decode_short(unsigned long pc, u32 code, struct unwind_insn *insn)
 {
 	switch (code >> 10) {
-	case 0x00:		/* bkpt, and an lrw of CPUs without an MMU */
-		insn->flow = UNWIND_FLOW_STOP;
+	case 0x00:
+		if (csky_is_far_lrw(code))
+			unwind_insn_clobber(insn, csky_bits(code, 7, 5));
+		else
+			insn->flow = UNWIND_FLOW_STOP;
 		break;
 	case 0x01:		/* br */
 		set_flow(insn, UNWIND_FLOW_JUMP, csky_target(pc, code, 10));
