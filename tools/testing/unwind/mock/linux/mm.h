@@ -7,6 +7,7 @@
 #define _UNWIND_MOCK_MM_H
 
 #include <string.h>
+#include <linux/kconfig.h>
 #include <linux/kernel.h>
 
 #define CONFIG_PGTABLE_LEVELS	4
@@ -44,7 +45,6 @@ static pte_t mock_pte __maybe_unused;
 static long copy_from_kernel_nofault(void *to, const void *from, size_t len);
 static struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long addr);
 
-#define IS_ENABLED(option)	false
 #define guard(name)		barrier
 #define local_irq_save(flags)	((flags) = 0)
 #define local_irq_restore(flags) ((void)(flags))
