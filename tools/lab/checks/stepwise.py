@@ -130,25 +130,37 @@ class Steps:
         self._is_first = False
         left = {*to_compile(self._patches[count - 1], self.kernel.target.arch)}
         left -= {*linked} | self.checker.included(linked)
+        more, left = self._in_other_builds(left)
+        return warnings + more, sorted(left)
+
+    def _in_other_builds(self, left: set[str]) -> tuple[list[str], set[str]]:
+        """The warnings in files that the usual kernel lacks, and the files
+        that no other configuration reaches either."""
+        warnings: list[str] = []
         for other in self._others:
             if not (sources := [path for path in left if path.endswith('.c')]):
                 break
             checker = sparse.Checker(_scratch_kernel(other))
             if reached := checker.reached(sources):
                 warnings += checker.warnings(reached, recheck=True)
-                left -= {*reached} | checker.included(reached)
-        return warnings, sorted(left)
+                left = left - {*reached} - checker.included(reached)
+        return warnings, left
 
     def stock_warnings(self) -> set[tuple[str, str]]:
         source.sync(self.kernel.linux, self.kernel.source, [])
         self.kernel.configure()
         kept = cache.root() / 'stepwise' / cache.digest(
-            self.kernel.linux.path.name, self.kernel.inputs(), self._files)
+            self.kernel.linux.path.name, self.kernel.inputs(), self._files,
+            Path(__file__).read_bytes())
         if not kept.exists():
             files = self.checker.reached(
                 [path for path in self._files if path.endswith('.c')])
-            cache.update(kept, '\n'.join(
-                self.checker.warnings(files, recheck=True)).encode())
+            warnings = self.checker.warnings(files, recheck=True)
+            more, _ = self._in_other_builds({
+                path for each in self._patches
+                for path in to_compile(each, self.kernel.target.arch)
+                if (self.kernel.source / path).exists()} - {*files})
+            cache.update(kept, '\n'.join(warnings + more).encode())
         return {*map(sparse.essence, kept.read_text().splitlines())}
 
 
