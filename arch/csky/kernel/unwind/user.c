@@ -74,12 +74,9 @@ static bool csky_is_just_called(struct unwind_walk *walk)
 	if (!frame->interrupted || !unwind_frame_get(frame, CSKY_REG_LR, &lr))
 		return false;
 	unwind_text_init(&text, &walk->reader);
-	if (!walk->isa->follows_call(walk->isa, &text, lr, &callee))
-		return false;
-	if (callee)
-		return callee == frame->pc;
-
 	code = csky_previous(&text, lr);
+	if (code >> 26 == CSKY_BSR)
+		return csky_target(lr - 4, code, 26) == frame->pc;
 	if (csky_is_imm16(code, CSKY_JSRI))
 		return unwind_text_u32(&text, csky_literal_address(lr - 4, code), &literal) &&
 		       literal == frame->pc;
