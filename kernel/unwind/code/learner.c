@@ -193,17 +193,14 @@ static bool bring_within_reach(struct unwind_learner *learner, unsigned long add
 }
 
 /* Return: true if the walk cached a rule, or completed a chain at an acceptable cost. */
-static bool learn_task_stack(bool wants_walk, bool is_brief, unsigned long hot_pc)
+static bool learn_task_stack(struct unwind_learner *learner, bool wants_walk, bool is_brief,
+			     unsigned long hot_pc)
 {
-	struct unwind_learner *learner = get_learner();
-	const struct unwind_walk *walk;
+	const struct unwind_walk *walk = &learner->walk;
 	unsigned int round, nr_fetches = 0;
 	unsigned long last_absent = 0;
 	bool paid_off = false;
 
-	if (!learner)
-		return false;
-	walk = &learner->walk;
 	learner->budget = is_brief ? BRIEF_BUDGET : UNWIND_LEARN_BUDGET;
 	learner->nr_ips = 0;
 	for (round = 0; round < MAX_ROUNDS && walk_task(learner, wants_walk, hot_pc); round++) {
@@ -221,12 +218,28 @@ static bool learn_task_stack(bool wants_walk, bool is_brief, unsigned long hot_p
 	}
 	unwind_give_chain(walk, learner->ips, learner->nr_ips);
 	unwind_free_copies(&learner->copies);
-	put_learner(learner);
 	return paid_off;
 }
 
-static void end_request(struct unwind_code_task *task)
+/* The learner itself may have been sampled since it gave its chain. Give that again. */
+static void finish_late_samples(const struct unwind_learner *learner)
 {
+	if (learner)
+		perf_finish_samples(learner->ips, learner->nr_ips,
+				    unwind_chain_is_final(&learner->walk));
+	else
+		perf_finish_samples(NULL, 0, false);
+}
+
+static void end_request(struct unwind_code_task *task, const struct unwind_learner *learner)
+{
+	/* Stay on this CPU from here on, so that no sample is left in another CPU's queue. */
+	guard(preempt)();
+	perf_finish_parked_samples(NULL, 0, false);
+	/* If there was no walk, a backlog may be left, which needs interrupts on. */
+	if (perf_holds_many_samples())
+		finish_late_samples(learner);
+
 	/*
 	 * Clear the request before emptying the queue. A sample that is held
 	 * afterwards then makes a new request, rather than wait for one that is
@@ -238,7 +251,7 @@ static void end_request(struct unwind_code_task *task)
 	WRITE_ONCE(task->work.func, NULL);
 	WRITE_ONCE(task->wants_walk, false);
 	WRITE_ONCE(task->is_walk_slow, false);
-	perf_finish_samples(NULL, 0, false);
+	finish_late_samples(learner);
 }
 
 /*
@@ -265,12 +278,15 @@ static void learn_for_task(struct callback_head *work)
 	bool wants_walk = READ_ONCE(task->wants_walk);
 	bool is_brief = wants_walk && READ_ONCE(task->nr_skips);
 	ktime_t start = unwind_stats_clock();
+	struct unwind_learner *learner = NULL;
 	bool paid_off = true;
 
 	/* See learner_is_running(). */
 	WRITE_ONCE(work->next, work);
-	if ((wants_walk || hot_pc) && !(current->flags & PF_EXITING))
-		paid_off = learn_task_stack(wants_walk, is_brief, hot_pc);
+	if ((wants_walk || hot_pc) && !(current->flags & PF_EXITING)) {
+		learner = get_learner();
+		paid_off = learner && learn_task_stack(learner, wants_walk, is_brief, hot_pc);
+	}
 	/* Some stacks cannot be learnt. Back off, or each sample would cost a long walk. */
 	if (wants_walk && !is_brief) {
 		task->backoff = paid_off ? 0 : task->backoff * 2 + 1;
@@ -279,14 +295,9 @@ static void learn_for_task(struct callback_head *work)
 	tend_store();
 	unwind_stats_add_learner(true, start);
 
-	/* Stay on this CPU from here on, so that no sample is left in another CPU's queue. */
-	guard(preempt)();
-	perf_finish_parked_samples(NULL, 0, false);
-	/* If there was no walk, a backlog may be left, which needs interrupts on. */
-	if (perf_holds_many_samples())
-		perf_finish_samples(NULL, 0, false);
-
-	end_request(task);
+	end_request(task, learner);
+	if (learner)
+		put_learner(learner);
 	back_off_if_overtaken(task);
 }
 
