@@ -43,6 +43,44 @@ static bool hash_code(struct unwind_text *text, const struct checked_slot *check
 	return true;
 }
 
+static bool hash_matches(struct unwind_text *text, const struct checked_slot *checked,
+			 unsigned long pc)
+{
+	u32 hash;
+
+	return hash_code(text, checked, pc, &hash) && hash == checked->hash;
+}
+
+/* A scan for breakpoints costs more than the hash, and there is rarely one. Try without. */
+static bool raw_hash_matches(struct unwind_text *text, const struct checked_slot *checked,
+			     unsigned long pc)
+{
+	bool matches;
+
+	text->is_raw = true;
+	matches = hash_matches(text, checked, pc);
+	text->is_raw = false;
+	text->len = 0;
+	return matches;
+}
+
+static bool code_is_unchanged(struct unwind_walk *walk, const struct checked_slot *checked)
+{
+	struct unwind_search *search = walk->search;
+	unsigned long pc = walk->frame.pc;
+
+	/* A recursion returns to one address again and again. Hash its code only once. */
+	if (search->hashed_pc && search->hashed_pc == pc && search->hashed_sum == checked->hash)
+		return true;
+	if (!(unwind_may_have_breakpoints(&walk->reader, pc) &&
+	      raw_hash_matches(&search->text, checked, pc)) &&
+	    !hash_matches(&search->text, checked, pc))
+		return false;
+	search->hashed_pc = pc;
+	search->hashed_sum = checked->hash;
+	return true;
+}
+
 /* All processes of a user share one table: the hash tells their code apart. */
 static struct unwind_table_id checked_table_id(const struct unwind_walk *walk)
 {
@@ -58,18 +96,13 @@ static u32 checked_offset(unsigned long pc)
 const struct unwind_entry *unwind_find_checked(struct unwind_walk *walk)
 {
 	const struct unwind_table_id id = checked_table_id(walk);
-	const struct checked_slot *checked;
 	unsigned long pc = walk->frame.pc;
 	struct unwind_rules *table;
 	struct unwind_slot *slot;
-	u32 hash;
 
 	table = unwind_store_find(walk->store, &id.object, id.isa, id.user);
 	slot = table ? unwind_table_slot(table, checked_offset(pc), walk->frame.interrupted) : NULL;
-	if (!slot)
-		return NULL;
-	checked = container_of(slot, struct checked_slot, slot);
-	if (!hash_code(&walk->search->text, checked, pc, &hash) || hash != checked->hash)
+	if (!slot || !code_is_unchanged(walk, container_of(slot, struct checked_slot, slot)))
 		return NULL;
 	return &slot->entry;
 }

@@ -103,6 +103,9 @@ static const struct unwind_entry *best_entry(struct walk_state *state,
 	if (effort <= UNWIND_READ_LATER)
 		return entry ?: classify_unread(state);
 
+	/* The code may have changed since the last walk. */
+	if (!state->learnt)
+		walk->search->hashed_pc = 0;
 	entry = unwind_learn(walk, entry, effort == UNWIND_READ_AHEAD);
 	state->learnt += before - walk->budget;
 	if (walk->search->mapping.kind == UNWIND_TEXT_FIXED)

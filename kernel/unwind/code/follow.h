@@ -113,6 +113,8 @@ struct linked_survey {
  * @reads: the code that was read, if @text records that
  * @found: for the caller, to hold the result
  * @dropped: for the caller; a bit for the hash of each pc that this walk could not cache
+ * @hashed_pc: for the caller; the last pc in this walk whose code matched a hash, or 0
+ * @hashed_sum: that hash
  * @is_kept: for the caller; the result is in a table, where the next walk will find it
  *
  * It must be zeroed before its first use.
@@ -142,6 +144,8 @@ struct unwind_search {
 	struct unwind_reads reads;
 	struct unwind_entry found;
 	u32 dropped;
+	unsigned long hashed_pc;
+	u32 hashed_sum;
 	bool is_kept;
 
 	/* private: */

@@ -498,6 +498,7 @@ void unwind_learn_wanted(struct unwind_walk *walk, const struct unwind_wanted *w
 	walk->frame.interrupted = wanted->interrupted;
 	walk->frame.known = 0;
 	walk->frame.in_saved = 0;
+	walk->search->hashed_pc = 0;
 	if (wanted->ra)
 		unwind_frame_set(&walk->frame, walk->isa->ra, wanted->ra);
 	if (!unwind_open_table(walk, wanted->pc) ||

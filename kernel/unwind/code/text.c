@@ -74,7 +74,7 @@ static __always_inline bool fetch_window(struct unwind_text *text, unsigned long
 	if ((text->unmapped != addr / MIN_PAGE_SIZE &&
 	     unwind_read_text(text->reader, addr, buf, len)) ||
 	    fetch_unmapped(text, addr, buf, len)) {
-		if (unwind_may_have_breakpoints(text->reader, addr)) {
+		if (unwind_may_have_breakpoints(text->reader, addr) && !text->is_raw) {
 			text->toll += BREAKPOINT_WORK;
 			text->fleeting |= !unwind_undo_breakpoints(text->reader, addr, buf, len);
 		}

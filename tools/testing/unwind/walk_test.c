@@ -274,6 +274,23 @@ TEST(mutable_code_is_checked_on_each_use)
 	EXPECT_EQ(run(127), 2);
 }
 
+static unsigned int run_from_return_site(unsigned int max)
+{
+	walk.frame = (struct unwind_frame) { ADDRESS(RETURN_SITE) };
+	unwind_frame_set(&walk.frame, SP, STACK);
+	return engine_walk(&walk, ips, max);
+}
+
+TEST(recursion_in_mutable_code_is_checked_once_in_each_walk)
+{
+	set_up(5, UNWIND_TEXT_MUTABLE);
+	EXPECT_EQ(run_from_return_site(3), 3);
+	EXPECT_EQ(run_from_return_site(3), 3);
+	EXPECT_EQ(walk.search->text.work, 0);
+	rewrite_code();
+	EXPECT_EQ(run_from_return_site(3), 1);
+}
+
 TEST(second_try_finds_a_return_address_that_a_stub_keeps_in_s2)
 {
 	static const u32 with_stub[] = {

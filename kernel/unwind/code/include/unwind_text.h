@@ -36,6 +36,7 @@ struct unwind_reads {
  * @missed: a read has failed
  * @fleeting: a failure may have a temporary cause, such as a breakpoint or an unreadable
  *	stack page, and so must not be cached
+ * @is_raw: leave breakpoints in the code
  * @work: the work done so far
  * @nr_words: words and halfwords read; each %UNWIND_WORDS_PER_WORK add a unit to @work
  * @max_work: once @work exceeds this, the window is not refilled, so reads fail
@@ -52,6 +53,7 @@ struct unwind_text {
 	unsigned int len;
 	bool missed;
 	bool fleeting;
+	bool is_raw;
 	unsigned int work;
 	unsigned int nr_words;
 	unsigned int max_work;
@@ -76,6 +78,7 @@ static inline void unwind_text_init(struct unwind_text *text,
 	text->len = 0;
 	text->missed = false;
 	text->fleeting = false;
+	text->is_raw = false;
 	text->work = 0;
 	text->nr_words = 0;
 	text->max_work = ~0U;
