@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "tracers/path.h"
 
@@ -157,9 +158,12 @@ static __opaque void call(void (*function)(void))
 
 static __opaque void call_null(void)
 {
+	/* Where a pointer is to a descriptor, a null one would fault before the call. */
+	static unsigned long null_descriptor[3];
+
 	NOTE_RETURN();
 	call(note_call_site);
-	call(NULL);
+	call(FUNCTION_DESCRIPTORS ? (void *)null_descriptor : NULL);
 	barrier();
 }
 
@@ -337,13 +341,31 @@ static void test_file_name(void)
 		fail("the name is %s, not %s", report.first_file, name);
 }
 
+static double uptime(void)
+{
+	struct timespec now;
+
+	must(!clock_gettime(CLOCK_MONOTONIC, &now));
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
 static void test_rate_limit(void)
 {
-	unsigned int printed = 0;
+	unsigned int printed = 0, crashes;
+	double end;
 
 	sleep(LIMIT_SECONDS + 1);
-	for (int i = 0; i < LIMIT_BURST + 3; i++)
-		printed += !!crash_once(path_follow, store_to_null).stack.nr;
+	end = uptime() + LIMIT_SECONDS;
+	for (crashes = 0; crashes < LIMIT_BURST + 3; crashes++) {
+		bool has_stack = crash_once(path_follow, store_to_null).stack.nr;
+
+		/* C-SKY logs its whole TLB with each. A late crash may be in the next interval. */
+		if (uptime() >= end)
+			break;
+		printed += has_stack;
+	}
+	if (crashes <= LIMIT_BURST)
+		fail("%u crashes took a whole interval", crashes);
 	if (printed != LIMIT_BURST)
 		fail("%u stacks were printed, not %u", printed, LIMIT_BURST);
 }
