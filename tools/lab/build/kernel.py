@@ -103,10 +103,15 @@ class Kernel:
         compiler = process.output(
             [self.clang or f'{self.target.cross}gcc', '--version'],
             env=toolchain.prepare(self.target))
-        return cache.digest(compiler, self.config, [
+        config = self.config
+        unread: tuple[str, ...] = ('arch/', 'Documentation/', 'MAINTAINERS',
+                                   'tools/perf/', 'tools/testing/')
+        if config.get('UNWIND_CODE') != 'y':
+            unread += ('kernel/unwind/code/',)
+        return cache.digest(compiler, config, [
             (path, text) for path, text in source.changes(self.source).items()
-            if not path.startswith(('Documentation/', 'tools/perf/',
-                                    'tools/testing/'))])
+            if path.startswith(f'arch/{self.target.arch}/')
+            or not path.startswith(unread)])
 
 
 def locate(settings: Settings) -> Kernel:

@@ -86,14 +86,21 @@ def export_alone(settings: Settings) -> Iterator[Case]:
 def to_compile(each: patch.Patch, arch: str) -> list[str]:
     """A patch's C files, and new headers, that are this architecture's to do.
 
-    MIPS, as the first user, does those of the sets that are everyone's.
+    MIPS, as the first user, does those of the sets that are everyone's.  A
+    generic header is for all that have none of their own.
     """
     family = selection.family_of(each.group) or target.load(RFC_TARGET).arch
-    return [path for path in overlay.touched([each])
-            if (path.endswith('.c')
-                or (path.endswith('.h') and path in each.new_files))
-            and (path.startswith(f'arch/{arch}/') or (
-                family == arch and not path.startswith(('arch/', 'tools/'))))]
+    touched = overlay.touched([each])
+
+    def is_own(path: str) -> bool:
+        if path.startswith('include/asm-generic/'):
+            return f'arch/{arch}/include/asm/{Path(path).name}' not in touched
+        return path.startswith(f'arch/{arch}/') or (
+            family == arch and not path.startswith(('arch/', 'tools/')))
+
+    return [path for path in touched if is_own(path) and (
+        path.endswith('.c')
+        or (path.endswith('.h') and path in each.new_files))]
 
 
 class Steps:
@@ -105,7 +112,8 @@ class Steps:
         self.checker = sparse.Checker(self.kernel)
         self._patches = patches
         self._files = overlay.touched(patches)
-        self._is_first = True
+        # Kbuild repeats no warning for a file that it has compiled.
+        self.needs_recheck = True
         arch = self.kernel.target.arch
         self._others = [
             each.but(VARIANT=EVERY_FILE) for each in settings.each_target(
@@ -126,8 +134,8 @@ class Steps:
         """The warnings, and the last patch's files that nothing compiles."""
         _link(self.kernel, self._patches[:count])
         linked = self.checker.linked(self._files)
-        warnings = self.checker.warnings(linked, recheck=self._is_first)
-        self._is_first = False
+        warnings = self.checker.warnings(linked, recheck=self.needs_recheck)
+        self.needs_recheck = False
         left = {*to_compile(self._patches[count - 1], self.kernel.target.arch)}
         left -= {*linked} | self.checker.included(linked)
         more, left = self._in_other_builds(left)
@@ -183,6 +191,7 @@ def cases(settings: Settings) -> Iterator[Case]:
     with cache.lock(steps.kernel.source):
         known = steps.stock_warnings()
         found = problems(len(patches) + 1)
+        steps.needs_recheck = len(found) > 1
         yield judge(f'a file that is not compiled fails on {name}',
                     '' if found == [f'no build takes in {stray}']
                     else '\n'.join(found or ['it was taken as compiled']))
@@ -198,4 +207,5 @@ def cases(settings: Settings) -> Iterator[Case]:
                     cache.update(mark, b'')
             except LabError as error:
                 found = [str(error)]
+            steps.needs_recheck |= bool(found)
             yield judge(f'{name} after {each.name}', '\n'.join(found))
