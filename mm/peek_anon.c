@@ -58,8 +58,8 @@ static struct page *swapped_page(struct folio *folio, pte_t pte)
 }
 #endif
 
-static struct page *anon_page(struct vm_area_struct *vma, unsigned long addr, pte_t pte,
-			      struct folio *swapped)
+static struct page *page_of_pte(struct vm_area_struct *vma, unsigned long addr, pte_t pte,
+				struct folio *swapped)
 {
 	if (!pte_present(pte))
 		return swapped && folio_test_uptodate(swapped) ? swapped_page(swapped, pte) : NULL;
@@ -87,7 +87,7 @@ static bool copy_from_vma(struct vm_area_struct *vma, void *to, unsigned long ad
 	pte = ptep_get(ptep);
 	/* The folio's lock keeps its swap entry from being reused for another's data. */
 	is_locked = *swapped && folio_trylock(*swapped);
-	page = anon_page(vma, addr, pte, is_locked ? *swapped : NULL);
+	page = page_of_pte(vma, addr, pte, is_locked ? *swapped : NULL);
 	copied = page && !PageHWPoison(page);
 	if (copied) {
 		flush_anon_page(vma, page, addr);
