@@ -128,7 +128,7 @@ struct unwind_insn {
  * @fp: callee-saved registers that a frame may be found through, padded with
  *	%UNWIND_REG_NONE
  * @record_ra: offset of the return address in a frame record, or 0 if the ABI has no
- *	records. They are found by the back chain, or else by @fp[0].
+ *	records. They are found by the back chain, or else by the first of @fp.
  * @record_bias: offset in a record that the frame pointer points at
  * @go_reg: where Go keeps the address of the running goroutine; or 0 if that is not known
  * @go_min_frame: with a link register, the size of Go's smallest frame
