@@ -96,6 +96,8 @@ static int probe_fd;
 
 static void toggle_uprobe(unsigned long call, bool on)
 {
+	if (on && IS_COMPACT_CALL(call))
+		skip("a compact branch cannot have a uprobe");
 	if (on)
 		probe_fd = plant(uprobe_at(call, false));
 	else

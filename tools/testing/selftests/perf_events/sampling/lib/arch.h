@@ -96,6 +96,11 @@
 #define USER_COPY_GRAIN		1
 #endif
 
+/* Linux allows no uprobe on such a call. */
+#ifndef IS_COMPACT_CALL
+#define IS_COMPACT_CALL(addr)	0
+#endif
+
 #ifndef FUNCTION_DESCRIPTORS
 #define FUNCTION_DESCRIPTORS	0
 #endif

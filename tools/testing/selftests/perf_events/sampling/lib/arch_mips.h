@@ -66,6 +66,8 @@ typedef __u32 breakpoint_t;
 
 #define BREAKPOINT		0x0005000d
 #define CALL_SIZE		(__mips_isa_rev >= 6 ? 4 : 8)
+/* Release 6's balc and jialc. */
+#define IS_COMPACT_CALL(addr)	(__mips_isa_rev >= 6 && (*(__u32 *)(addr) >> 26 | 4) == 0x3e)
 
 #define SYSCALL_ENTRY		"handle_sys*", "syscall_common"
 
