@@ -113,9 +113,11 @@ def _build(settings: Settings, compiler: Compiler, arch: str,
 
 def _linked(build: Path) -> set[str]:
     """The objects that perf's build has gathered, directory by directory."""
-    return {name for record in build.rglob('.perf*-in.o.cmd') for name
-            in re.findall(rf'{re.escape(str(build))}/(\S+\.o)\b',
-                          record.read_text())}
+    # A command gives either whole paths, or names in its own directory.
+    return {str((record.parent / word).relative_to(build))
+            for record in build.rglob('.perf*-in.o.cmd')
+            for word in record.read_text().partition(':=')[2].split()
+            if word.endswith('.o')}
 
 
 def _make(compiler: Compiler, arch: str, tree: Path, work: Path,
