@@ -275,6 +275,8 @@ static bool stack_refutes_rule(struct unwind_search *search, const struct unwind
 	if (!walk || unwind_fetch_cfa(walk, rule, &slot, &cfa) ||
 	    unwind_fetch(walk, rule->ra, cfa, &slot, &ra))
 		return false;
+	if (unwind_is_init_text(&walk->reader, ra))
+		return false;
 	if (unwind_text_kind(&walk->reader, ra) != UNWIND_TEXT_NONE &&
 	    (isa->follows_call(isa, text, ra, &callee) || !unwind_text_has(text, ra & ~1UL, 1)))
 		return false;

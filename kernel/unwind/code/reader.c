@@ -63,6 +63,12 @@ bool unwind_on_other_stack(struct unwind_reader *reader, unsigned long sp,
 	       sp - reader->stack.low >= reader->stack.size;
 }
 
+/* The boot CPU's idle task has a return address there, even after that code is freed. */
+bool unwind_is_init_text(const struct unwind_reader *reader, unsigned long addr)
+{
+	return !reader->user && is_kernel_inittext(addr);
+}
+
 static bool read_user_bytes(unsigned long addr, void *buf, unsigned int len)
 {
 	const void __user *from = (const void __user *)addr;

@@ -128,6 +128,7 @@ bool unwind_share_mapping(struct unwind_reader *reader, unsigned long stack,
 bool unwind_enter_stack(struct unwind_reader *reader, unsigned long addr);
 bool unwind_on_other_stack(struct unwind_reader *reader, unsigned long sp,
 			   unsigned long addr);
+bool unwind_is_init_text(const struct unwind_reader *reader, unsigned long addr);
 
 /* Return: true if @addr can be read as a stack. @reader->stack is then the one that holds it. */
 static __always_inline bool unwind_use_stack(struct unwind_reader *reader, unsigned long addr)

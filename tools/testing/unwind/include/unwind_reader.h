@@ -102,6 +102,7 @@ bool unwind_share_mapping(const struct unwind_reader *reader, unsigned long stac
 #define unwind_note_fault(reader)	do { } while (0)
 #define unwind_run_open(reader, stack, user, addr)	true
 #define unwind_run_close(reader, user)	true
+#define unwind_is_init_text(reader, addr)	false
 #define unwind_may_have_breakpoints(reader, addr)	false
 #define unwind_read_opened(stack, user, addr, size, value) \
 	((void)(stack), unwind_read_word(&walk->reader, addr, size, value))
