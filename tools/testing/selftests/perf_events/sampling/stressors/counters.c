@@ -4,6 +4,7 @@
  */
 #include <pthread.h>
 
+#include "lib/kallsyms.h"
 #include "stress.h"
 
 #define COUNTERS	"/sys/kernel/debug/unwind_code"
@@ -78,21 +79,51 @@ static void in_thread(const void *unused)
 }
 
 #if !defined(__i386__) && !defined(__x86_64__)
+static int idle_cpu;
+
 static void sample_idle(void)
 {
 	struct perf_event_attr attr = clock_event();
 
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
 	attr.sample_period *= 10;
-	sampler_open(&sampler, &attr, -1, stay_on_this_cpu());
+	sampler_open(&sampler, &attr, -1, idle_cpu);
 	sampler_start(&sampler);
 	usleep(IDLE_US);
 	sampler_stop(&sampler);
 }
 
+/* Boot code jumps there, so a caller would be from a stale link register. powerpc's calls. */
+static void expect_secondary_is_outermost(void)
+{
+#ifndef __powerpc__
+	struct sample sample;
+
+	while (sampler_next(&sampler, &sample)) {
+		for (unsigned int i = 0; i + 1 < sample.kernel.nr; i++) {
+			const struct symbol *symbol = kallsyms_find(sample.kernel.ip[i] - 1);
+
+			if (symbol && strstr(symbol->name, "start_secondary"))
+				fail("%s has a caller", symbol->name);
+		}
+	}
+#endif
+}
+
+/* The boot CPU's idle task and the others' start in different code. */
 static void while_idle(const void *unused)
 {
-	expect_complete(KERNEL, sample_idle);
+	cpu_set_t cpus;
+
+	kallsyms_read();
+	must(!sched_getaffinity(0, sizeof(cpus), &cpus));
+	for (idle_cpu = 0; idle_cpu < CPU_SETSIZE; idle_cpu++) {
+		if (!CPU_ISSET(idle_cpu, &cpus))
+			continue;
+		expect_complete(KERNEL, sample_idle);
+		expect_secondary_is_outermost();
+		sampler_close(&sampler);
+	}
 }
 #endif
 
