@@ -253,12 +253,16 @@ walk_user_stack(u64 *ips, unsigned int room, struct pt_regs *regs,
 /*
  * The learner has more time, and can read absent code in. If a search has all of its code and
  * still cannot finish, take its chain once a long system call has piled up samples.
+ *
+ * A walk that may not search has little to add to a sample's own, and the scheduler may yet
+ * keep this task on the CPU. So after such a walk, even samples that cannot be parked wait.
  */
 static bool should_wait_for_learner(const struct unwind_walk *walk)
 {
 	return !walk->budget ||
-	       (!unwind_chain_is_final(walk) && perf_can_park_samples() &&
-		(walk->mode == UNWIND_LOOK_UP || walk->absent || !perf_holds_many_samples()));
+	       (!unwind_chain_is_final(walk) &&
+		(walk->mode == UNWIND_LOOK_UP ||
+		 (perf_can_park_samples() && (walk->absent || !perf_holds_many_samples()))));
 }
 
 /*
