@@ -11,9 +11,9 @@
  *  - it leads to a block that has the rule, or to a return that gives the same rule.
  *
  * A call may never return, so the code after one must pass the second test. So
- * must the code after a jump, which is where the cases of a switch are. If
- * branches alone lead to a return that gives another rule, the rule was wrong,
- * and nothing is cached.
+ * must the code after a jump, which is where the cases of a switch are, and the
+ * address itself if it is a return address. If branches alone lead to a return
+ * that gives another rule, the rule was wrong, and nothing is cached.
  */
 #include <linux/hash.h>
 #include <linux/string.h>
@@ -31,6 +31,7 @@
 #define FRUITLESS_WORK		64
 #define MAX_BLOCK_BYTES		SZ_16K
 #define MAX_EPILOGUE_INSNS	48
+#define MAX_EPILOGUE_BYTES	(MAX_EPILOGUE_INSNS * 4)
 /* Blocks with a cached rule are read too, up to a limit, since new code may lie beyond them. */
 #define MIN_KNOWN_BLOCKS	32
 #define MAX_PASSES		16
@@ -72,6 +73,15 @@ static bool same_loc(struct unwind_loc a, struct unwind_loc b)
 	return a.from == b.from && a.slot == b.slot;
 }
 
+/*
+ * A path may have restored a register early, and then join one that has not.
+ * Code that needs the saved copy shows that the register cannot be relied on.
+ */
+static bool needs_saved_copy(struct unwind_loc loc, struct unwind_loc found)
+{
+	return loc.from < UNWIND_NR_REGS && found.from == UNWIND_FROM_CFA_SLOT;
+}
+
 /* Return: BLOCK_HAS_RULE or BLOCK_HAS_OTHER_RULE, or 0 if the two cannot be compared. */
 static unsigned int compare_rules(const struct unwind_isa *isa, const struct unwind_rule *rule,
 				  const struct unwind_rule *found)
@@ -90,19 +100,22 @@ static unsigned int compare_rules(const struct unwind_isa *isa, const struct unw
 	}
 
 	for (i = 0; i < UNWIND_NR_FP; i++)
+		if (needs_saved_copy(rule->fp[i], found->fp[i]))
+			return BLOCK_HAS_OTHER_RULE;
+	for (i = 0; i < UNWIND_NR_FP; i++)
 		if (rule->fp[i].from != UNWIND_FROM_NOWHERE && !same_loc(rule->fp[i], found->fp[i]))
 			return 0;
 	return same_loc(rule->ra, found->ra) ? BLOCK_HAS_RULE : 0;
 }
 
-static bool loads_from_slot(const struct unwind_rule *rule, struct unwind_loc loc,
-			    const struct unwind_op *load)
+static bool accesses_slot(const struct unwind_rule *rule, struct unwind_loc loc,
+			  const struct unwind_op *op)
 {
 	s32 offset = loc.slot * UNWIND_SLOT_UNIT;
 
 	if (loc.from == UNWIND_FROM_CFA_SLOT)
-		return load->base == rule->cfa.from && load->imm == rule->cfa_offset + offset;
-	return loc.from == (UNWIND_FROM_SLOT | load->base) && load->imm == offset;
+		return op->base == rule->cfa.from && op->imm == rule->cfa_offset + offset;
+	return loc.from == (UNWIND_FROM_SLOT | op->base) && op->imm == offset;
 }
 
 /*
@@ -117,24 +130,14 @@ static bool changes_frame(const struct unwind_flood *flood, const struct unwind_
 
 	if (flood->inputs & 1U << op->reg)
 		return op->kind != UNWIND_OP_STORE || op->reg != isa->sp;
-	if (op->kind == UNWIND_OP_STORE)
-		return false;
-	/* With a back chain, loads_from_slot() cannot tell, so any write to ra may be a restore. */
-	if (op->reg == isa->ra && rule->cfa.from >= UNWIND_NR_REGS)
+	/* With a back chain, ra is saved and restored by way of another register. */
+	if (op->reg == isa->ra && unwind_has_back_chain(isa))
 		return true;
-	if (op->kind == UNWIND_OP_LOAD)
-		return loads_from_slot(rule, rule->ra, op) ||
-		       loads_from_slot(rule, rule->fp[0], op) ||
-		       loads_from_slot(rule, rule->fp[1], op);
+	if (op->kind == UNWIND_OP_LOAD || op->kind == UNWIND_OP_STORE)
+		return accesses_slot(rule, rule->ra, op) || accesses_slot(rule, rule->fp[0], op) ||
+		       accesses_slot(rule, rule->fp[1], op);
 	return op->kind == UNWIND_OP_ADD_IMM && !op->imm && flood->inputs & 1U << op->base &&
 	       op->base != isa->sp && op->base != rule->cfa.from;
-}
-
-/* Once a prologue has set up a frame pointer, sp may differ from path to path. */
-static bool sets_frame_pointer(const struct unwind_isa *isa, const struct unwind_op *op)
-{
-	return op->kind == UNWIND_OP_ADD_IMM && op->base == isa->sp &&
-	       (op->reg == isa->fp[0] || op->reg == isa->fp[1]);
 }
 
 static bool keeps_frame(const struct unwind_flood *flood, const struct unwind_search *search,
@@ -145,10 +148,32 @@ static bool keeps_frame(const struct unwind_flood *flood, const struct unwind_se
 
 	for (op = insn->ops; op < insn->ops + insn->nr_ops; op++)
 		if (changes_frame(flood, search->isa, op) ||
-		    (may_be_prologue && sets_frame_pointer(search->isa, op)))
+		    (may_be_prologue && unwind_op_sets_fp(search->isa, op)))
 			return false;
 	return !(insn->clobbers & flood->inputs) && !(insn->flags & UNWIND_INSN_CALLS_HELPER) &&
 	       (insn->flow != UNWIND_FLOW_CALL || !(search->isa->call_clobbers & flood->inputs));
+}
+
+/*
+ * The rule may say that the return address is still where the call left it.
+ * Code that makes another call, or overwrites the link register, has a frame
+ * that the rule knows nothing of.
+ */
+static bool refutes_rule(const struct unwind_rule *rule, const struct unwind_search *search)
+{
+	const struct unwind_insn *insn = &search->insn;
+	const struct unwind_isa *isa = search->isa;
+	const struct unwind_op *op;
+
+	if (unwind_call_pushes(isa))
+		return rule->cfa.from == isa->sp && rule->cfa_offset == isa->word_size &&
+		       insn->flow == UNWIND_FLOW_CALL && !(insn->flags & UNWIND_INSN_CALLS_HELPER);
+	if (rule->ra.from != isa->ra)
+		return false;
+	for (op = insn->ops; op < insn->ops + insn->nr_ops; op++)
+		if (op->reg == isa->ra)
+			return op->kind != UNWIND_OP_STORE;
+	return insn->flow == UNWIND_FLOW_CALL;
 }
 
 /* Follow an epilogue from @pc. Return: the address after its return, with @rule set; or 0. */
@@ -280,11 +305,20 @@ static void read_block(struct unwind_flood *flood, struct unwind_search *search,
 	while (pc - start < MAX_BLOCK_BYTES && search->text.work++ < flood_max_work(flood)) {
 		if (search->isa->skim)
 			pc = search->isa->skim(&search->text, pc, 0, &clobbers);
-		if (clobbers & flood->inputs || !decode(search, pc) ||
-		    insn->flow == UNWIND_FLOW_STOP)
+		if (clobbers & flood->inputs) {
+			end_at_change(flood, search, block, start + block->len);
+			return;
+		}
+		if (!decode(search, pc))
+			break;
+		if (insn->flow == UNWIND_FLOW_STOP)
 			return;
 
 		block->len = pc - start;
+		if (refutes_rule(&flood->rule, search)) {
+			block->flags |= BLOCK_HAS_OTHER_RULE;
+			return;
+		}
 		if (!keeps_frame(flood, search, block == flood->blocks + 1)) {
 			end_at_change(flood, search, block, pc);
 			return;
@@ -297,6 +331,9 @@ static void read_block(struct unwind_flood *flood, struct unwind_search *search,
 		}
 		pc += insn->len;
 	}
+	/* The block's end was not seen. If it is short, it may be a shared epilogue. */
+	if (block->len < MAX_EPILOGUE_BYTES)
+		block->len = 0;
 }
 
 static unsigned int next_flags(const struct unwind_flood *flood, const struct flood_block *block)
@@ -385,6 +422,18 @@ static void keep_blocks(struct unwind_walk *walk, struct unwind_flood *flood, un
 	}
 }
 
+/* Unless the first block @has_run, it is only where a call may return to. */
+static void spread_rule(struct unwind_flood *flood, bool has_run)
+{
+	if (!has_run)
+		spread_back(flood, BLOCK_HAS_RULE, BLOCK_HAS_OTHER_RULE);
+	if (has_run || flood->blocks[1].flags & BLOCK_HAS_RULE) {
+		spread_forward(flood);
+		spread_back(flood, BLOCK_HAS_RULE, BLOCK_HAS_OTHER_RULE);
+	}
+	accept_switches(flood);
+}
+
 static bool find_seed_rule(struct unwind_flood *flood, struct unwind_search *search,
 			   unsigned long pc)
 {
@@ -412,10 +461,12 @@ void unwind_flood(struct unwind_walk *walk, struct unwind_flood *flood, unsigned
 	struct unwind_search *search = walk->search;
 	unsigned int nr_kept = walk->nr_kept;
 	struct flood_block *block;
+	bool has_run;
 
 	search->isa = walk->isa;
 	if (!unwind_open_table(walk, pc) || !find_seed_rule(flood, search, pc))
 		return;
+	has_run = unwind_known_rule(search, pc, true);
 	unwind_text_init(&search->text, &walk->reader);
 	memset(flood->hash, 0, sizeof(flood->hash));
 	flood->blocks[0].flags = 0;
@@ -431,11 +482,10 @@ void unwind_flood(struct unwind_walk *walk, struct unwind_flood *flood, unsigned
 
 	spread_back(flood, BLOCK_HAS_OTHER_RULE, BLOCK_CALLS);
 	if (!(flood->blocks[1].flags & BLOCK_HAS_OTHER_RULE)) {
-		spread_forward(flood);
-		spread_back(flood, BLOCK_HAS_RULE, BLOCK_HAS_OTHER_RULE);
-		accept_switches(flood);
+		spread_rule(flood, has_run);
 		keep_blocks(walk, flood, pc);
 	}
-	if (walk->nr_kept == nr_kept && search->mapping.table && search->text.work > FRUITLESS_WORK)
+	if (has_run && walk->nr_kept == nr_kept && search->mapping.table &&
+	    search->text.work > FRUITLESS_WORK)
 		unwind_give_up_flooding(&search->mapping, pc);
 }

@@ -270,6 +270,8 @@ bool unwind_track_op(struct unwind_track *track, const struct unwind_op *op)
 		break;
 	case UNWIND_OP_ADD_IMM:
 		value = unwind_value_add(base, op->imm);
+		if (track->guarded && unwind_op_sets_fp(isa, op))
+			track->now.changed |= 1U << isa->sp;
 		if (op->reg == isa->fp[0] && op->base == isa->sp && !op->imm) {
 			if (!unwind_track_set(track, op->reg, value))
 				return false;

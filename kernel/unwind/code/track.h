@@ -47,7 +47,8 @@ struct track_mark {
 	/*
 	 * Registers whose value is in regs[]; the others are as at the start.
 	 * The bit for sp is also set by a save or restore of a guarded
-	 * register, so it shows any change to the frame.
+	 * register, and by setting up a frame pointer, so it shows any change
+	 * to the frame.
 	 */
 	u32 changed;
 	u8 nr_loads;
@@ -104,6 +105,13 @@ static inline u32 track_origin(const struct unwind_track *track, u32 value)
 	unsigned int sym = value_sym(value);
 
 	return sym >= SYM_FIRST_LOAD ? track->loads[sym - SYM_FIRST_LOAD] : VALUE_UNKNOWN;
+}
+
+/* Once a prologue has set up a frame pointer, sp may differ from path to path. */
+static inline bool unwind_op_sets_fp(const struct unwind_isa *isa, const struct unwind_op *op)
+{
+	return op->kind == UNWIND_OP_ADD_IMM && op->base == isa->sp &&
+	       (op->reg == isa->fp[0] || op->reg == isa->fp[1]);
 }
 
 static inline void track_mark(struct unwind_track *track,

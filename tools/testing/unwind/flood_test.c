@@ -10,15 +10,20 @@ static struct unwind_region region;
 static struct mips_unwind_isa isa;
 static struct unwind_walk walk;
 
-/* Give the instruction at @index the rule for a frame of @size bytes, and flood from it. */
-static void flood(const u32 *code, size_t bytes, unsigned int index, int size)
+static struct unwind_rule frame_of(int size)
 {
-	const struct unwind_entry seed = { {
+	return (struct unwind_rule) {
 		.cfa_offset = size,
 		.cfa = { SP },
 		.ra = { UNWIND_FROM_CFA_SLOT, -1 },
 		.fp = { { FP }, { S1 } },
-	} };
+	};
+}
+
+static void flood_from(const u32 *code, size_t bytes, unsigned int index, bool interrupted,
+		       struct unwind_rule rule)
+{
+	const struct unwind_entry seed = { rule };
 
 	engine_reset();
 	region = (struct unwind_region) { HARNESS_TEXT, bytes, code, UNWIND_TEXT_FIXED };
@@ -26,8 +31,14 @@ static void flood(const u32 *code, size_t bytes, unsigned int index, int size)
 	walk = (struct unwind_walk) { .isa = &isa.isa, .reader = { &region, 1 } };
 	engine_prepare(&walk, UNWIND_LEARN);
 	EXPECT(unwind_open_table(&walk, ADDRESS(index)));
-	unwind_table_set(&engine_store, &engine_search.mapping, ADDRESS(index), true, &seed);
+	unwind_table_set(&engine_store, &engine_search.mapping, ADDRESS(index), interrupted, &seed);
 	unwind_flood(&walk, &engine_flood, ADDRESS(index));
+}
+
+/* Give the instruction at @index the rule for a frame of @size bytes, and flood from it. */
+static void flood(const u32 *code, size_t bytes, unsigned int index, int size)
+{
+	flood_from(code, bytes, index, true, frame_of(size));
 }
 
 /* Return: a bit for each instruction that now has a rule. */
@@ -104,4 +115,56 @@ TEST(flood_keeps_nothing_of_a_rule_that_a_return_contradicts)
 	EXPECT_EQ(covered(), SPAN(3, 6));
 	flood(code, sizeof(code), 3, 48);
 	EXPECT_EQ(covered(), 0);
+}
+
+TEST(flood_from_a_return_address_needs_the_call_to_return)
+{
+	static const u32 returns[] = { PROLOGUE(32), CALL, /* 5 */ WORK, EPILOGUE(32) };
+	static const u32 never_returns[] = {
+		PROLOGUE(32), CALL, /* 5 */ WORK, PROLOGUE(48), CALL, EPILOGUE(48),
+	};
+
+	flood_from(returns, sizeof(returns), 5, false, frame_of(32));
+	EXPECT_EQ(covered(), SPAN(5, 6));
+	flood_from(never_returns, sizeof(never_returns), 5, false, frame_of(32));
+	EXPECT_EQ(covered(), 0);
+}
+
+/* Other paths come to the code at 5 with something else in the register. */
+TEST(flood_does_not_spread_a_register_that_was_restored_early)
+{
+	static const u32 calls[] = {
+		LW(RA, 28, SP), /* 1 */ BEQZ(A0, 3), NOP, JR(RA), ADDIU(SP, SP, 32),
+		/* 5 */ WORK, CALL, EPILOGUE(32),
+	};
+	static const u32 restores_ra[] = {
+		LW(RA, 28, SP), /* 1 */ BEQZ(A0, 3), NOP, JR(RA), ADDIU(SP, SP, 32),
+		/* 5 */ WORK, B(-5), LW(RA, 28, SP),
+	};
+	static const u32 restores_s1[] = {
+		LW(S1, 24, SP), /* 1 */ BEQZ(A0, 3), NOP, B(4), NOP,
+		/* 5 */ WORK, LW(S1, 24, SP), EPILOGUE(32),
+	};
+	struct unwind_rule in_register = frame_of(32);
+
+	in_register.ra = (struct unwind_loc) { RA };
+	flood_from(calls, sizeof(calls), 1, true, in_register);
+	EXPECT_EQ(covered() & SPAN(5, 6), 0);
+	flood_from(restores_ra, sizeof(restores_ra), 1, true, in_register);
+	EXPECT_EQ(covered() & SPAN(5, 6), 0);
+	flood(restores_s1, sizeof(restores_s1), 1, 32);
+	EXPECT_EQ(covered() & SPAN(5, 6), 0);
+}
+
+/* The code at 6 follows a call that never returns, and has yet to save ra. */
+TEST(flood_does_not_go_back_past_a_save)
+{
+	static const u32 code[] = {
+		/* 0 */ WORK, BEQZ(A0, 8), NOP, CALL,
+		/* 6 */ WORK, SW(RA, 28, SP), WORK,
+		/* 11 */ WORK, EPILOGUE(32),
+	};
+
+	flood(code, sizeof(code), 0, 32);
+	EXPECT_EQ(covered(), SPAN(0, 5) | SPAN(11, 12));
 }

@@ -57,16 +57,30 @@ void scene_set(unsigned int reg, unsigned long value)
 	unwind_frame_set(&scene.frame, reg, value);
 }
 
-bool scene_has_chain(const unsigned long *chain, unsigned int nr)
+static unsigned int sample_at(unsigned long pc)
 {
-	unsigned int got, i;
-
-	scene.frame.pc = chain[0];
+	scene.frame.pc = pc;
 	scene.walk = (struct unwind_walk) {
 		.reader = { scene.regions, ARRAY_SIZE(scene.regions), .user = true },
 	};
 	engine_prepare(&scene.walk, UNWIND_LEARN);
-	got = unwind_sample(&scene.walk, scene.ips, SCENE_MAX_FRAMES, NULL, &scene_ops, true);
+	return unwind_sample(&scene.walk, scene.ips, SCENE_MAX_FRAMES, NULL, &scene_ops, true);
+}
+
+void scene_flood(unsigned long pc)
+{
+	sample_at(pc);
+	unwind_flood(&scene.walk, &engine_flood, pc);
+}
+
+bool scene_covers(unsigned long pc)
+{
+	return unwind_open_table(&scene.walk, pc) && unwind_find_line(&engine_search.mapping, pc);
+}
+
+bool scene_has_chain(const unsigned long *chain, unsigned int nr)
+{
+	unsigned int got = sample_at(chain[0]), i;
 
 	for (i = 0; i < got && i < nr && scene.ips[i] == chain[i]; i++)
 		;

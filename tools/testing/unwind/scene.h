@@ -30,6 +30,10 @@ void scene_copy(unsigned long addr, const void *bytes, unsigned int size);
 void scene_put(unsigned long addr, unsigned long word);
 void scene_set(unsigned int reg, unsigned long value);
 bool scene_has_chain(const unsigned long *chain, unsigned int nr);
+/* Do as the learner does for a sample at @pc, in code that is hot. */
+void scene_flood(unsigned long pc);
+/* Would a sample at @pc take its rule from what was cached for other code? */
+bool scene_covers(unsigned long pc);
 
 /* A sample at the first address gives these addresses, when cold and again when warm. */
 #define EXPECT_CHAIN(...) do {					\
