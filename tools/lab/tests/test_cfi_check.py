@@ -124,7 +124,8 @@ class Frames(WithProgram):
 
     def test_report_gives_the_figures_of_the_gate(self) -> None:
         for claimed, wrong in ((32, 0), (40, 100)):
-            report = self.tool('cfi-check', self.assemble('file', claimed))
+            report = self.tool('cfi-check', '-c',
+                               self.assemble('file', claimed))
             found = {each.name: each.value
                      for each in cfi.figures('it', report.stdout)}
             self.assertEqual(found['CFI of it, return address wrong'], wrong)

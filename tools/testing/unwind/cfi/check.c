@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cached.h"
 #include "follow.h"
 #include "frame.h"
 #include "instructions.h"
@@ -19,6 +20,7 @@
 static const char usage[] =
 	"usage: cfi-check [OPTION]... FILE\n"
 	"  -n N        judge only every Nth instruction and return address\n"
+	"  -c          also judge the rules that a sample at each caches for other code\n"
 	"  -l CLASS    list the addresses that are wrong, gave-up or undecided\n"
 	"  -x ADDRESS  explain one address: the path followed, the rule, the CFI\n"
 	"  -i          compare lengths and branch targets with objdump's instead\n"
@@ -28,11 +30,20 @@ static const char usage[] =
 	"  -g PERCENT  exit with 1 if it gave up on more than this (default 100)\n";
 
 static const char *const verdict_names[] = { "right", "undecided", "wrong", "gave-up" };
-static const char *const kind_names[] = { "top frame", "return address" };
+static const char *const kind_names[] = { "top frame", "return address", "cached" };
+
+enum { KIND_TOP_FRAME, KIND_RETURN, KIND_CACHED, NR_KINDS };
 
 struct tally {
 	size_t seen, total, counts[NR_VERDICTS];
 	unsigned int *decoded;
+};
+
+/* The worst rule that has been cached for an instruction. */
+struct cached {
+	uint64_t source;
+	enum verdict verdict;
+	struct unwind_rule rule;
 };
 
 static struct image image;
@@ -41,7 +52,9 @@ static struct unwind_search search;
 static struct unwind_walk walk;
 /* Where a call pushes the return address: one for each line. Else NULL. */
 static struct caller *callers;
-static struct tally tallies[2];
+/* With -c: one for each line. Else NULL. */
+static struct cached *cached;
+static struct tally tallies[NR_KINDS];
 static unsigned int decoded, listed;
 static unsigned long every = 1;
 static bool explaining;
@@ -103,12 +116,12 @@ static void attach_unwinder(const char *objdump)
 	search.mapping.kind = UNWIND_TEXT_FIXED;
 	search.trace = trace;
 	unwind_text_init(&search.text, &walk.reader);
+	walk.isa = search.isa;
+	walk.ops = &no_ops;
 	if (!pushes)
 		return;
 
 	callers = find_callers(&judge.listing, objdump, image.path);
-	walk.isa = search.isa;
-	walk.ops = &no_ops;
 	search.walk = &walk;
 }
 
@@ -130,21 +143,74 @@ static bool find_rule(const struct line *line, unsigned long pc, bool in_call,
 	return unwind_find_rule(&search, pc, !in_call, rule) == UNWIND_END_NONE;
 }
 
+static bool has_usable_row(const struct line *line)
+{
+	return line->row && line->row->cfa_known &&
+	       !(line->row->ra_undefined && judge.abi->isa->ra == UNWIND_REG_NONE);
+}
+
+static void note_cached(uint64_t addr, const struct unwind_rule *rule)
+{
+	const struct line *line = listing_find(&judge.listing, addr);
+	struct cached *worst;
+	enum verdict verdict;
+
+	if (!line || line->is_padding || (line->flags & (LINE_IGNORED | LINE_IN_SLOT)) ||
+	    line->has_false_row || !has_usable_row(line))
+		return;
+	worst = &cached[line - judge.listing.lines];
+	if (worst->source && unwind_same_rule(&worst->rule, rule))
+		return;
+	verdict = judge_rule(&judge, line, false, rule);
+	if (!worst->source || verdict > worst->verdict)
+		*worst = (struct cached){ walk.frame.pc, verdict, *rule };
+}
+
+static void tally_cached(void)
+{
+	struct tally *tally = &tallies[KIND_CACHED];
+
+	for (size_t i = 0; i < judge.listing.nr; i++) {
+		const struct line *line = &judge.listing.lines[i];
+
+		if (!cached[i].source)
+			continue;
+		tally->total++;
+		tally->counts[cached[i].verdict]++;
+		if (!(listed & 1 << cached[i].verdict))
+			continue;
+		printf("%s cached ", verdict_names[cached[i].verdict]);
+		image_print_address(&image, line->addr);
+		printf(" | rule (from %" PRIx64 "): ", cached[i].source);
+		print_rule(&judge, &cached[i].rule);
+		printf(" | CFI: ");
+		print_row(&judge, line->row);
+		printf("\n");
+	}
+}
+
 static void judge_line(const struct line *line, bool in_call)
 {
 	uint64_t addr = line->addr + (in_call ? line->len : 0);
+	unsigned long pc = addr | !!(line->flags & LINE_COMPACT);
 	struct tally *tally = &tallies[in_call];
 	enum verdict verdict = VERDICT_GAVE_UP;
 	struct unwind_rule rule;
 
 	if (tally->seen++ % every)
 		return;
-	if (find_rule(line, addr | !!(line->flags & LINE_COMPACT), in_call, &rule))
+	if (find_rule(line, pc, in_call, &rule))
 		verdict = line->row && line->row->cfa_known ?
 			  judge_rule(&judge, line, in_call, &rule) : VERDICT_UNDECIDED;
 	tally->counts[verdict]++;
 	tally->decoded = grow(tally->decoded, tally->total, sizeof(*tally->decoded));
 	tally->decoded[tally->total++] = decoded;
+	/* A no-op may be padding after a call that never returns, where no sample falls. */
+	if (cached && verdict == VERDICT_RIGHT && (in_call || !(line->flags & LINE_NOP))) {
+		walk.frame.pc = pc;
+		walk.frame.interrupted = !in_call;
+		visit_cached_rules(&walk, note_cached);
+	}
 
 	if (!explaining && !(listed & 1 << verdict))
 		return;
@@ -183,8 +249,7 @@ static void judge_all(void)
 			false_cfi++;
 			continue;
 		}
-		if (!row || !row->cfa_known ||
-		    (row->ra_undefined && judge.abi->isa->ra == UNWIND_REG_NONE)) {
+		if (!has_usable_row(line)) {
 			no_cfi++;
 			continue;
 		}
@@ -194,7 +259,9 @@ static void judge_all(void)
 		if (ends_call(line) && !row->ra_undefined)
 			judge_line(line, true);
 	}
-	if (!tallies[0].total)
+	if (cached)
+		tally_cached();
+	if (!tallies[KIND_TOP_FRAME].total)
 		errx(2, "%s: no call frame information; build it with -g, or give -r",
 		     image.path);
 	printf("%s: %s, %zu instructions, %zu of them without CFI\n", image.path,
@@ -232,17 +299,20 @@ static void print_tallies(void)
 {
 	printf("%-15s %8s %9s %9s %9s %9s  %s\n", "", "judged", "right", "undecided", "wrong",
 	       "gave up", "decoded, median / p99");
-	for (int kind = 0; kind < 2; kind++) {
+	for (int kind = 0; kind < NR_KINDS; kind++) {
 		struct tally *tally = &tallies[kind];
 
 		if (!tally->total)
 			continue;
-		qsort(tally->decoded, tally->total, sizeof(*tally->decoded), by_value);
 		printf("%-15s %8zu", kind_names[kind], tally->total);
 		for (int verdict = 0; verdict < NR_VERDICTS; verdict++)
 			printf(" %8.3f%%", percent(tally, verdict));
-		printf("  %u / %u\n", tally->decoded[tally->total / 2],
-		       tally->decoded[tally->total * 99 / 100]);
+		if (tally->decoded) {
+			qsort(tally->decoded, tally->total, sizeof(*tally->decoded), by_value);
+			printf("  %u / %u", tally->decoded[tally->total / 2],
+			       tally->decoded[tally->total * 99 / 100]);
+		}
+		printf("\n");
 	}
 }
 
@@ -296,12 +366,15 @@ int main(int argc, char **argv)
 {
 	double max_wrong = 0.1, max_gave_up = 100;
 	const char *root = "", *objdump = NULL;
-	bool instructions = false;
+	bool instructions = false, with_cached = false;
 	uint64_t address = 0;
 	int option;
 
-	while ((option = getopt(argc, argv, "in:l:x:r:d:w:g:h")) != -1) {
+	while ((option = getopt(argc, argv, "cin:l:x:r:d:w:g:h")) != -1) {
 		switch (option) {
+		case 'c':
+			with_cached = true;
+			break;
 		case 'i':
 			instructions = true;
 			break;
@@ -343,9 +416,14 @@ int main(int argc, char **argv)
 		explain(address);
 		return 0;
 	}
+	if (with_cached) {
+		cached = calloc(judge.listing.nr, sizeof(*cached));
+		if (!cached)
+			err(2, "out of memory");
+	}
 	judge_all();
 	print_tallies();
-	for (int kind = 0; kind < 2; kind++)
+	for (int kind = 0; kind < NR_KINDS; kind++)
 		if (percent(&tallies[kind], VERDICT_WRONG) > max_wrong ||
 		    percent(&tallies[kind], VERDICT_GAVE_UP) > max_gave_up)
 			return 1;
