@@ -106,7 +106,7 @@ $(OUTPUT)/obj/common/%.o: %.c $(HEADERS)
 all: $(LIB) $(if $(wildcard callchain/truth.c),$(filter %/stubs.o %/truth.o,$(JUDGE)))
 
 $(PROGRAMS:%=$(OUTPUT)/%): $(OUTPUT)/%: $(OUTPUT)/obj/common/%.o $(LIB)
-	$(call link,-static)
+	$(call link,-static -Xlinker --build-id)
 
 $(OUTPUT)/kernel_callchain: $(call objects,common,$(basename $(wildcard kernel/*.c)))
 $(OUTPUT)/crash $(OUTPUT)/user_stacktrace: $(call objects,common,tracers/path)
