@@ -442,6 +442,10 @@ static bool find_seed_rule(struct unwind_flood *flood, struct unwind_search *sea
 
 	if (!rule)
 		return false;
+	/* The frame is popped. A tail call may follow, whose other callers have saved nothing. */
+	if (rule->cfa.from == search->isa->sp && !rule->cfa_offset &&
+	    rule->ra.from == UNWIND_FROM_CFA_SLOT)
+		return false;
 	flood->rule = *rule;
 	flood->inputs = unwind_rule_inputs(rule) | 1U << search->isa->sp;
 	unwind_track_init(&search->track, search->isa, true);

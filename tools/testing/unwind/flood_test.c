@@ -168,3 +168,11 @@ TEST(flood_does_not_go_back_past_a_save)
 	flood(code, sizeof(code), 0, 32);
 	EXPECT_EQ(covered(), SPAN(0, 5) | SPAN(11, 12));
 }
+
+TEST(flood_does_not_take_a_saved_return_address_into_a_tail_call)
+{
+	static const u32 code[] = { B(1), NOP, /* 2 */ WORK, JR(T9), NOP };
+
+	flood(code, sizeof(code), 0, 0);
+	EXPECT_EQ(covered(), 0);
+}
