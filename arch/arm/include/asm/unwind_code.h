@@ -12,6 +12,7 @@
 
 #include <asm/ptrace.h>
 
+void arm_unwind_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs);
 void arm_unwind_kernel(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs);
 
 #ifdef CONFIG_IRQSTACKS

@@ -293,6 +293,11 @@ const struct unwind_walk_ops *arch_unwind_user_ops(struct pt_regs *regs)
 	return &user_ops;
 }
 
+void arm_unwind_user(struct perf_callchain_entry_ctx *ctx, struct pt_regs *regs)
+{
+	unwind_code_perf_user(ctx, regs, &user_ops);
+}
+
 #ifdef CONFIG_USER_STACKTRACE_SUPPORT
 void arch_stack_walk_user(stack_trace_consume_fn consume_entry, void *cookie,
 			  const struct pt_regs *regs)
