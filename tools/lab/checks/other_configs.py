@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Kernels that have the series but not its unwinder must still link."""
+"""Kernels without the unwinder, or with little else, must still link."""
 
 import dataclasses
 import shutil
@@ -22,13 +22,14 @@ PLATFORM = ('64BIT', 'CPU_', 'MIPS_MALTA', 'PPC64', 'PPC_BOOK3S', 'PPC_85xx',
 def cases(settings: Settings) -> Iterator[Case]:
     built = kernel.build(settings.but(STOCK='0'))
     yield _option_off(built)
-    name = f'{built.target.name} without PERF_EVENTS'
-    if built.target.always_has_perf:
-        return
     options = {key: value for key, value in built.options.items()
-               if key.startswith(PLATFORM)}
-    yield _tiny(name, built, 'no-perf', options | {
-        'MMU': 'y', 'PERF_EVENTS': 'n', 'UNWIND_CODE': 'n'})
+               if key.startswith(PLATFORM)} | {'MMU': 'y'}
+    yield _tiny(f'{built.target.name} with little but the unwinder', built,
+                'tiny', options | {'PERF_EVENTS': 'y', 'UNWIND_CODE': 'y'})
+    if not built.target.always_has_perf:
+        yield _tiny(f'{built.target.name} without PERF_EVENTS', built,
+                    'no-perf',
+                    options | {'PERF_EVENTS': 'n', 'UNWIND_CODE': 'n'})
 
 
 def untouched(settings: Settings) -> Iterator[Case]:
