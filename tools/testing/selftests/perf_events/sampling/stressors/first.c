@@ -243,7 +243,10 @@ static void stop_event(void)
 
 static void yield_until_sampled(void)
 {
-	while (!READ_ONCE(*sampler_head(&sampler))) {
+	for (unsigned int turn = 0; !READ_ONCE(*sampler_head(&sampler)); turn++) {
+		/* A coarse timer never fires in a short turn, so make them longer in time. */
+		for (unsigned int i = 0; i < turn; i++)
+			barrier();
 		WRITE_ONCE(is_yielding, true);
 		sched_yield();
 		WRITE_ONCE(is_yielding, false);

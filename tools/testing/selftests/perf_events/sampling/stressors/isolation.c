@@ -122,6 +122,8 @@ static void registers_lead_to_kernel(const void *unused)
 	}
 }
 
+static unsigned int *turn_length;
+
 /* Twins have the same addresses, but each has its own caller and locals. */
 static __opaque void live_as_twin(__u64 *return_address, char mark)
 {
@@ -130,7 +132,8 @@ static __opaque void live_as_twin(__u64 *return_address, char mark)
 	*return_address = RETURN_ADDRESS();
 	memset(locals, mark, sizeof(locals));
 	for (;; sched_yield())
-		escape(locals);
+		for (unsigned int i = 0; i <= READ_ONCE(*turn_length); i++)
+			escape(locals);
 }
 
 #define TWIN(fn, mark)								\
@@ -143,6 +146,15 @@ static __opaque void live_as_twin(__u64 *return_address, char mark)
 TWIN(sampled_twin, 'S')
 TWIN(other_twin, 'O')
 
+/* A coarse timer never fires in a short turn, so lengthen them while there is no sample. */
+static void wait_for_twin(struct sampler *sampler, struct sample *sample)
+{
+	for (unsigned int waits = 0; !sampler_next(sampler, sample); waits++) {
+		WRITE_ONCE(*turn_length, *turn_length + waits);
+		usleep(1000);
+	}
+}
+
 static void other_process(const void *tracepoint)
 {
 	__u64 *callers = mmap(NULL, 1, PROT_READ | PROT_WRITE,
@@ -154,6 +166,7 @@ static void other_process(const void *tracepoint)
 	pid_t pid;
 
 	must(callers != MAP_FAILED);
+	turn_length = (unsigned int *)&callers[2];
 	stay_on_this_cpu();
 	if (!start_child())
 		other_twin(&callers[1]);
@@ -166,7 +179,7 @@ static void other_process(const void *tracepoint)
 	sampler_open(&sampler, &attr, pid, -1);
 	sampler_start(&sampler);
 	for (unsigned long own = 0; own < 4 * samples();) {
-		wait_for_sample(&sampler, &sample);
+		wait_for_twin(&sampler, &sample);
 		if (memmem(sample.stack, sample.stack_copied, "OOOOOOOO", 8))
 			fail("the stack dump is another process's");
 		for (unsigned int i = 0; i < sample.user.nr; i++)
