@@ -68,13 +68,17 @@ def read_fragment(path: Path) -> Options:
 
 
 def required(target: Target, variants: Sequence[Path]) -> Options:
-    """Later fragments override earlier ones."""
+    """Later fragments override earlier ones.  An architecture may add to one
+    of our variants, in a directory of its own."""
     options: Options = {}
     for name in ('common', *target.fragments):
         options |= read(DIRECTORY / f'{name}.config')
     options |= parse('\n'.join(target.config))
     for path in variants:
         options |= read_fragment(path)
+        addition = VARIANTS / target.arch / path.name
+        if path.parent == VARIANTS and addition.exists():
+            options |= read(addition)
     return options
 
 
