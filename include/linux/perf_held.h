@@ -38,7 +38,7 @@ unsigned int perf_finish_samples(const u64 *ips, unsigned int nr, bool is_final)
 bool perf_can_park_samples(void);
 void __perf_release_samples(void);
 unsigned int perf_finish_parked_samples(const u64 *ips, unsigned int nr, bool is_final);
-void perf_flush_parked_samples(void);
+void perf_flush_parked_samples(const struct perf_event *event);
 
 /* The unwinder's side. */
 bool unwind_code_is_walking(void);
@@ -74,7 +74,7 @@ static inline void perf_finish_held_samples(void)
 #else
 
 static inline void perf_finish_held_samples(void) { }
-static inline void perf_flush_parked_samples(void) { }
+static inline void perf_flush_parked_samples(const struct perf_event *event) { }
 static inline void perf_release_samples(void) { }
 
 static inline bool perf_hold_sample(struct perf_event_header *header,

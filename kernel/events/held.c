@@ -337,6 +337,12 @@ static void close_gaps(struct held_queue *queue)
 		perf_unmark_parked();
 }
 
+/* A group may be breaking up, so even one event's leader may read differently twice. */
+static bool is_same_group(const struct perf_event *a, const struct perf_event *b)
+{
+	return a == b || READ_ONCE(a->group_leader) == READ_ONCE(b->group_leader);
+}
+
 /* Write the oldest @bytes of what @request names. Return: true if more of that is left. */
 static bool write_batch(struct held_queue *queue, struct held_request *request, unsigned int bytes)
 {
@@ -345,6 +351,8 @@ static bool write_batch(struct held_queue *queue, struct held_request *request, 
 
 	for (sample = NULL; (sample = next_held(queue, sample));) {
 		if (!is_of_task(sample, request->task))
+			continue;
+		if (request->group_of && !is_same_group(sample->event, request->group_of))
 			continue;
 		if (written >= bytes)
 			return true;

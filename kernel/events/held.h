@@ -25,12 +25,14 @@ struct user_chain {
  * struct held_request - samples to write out
  * @task: whose, or NULL for all
  * @chain: the chain to give them, or NULL
+ * @group_of: if not NULL, only those of this event and of its group
  * @nr_changed: counts those that have got another chain
  * @has_more: set if some are still held
  */
 struct held_request {
 	const struct task_struct *task;
 	const struct user_chain *chain;
+	const struct perf_event *group_of;
 	unsigned int nr_changed;
 	bool has_more;
 };

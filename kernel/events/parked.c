@@ -7,7 +7,7 @@
  * until the task has walked its stack. Other tasks' records overtake them.
  *
  * Their events are then no longer on the CPU, and could be freed. So whoever frees or
- * changes an event first has all parked samples written.
+ * stops an event has its parked samples written.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/init.h>
@@ -88,13 +88,18 @@ unsigned int perf_finish_parked_samples(const u64 *ips, unsigned int nr, bool is
 	return request.nr_changed;
 }
 
-/* Context: A task, with interrupts on. */
-void perf_flush_parked_samples(void)
+/*
+ * Write the samples of @event and of its group, which may have stopped with it. That cuts
+ * their chains, so leave those of other events alone.
+ *
+ * Context: A task, with interrupts on.
+ */
+void perf_flush_parked_samples(const struct perf_event *event)
 {
 	int cpu;
 
 	for_each_cpu(cpu, &parked_cpus)
-		write_held_on(cpu, &(struct held_request) {});
+		write_held_on(cpu, &(struct held_request) { .group_of = event });
 }
 
 static int flush_before_offline(unsigned int cpu)

@@ -9,7 +9,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/uio.h>
 
@@ -241,6 +243,44 @@ static void stop_event(void)
 	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
 }
 
+static int open_counter(int leader)
+{
+	struct perf_event_attr attr = software_event(PERF_COUNT_SW_DUMMY);
+	int fd;
+
+	attr.sample_period = 0;
+	fd = syscall(__NR_perf_event_open, &attr, getpid(), event_cpu, leader, 0);
+	must(fd >= 0);
+	return fd;
+}
+
+static void stop_group(void)
+{
+	int sibling = open_counter(sampler.fd);
+
+	must(!ioctl(sibling, PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP));
+	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
+	close(sibling);
+}
+
+static bool stops_meanwhile(void)
+{
+	return meanwhile == stop_event || meanwhile == stop_group;
+}
+
+static void start_again(void)
+{
+	sampler_start(&sampler);
+}
+
+static void use_other_event(void)
+{
+	int fd = open_counter(-1);
+
+	must(!ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
+	close(fd);
+}
+
 static void yield_until_sampled(void)
 {
 	for (unsigned int turn = 0; !READ_ONCE(*sampler_head(&sampler)); turn++) {
@@ -252,7 +292,7 @@ static void yield_until_sampled(void)
 		WRITE_ONCE(is_yielding, false);
 		if (meanwhile == move_away)
 			must(!sched_setaffinity(0, sizeof(this_cpu), &this_cpu));
-		if (meanwhile != stop_event)
+		if (!stops_meanwhile())
 			continue;
 		if (READ_ONCE(*sampler_head(&sampler)) != READ_ONCE(head_when_stopped))
 			fail("a sample has come after its event was stopped");
@@ -279,7 +319,7 @@ static void by_yields(const void *action)
 	for (unsigned int round = 0; round < NR_ROUNDS; round++) {
 		sample_links(clock_event(), yield_until_sampled);
 		must(sampler_next(&sampler, &sample));
-		if (meanwhile != stop_event)
+		if (!stops_meanwhile())
 			check_chain(&sample, 0);
 		sampler_close(&sampler);
 	}
@@ -410,6 +450,9 @@ void add_first_sample_tests(void)
 	add_test(while_away, do_nothing, "first.preempted");
 	add_test(while_away, move_away, "first.moved");
 	add_test(while_away, stop_event, "first.stopped_while_away");
+	add_test(while_away, stop_group, "first.group_stopped_while_away");
+	add_test(while_away, start_again, "first.started_while_away");
+	add_test(while_away, use_other_event, "first.other_event_stopped");
 	add_test(with_code_absent, NULL, "first.code_absent_for_long");
 	add_test(by_switch, NULL, "first.context_switch");
 	add_test(with_interrupts_off, NULL, "first.interrupts_off");
