@@ -344,6 +344,8 @@ static void restore_stub(void)
 
 static void *hide_stub_for_a_while(void *unused)
 {
+	/* While it is restored, the page is there but holds no code. Let no walk see that. */
+	keep_cpu_until_yield();
 	do
 		usleep(10000);
 	while (!READ_ONCE(is_reading));
