@@ -214,6 +214,7 @@ static void by_look_up(const void *unused)
 static void (*meanwhile)(void);
 static bool is_yielding;
 static __u32 head_when_stopped;
+static int sibling;
 static cpu_set_t this_cpu, other_cpus;
 
 static void *take_turns(void *unused)
@@ -256,11 +257,8 @@ static int open_counter(int leader)
 
 static void stop_group(void)
 {
-	int sibling = open_counter(sampler.fd);
-
 	must(!ioctl(sibling, PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP));
 	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
-	close(sibling);
 }
 
 static bool stops_meanwhile(void)
@@ -283,6 +281,9 @@ static void use_other_event(void)
 
 static void yield_until_sampled(void)
 {
+	/* Opening and closing may sleep, and the other thread must not give up its turn. */
+	if (meanwhile == stop_group)
+		sibling = open_counter(sampler.fd);
 	for (unsigned int turn = 0; !READ_ONCE(*sampler_head(&sampler)); turn++) {
 		/* A coarse timer never fires in a short turn, so make them longer in time. */
 		for (unsigned int i = 0; i < turn; i++)
@@ -298,6 +299,8 @@ static void yield_until_sampled(void)
 			fail("a sample has come after its event was stopped");
 		sampler_start(&sampler);
 	}
+	if (meanwhile == stop_group)
+		close(sibling);
 }
 
 static void by_yields(const void *action)
