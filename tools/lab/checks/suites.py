@@ -2,10 +2,11 @@
 """The groups of checks that the test commands are made of."""
 
 from lab.checks import (board_page, bpftrace_check, cfi, checkpatch,
-                        crash_check, docs, exports, host_tests, lint, measured,
-                        offline, other_configs, perf_check, point_releases,
-                        report_check, run_check, selftest, stepwise,
-                        stepwise_tools, stress, upstream_tests, waits_check)
+                        crash_check, disks_check, docs, exports, host_tests,
+                        lint, measured, offline, other_configs, perf_check,
+                        point_releases, report_check, run_check, selftest,
+                        stepwise, stepwise_tools, stress, upstream_tests,
+                        waits_check)
 from lab.checks.tally import Tally
 from lab.core import apt, target
 from lab.core.settings import Settings
@@ -45,6 +46,7 @@ def machine(tally: Tally, settings: Settings) -> None:
     if settings.target.name == target.DEFAULT:
         tally.run('make run', lambda: run_check.cases(settings))
         tally.run('waits', lambda: waits_check.cases(settings))
+        tally.run('busy disks', lambda: disks_check.cases(settings))
     if settings.target.checks_crashes:
         tally.run(f'crashes on {settings.target.name}',
                   lambda: crash_check.cases(settings))
