@@ -140,10 +140,15 @@ void require_deferral(void)
 	close(fd);
 }
 
+int event_open_in_group(struct perf_event_attr *attr, pid_t pid, int cpu, int leader)
+{
+	return syscall(__NR_perf_event_open, attr, pid, cpu, leader,
+		       PERF_FLAG_FD_CLOEXEC);
+}
+
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
-	return syscall(__NR_perf_event_open, attr, pid, cpu, -1,
-		       PERF_FLAG_FD_CLOEXEC);
+	return event_open_in_group(attr, pid, cpu, -1);
 }
 
 /* An error proves nothing by itself: a broken kernel can give any of them. */

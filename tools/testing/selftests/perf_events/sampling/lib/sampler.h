@@ -35,6 +35,7 @@ struct perf_event_attr probe_event(const char *pmu, bool on_return,
 void defer_callchains(struct perf_event_attr *attr);
 void require_deferral(void);
 const char *tracefs_path(const char *name);
+int event_open_in_group(struct perf_event_attr *attr, pid_t pid, int cpu, int leader);
 int event_open(struct perf_event_attr *attr, pid_t pid, int cpu);
 
 /* Fails the test, unless the kernel lacks the PMU or the user lacks the right. */

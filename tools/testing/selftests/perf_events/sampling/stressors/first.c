@@ -11,7 +11,6 @@
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/uio.h>
 
@@ -238,10 +237,15 @@ static void move_away(void)
 	must(!sched_setaffinity(getpid(), sizeof(other_cpus), &other_cpus));
 }
 
+static void note_stop(void)
+{
+	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
+}
+
 static void stop_event(void)
 {
 	sampler_stop(&sampler);
-	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
+	note_stop();
 }
 
 static int open_counter(int leader)
@@ -250,7 +254,7 @@ static int open_counter(int leader)
 	int fd;
 
 	attr.sample_period = 0;
-	fd = syscall(__NR_perf_event_open, &attr, getpid(), event_cpu, leader, 0);
+	fd = event_open_in_group(&attr, getpid(), event_cpu, leader);
 	must(fd >= 0);
 	return fd;
 }
@@ -258,7 +262,7 @@ static int open_counter(int leader)
 static void stop_group(void)
 {
 	must(!ioctl(sibling, PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP));
-	WRITE_ONCE(head_when_stopped, READ_ONCE(*sampler_head(&sampler)));
+	note_stop();
 }
 
 static bool stops_meanwhile(void)
